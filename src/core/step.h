@@ -1,0 +1,73 @@
+/* What the planner and the backends share: a device's capabilities, and the steps it can run. */
+#ifndef UNISORT_CORE_STEP_H
+#define UNISORT_CORE_STEP_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* All that the planner knows of a device. Tests invent these. */
+typedef struct Capabilities {
+    bool is_cpu;             /* wants one work-item a group and long contiguous chunks */
+    bool has_lane_ops;       /* GPUs: 32 neighbouring work-items can shuffle and vote */
+    uint32_t compute_units;  /* multiprocessors, or threads on a CPU */
+    uint32_t max_group_size; /* work-items */
+    uint32_t local_bytes;    /* local memory that one group may use */
+    uint32_t vector_bytes;   /* CPUs: the width of a vector register */
+    uint32_t sample_limit;   /* tests: at most this many samples a bucket; 0 for no limit */
+    uint32_t bucket_limit;   /* tests: at most this many buckets a level; 0 for no limit */
+} Capabilities;
+
+/* The buffers of a run. */
+typedef enum Slot {
+    SLOT_NONE, /* the kernel gets a pointer that it must not use */
+    SLOT_KEYS_IN,
+    SLOT_KEYS_OUT,
+    SLOT_VALUES_IN,
+    SLOT_VALUES_OUT,
+    SLOT_INDICES,
+    SLOT_OFFSETS,
+    SLOT_WORKSPACE,
+    SLOT_COUNT
+} Slot;
+
+typedef struct Place {
+    Slot slot;
+    uint64_t offset; /* bytes */
+} Place;
+
+/* One entry point of one program, compiled for one pair of widths. */
+typedef struct KernelId {
+    const char *program; /* the source file's name without its ending */
+    const char *entry;
+    uint8_t key_bytes;    /* KEY_BYTES in the source */
+    uint8_t value_bytes;  /* VALUE_BYTES */
+    uint8_t vector_bytes; /* VECTOR_BYTES; 0 for GPU programs */
+    bool lane_ops;        /* LANE_OPS, as 0 or 1 */
+} KernelId;
+
+enum { MAX_STEP_PLACES = 8, MAX_PARAM_BYTES = 384 };
+
+typedef enum StepKind {
+    STEP_LAUNCH,
+    STEP_FILL, /* zeroes `bytes` at places[0] */
+    STEP_COPY  /* `bytes` from places[1] to places[0]; nothing if they are the same memory */
+} StepKind;
+
+/* A kernel's arguments are its parameter struct by value, then a (pointer, 64-bit byte offset)
+ * pair for each place, then under OpenCL a __local pointer if local_bytes is not 0. */
+typedef struct Step {
+    StepKind kind;
+    uint32_t place_count;
+    Place places[MAX_STEP_PLACES];
+    uint64_t bytes;
+
+    KernelId kernel;
+    uint32_t groups;
+    uint32_t group_size;
+    uint32_t local_bytes;
+    bool seeded; /* each run puts a fresh random number in the first four bytes of `params` */
+    uint32_t param_bytes;
+    _Alignas(8) unsigned char params[MAX_PARAM_BYTES];
+} Step;
+
+#endif
