@@ -46,11 +46,10 @@ typedef enum Distribution {
 
 static inline const char *dist_name(Distribution distribution) {
     static const char *const names[DIST_COUNT] = {
-        "random",         "constant",     "two-valued",    "few-distinct",
-        "zipf",           "narrow",       "low-entropy",   "sorted",
-        "reversed",       "nearly-sorted", "half-nan",     "clusters",
-        "periodic",       "lognormal",    "any-bits",      "paper-uniform",
-        "paper-gaussian", "paper-zero",   "paper-sorted",  "paper-bucket",
+        "random",         "constant",       "two-valued", "few-distinct", "zipf",
+        "narrow",         "low-entropy",    "sorted",     "reversed",     "nearly-sorted",
+        "half-nan",       "clusters",       "periodic",   "lognormal",    "any-bits",
+        "paper-uniform",  "paper-gaussian", "paper-zero", "paper-sorted", "paper-bucket",
         "paper-staggered"};
     return names[distribution];
 }
