@@ -44,6 +44,7 @@ typedef struct Schedule {
      * the steps still to come do not need. */
     uint64_t workspace_top;
     bool out_of_memory;
+    bool unsolved; /* no solver applied to the job, or to a part of it */
     char method[MAX_METHOD_CHARS];
 } Schedule;
 

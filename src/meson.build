@@ -1,0 +1,39 @@
+internal_include = include_directories('.')
+source_root = meson.current_source_dir()
+embed = [python, files('embed.py')]
+
+sources = files(
+  'core/error.c',
+  'core/planner.c',
+)
+
+# The GPU solvers and their parts.
+sources += files(
+)
+
+# The CPU solvers and their parts.
+sources += files(
+)
+
+backend_defines = []
+backend_args = []
+subdir('kernels')
+subdir('backend_cuda')
+subdir('backend_opencl')
+
+system_deps = [dependency('threads'), dependency('dl'), cc.find_library('m', required: false)]
+
+libunisort = both_libraries('unisort', sources,
+  include_directories: [public_include, internal_include],
+  c_args: [
+    '-DUNISORT_VERSION="@0@"'.format(meson.project_version()),
+    backend_defines,
+    backend_args,
+  ],
+  # Drivers keep threads and callbacks that point into the library, so it is never unloaded.
+  link_args: cc.get_supported_link_arguments('-Wl,-z,nodelete'),
+  dependencies: system_deps,
+  gnu_symbol_visibility: 'hidden',
+  version: meson.project_version(),
+  install: true,
+)
