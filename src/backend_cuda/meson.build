@@ -10,7 +10,7 @@ if not have_cuda
   subdir_done()
 endif
 
-wanted_archs = get_option('cuda_archs')
+wanted_archs = get_option('nvcc_archs')
 if wanted_archs == ['native']
   dry_run = run_command(nvcc, '-arch=native', '--dryrun', '-fatbin', '-x', 'cu', '/dev/null',
     check: true).stderr()
@@ -33,7 +33,7 @@ foreach arch : wanted_archs
     warning('This nvcc cannot compile for sm_@0@, which is left out'.format(arch))
   endif
 endforeach
-assert(cuda_archs.length() > 0, 'cuda_archs names no chip that this nvcc knows')
+assert(cuda_archs.length() > 0, 'nvcc_archs names no chip that this nvcc knows')
 cuda_gencode += '-gencode=arch=compute_@0@,code=compute_@0@'.format(ptx_arch)
 
 fatbins = []
