@@ -9,6 +9,11 @@ sources = files(
 
 # The GPU solvers and their parts.
 sources += files(
+  'core/gpu_launch.c',
+  'core/gpu_levels.c',
+  'core/solver_gpu_gather.c',
+  'core/solver_gpu_rows.c',
+  'core/solver_gpu_segments.c',
 )
 
 # The CPU solvers and their parts.

@@ -1,0 +1,73 @@
+/* The parts that the GPU solvers share: kernel variants, group sizes, and the steps for ranges. */
+#ifndef UNISORT_CORE_GPU_H
+#define UNISORT_CORE_GPU_H
+
+#include "core/planner.h"
+#include "kernels/params.h"
+#include "kernels/tuning.h"
+
+/* A job as the sorting kernels see it. */
+typedef struct GpuSort {
+    Schedule *schedule;
+    const Job *job;
+    const Capabilities *caps;
+    uint32_t carried_bytes; /* the kernels' VALUE_BYTES */
+    SortParams params;      /* the fields that are the same in every launch */
+} GpuSort;
+
+/* Ranges of one length class. For segments the numbers are upper bounds. */
+typedef struct RangeSet {
+    Ranges ranges;
+    uint64_t count;
+    uint64_t longest;
+} RangeSet;
+
+typedef struct ItemPlaces {
+    Place keys;
+    Place values;
+} ItemPlaces;
+
+/* One launch of a sorting kernel. */
+typedef struct SortLaunch {
+    const char *program;
+    const char *entry;
+    uint32_t carried_bytes;
+    uint64_t groups;
+    uint32_t threads;
+    Layout layout;
+    ItemPlaces in;
+    ItemPlaces out;
+} SortLaunch;
+
+/* Whether the device is a GPU that the kernels fit, and they can carry the job's payload. */
+bool us_gpu_carries(const Job *job, const Capabilities *caps);
+
+GpuSort us_gpu_sort(Schedule *schedule, const Job *job, const Capabilities *caps);
+void us_gpu_launch(const GpuSort *sort, const SortLaunch *launch, const SortParams *params);
+
+/* The largest group, up to `threads`, whose on-chip sort fits `local_bytes`. */
+uint32_t us_gpu_sort_threads(const GpuSort *sort, uint32_t carried_bytes, bool holds_values,
+                             uint32_t threads, uint32_t local_bytes);
+
+/* The longest range that one group can sort. */
+uint32_t us_gpu_chip_limit(const GpuSort *sort);
+
+/* Steps for ranges up to that limit, and for longer ones. */
+void us_gpu_sort_on_chip(const GpuSort *sort, const RangeSet *set);
+void us_gpu_sort_in_levels(const GpuSort *sort, const RangeSet *set);
+
+/* A launch of a kernel that strides over `items` with no local memory. It still needs its places.
+ */
+Step us_gpu_sweep(const Capabilities *caps, KernelId kernel, uint64_t items);
+
+static inline uint64_t us_power_of_two_from(uint64_t least) {
+    uint64_t power = 1;
+    while (power < least)
+        power *= 2;
+    return power;
+}
+
+#include <stdlib.h>
+#define KNOB(name, value) (getenv(name) ? (uint32_t)atoi(getenv(name)) : (uint32_t)(value))
+
+#endif

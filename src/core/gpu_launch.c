@@ -1,0 +1,118 @@
+/* Chooses the kernels' variant for a job, and launches them on ranges that fit on chip. */
+#include "core/gpu.h"
+
+enum {
+    /* The kernels' least needs: two teams, and their keys and values at the widest. */
+    MIN_GROUP_SIZE = 2 * LANES,
+    MIN_LOCAL_BYTES = 24 * 1024,
+    MAX_GROUP_SIZE = LANES * LANES, /* one team combines the results of all */
+    NETWORK_THREADS = 128,          /* small groups wait least at their barriers */
+    SWEEP_THREADS = 256,
+    /* Enough groups to even out the load. Lists are often far shorter than their bound, and
+     * groups with no work still cost time. */
+    GROUPS_A_UNIT = 32
+};
+
+static bool needs_wide_positions(const Job *job) {
+    /* Positions are rounded up to whole tiles, which must not wrap round. */
+    return (job->row_length != 0 ? job->row_length : job->count) > UINT32_MAX - UINT16_MAX;
+}
+
+bool us_gpu_carries(const Job *job, const Capabilities *caps) {
+    if (caps->is_cpu || caps->max_group_size < MIN_GROUP_SIZE ||
+        caps->local_bytes < MIN_LOCAL_BYTES)
+        return false;
+    return job->payload == PAYLOAD_NONE || job->value_bytes == 8 ||
+           (job->value_bytes == 4 && !needs_wide_positions(job));
+}
+
+static uint32_t carried_bytes(const Job *job) {
+    if (needs_wide_positions(job) || (job->payload == PAYLOAD_VALUES && job->value_bytes == 8))
+        return 8;
+    return job->bare ? 0 : 4;
+}
+
+GpuSort us_gpu_sort(Schedule *schedule, const Job *job, const Capabilities *caps) {
+    static const uint32_t values_in[] = {[PAYLOAD_NONE] = VALUES_NONE,
+                                         [PAYLOAD_INDICES] = VALUES_FROM_POSITION,
+                                         [PAYLOAD_VALUES] = VALUES_LOADED};
+    GpuSort sort = {schedule, job, caps, carried_bytes(job), {.order = job->order}};
+    sort.params.values_in = values_in[job->payload];
+    sort.params.widens = job->value_bytes > sort.carried_bytes;
+    sort.params.stores_keys = job->keys_out.slot != SLOT_NONE;
+    return sort;
+}
+
+void us_gpu_launch(const GpuSort *sort, const SortLaunch *launch, const SortParams *params) {
+    Place workspace = {sort->schedule->workspace_bytes > 0 ? SLOT_WORKSPACE : SLOT_NONE, 0};
+    Step step = {
+        .kernel = {launch->program, launch->entry, (uint8_t)sort->job->key_bytes,
+                   (uint8_t)launch->carried_bytes, 0, sort->caps->has_lane_ops},
+        .groups = (uint32_t)us_min(launch->groups, INT32_MAX),
+        .group_size = launch->threads,
+        .local_bytes = launch->layout.bytes,
+        .seeded = params->to.tile_length != 0,
+        .place_count = 6,
+        .places = {launch->in.keys, launch->in.values, launch->out.keys, launch->out.values,
+                   sort->job->offsets, workspace},
+    };
+    us_add_launch(sort->schedule, &step, params, sizeof *params);
+}
+
+Step us_gpu_sweep(const Capabilities *caps, KernelId kernel, uint64_t items) {
+    uint32_t threads = (uint32_t)us_min(SWEEP_THREADS, caps->max_group_size);
+    uint64_t groups =
+        us_min(us_div_up(items, threads), (uint64_t)caps->compute_units * GROUPS_A_UNIT);
+    kernel.lane_ops = caps->has_lane_ops;
+    return (Step){.kernel = kernel, .groups = (uint32_t)groups, .group_size = threads};
+}
+
+uint32_t us_gpu_sort_threads(const GpuSort *sort, uint32_t carried_bytes, bool holds_values,
+                             uint32_t threads, uint32_t local_bytes) {
+    threads = (uint32_t)us_min(us_min(threads, MAX_GROUP_SIZE), sort->caps->max_group_size) /
+              LANES * LANES;
+    while (threads > LANES && sort_layout(threads, sort->job->key_bytes, carried_bytes,
+                                          sort->caps->has_lane_ops, holds_values)
+                                      .bytes > local_bytes)
+        threads -= LANES;
+    return threads;
+}
+
+uint32_t us_gpu_chip_limit(const GpuSort *sort) {
+    return HELD * us_gpu_sort_threads(sort, sort->carried_bytes,
+                                      sort->job->payload == PAYLOAD_VALUES, MAX_GROUP_SIZE,
+                                      sort->caps->local_bytes);
+}
+
+void us_gpu_sort_on_chip(const GpuSort *sort, const RangeSet *set) {
+    const Job *job = sort->job;
+    const Capabilities *caps = sort->caps;
+    SortParams params = sort->params;
+    params.ranges = set->ranges;
+    SortLaunch launch = {.carried_bytes = sort->carried_bytes,
+                         .in = {job->keys_in, job->values_in},
+                         .out = {job->keys_out, job->values_out}};
+    if (set->longest <= NETWORK_LIMIT) {
+        params.capacity = (uint32_t)us_power_of_two_from(us_max(set->longest, HELD));
+        params.capacity_bits = (uint32_t)__builtin_ctz(params.capacity);
+        launch.program = "network_sort";
+        launch.entry = "sort_short_ranges";
+        launch.threads =
+            caps->max_group_size >= NETWORK_THREADS && caps->local_bytes > MIN_LOCAL_BYTES + 4096
+                ? KNOB("K_NET", NETWORK_THREADS)
+                : MIN_GROUP_SIZE;
+        launch.layout =
+            network_layout(launch.threads, job->key_bytes, sort->carried_bytes, caps->has_lane_ops);
+        launch.groups = us_div_up(set->count, launch.threads * HELD / params.capacity);
+    } else {
+        launch.program = "range_sort";
+        launch.entry = "sort_ranges";
+        launch.threads = (uint32_t)us_round_up(us_div_up(set->longest, HELD), LANES);
+        launch.layout = sort_layout(launch.threads, job->key_bytes, sort->carried_bytes,
+                                    caps->has_lane_ops, job->payload == PAYLOAD_VALUES);
+        launch.groups = set->count;
+    }
+    if (job->segment_count != 0)
+        launch.groups = us_min(launch.groups, (uint64_t)caps->compute_units * GROUPS_A_UNIT);
+    us_gpu_launch(sort, &launch, &params);
+}

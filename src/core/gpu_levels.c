@@ -1,0 +1,234 @@
+/* Plans ranges that are too long for one group. Each level samples every range and partitions its
+ * tiles; the buckets are the next level's ranges, and those of the last are sorted on chip. Items
+ * alternate between the output and a spare copy, so that the last level leaves them in the spare.
+ */
+#include <math.h>
+
+#include "core/gpu.h"
+
+enum {
+    GROUP_THREADS = 512,    /* two groups share a unit: one computes while the other waits */
+    SHORTEST_RUN = 16,      /* items of one bucket in one tile, on average; fewer waste lines */
+    CELLS_A_BUCKET = 16,    /* on even keys, buckets can then end where cells do */
+    MAX_OVERSAMPLING = 128, /* buckets are then within 9% of their aim, as one deviation */
+    QUICK_OVERSAMPLING = 32,
+    MERGE_GROUPS_A_UNIT = 2
+};
+
+typedef struct Geometry {
+    uint32_t tile_threads;
+    uint32_t max_buckets;
+    uint32_t sample_threads; /* at most */
+    uint32_t finish_threads;
+    uint32_t oversampling;  /* at most */
+    uint64_t bucket_length; /* of the last level */
+    uint32_t levels;
+    uint32_t fanout; /* of the levels after the first */
+} Geometry;
+
+static uint32_t cells_for(uint32_t buckets) {
+    return (uint32_t)us_power_of_two_from((uint64_t)buckets * KNOB("K_CELLS", CELLS_A_BUCKET));
+}
+
+/* The sampler is stable whatever the job. */
+static uint32_t sampler_bytes(const GpuSort *sort) {
+    return (uint32_t)us_max(sort->carried_bytes, 4);
+}
+
+static uint32_t tile_length(const GpuSort *sort, uint32_t threads) {
+    return threads * TILE_HELD(sort->job->key_bytes, sort->carried_bytes);
+}
+
+static Layout tile_layout(const GpuSort *sort, uint32_t threads, uint32_t buckets) {
+    return partition_layout(threads, sort->job->key_bytes, sort->carried_bytes,
+                            sort->caps->has_lane_ops, buckets, cells_for(buckets));
+}
+
+/* Where there is plenty of local memory, leaves room for a second group. */
+static uint32_t shared_local_bytes(const Capabilities *caps) {
+    return caps->local_bytes > 96 * 1024 ? caps->local_bytes / 2 - 1024 : caps->local_bytes;
+}
+
+/* As many buckets as leave a tile with runs of a useful length. */
+static void size_tiles(const GpuSort *sort, Geometry *geometry) {
+    const Capabilities *caps = sort->caps;
+    uint32_t buckets = caps->bucket_limit ? (uint32_t)us_max(caps->bucket_limit, 4) : MAX_BUCKETS;
+    for (buckets = (uint32_t)us_min(buckets, MAX_BUCKETS);; buckets /= 2) {
+        uint32_t threads =
+            (uint32_t)us_min(KNOB("K_TILE", GROUP_THREADS), caps->max_group_size) / LANES * LANES;
+        while (threads > LANES &&
+               tile_layout(sort, threads, buckets).bytes >
+                   (KNOB("K_TILE", 0) > 512 ? caps->local_bytes : shared_local_bytes(caps)))
+            threads -= LANES;
+        if (buckets <= us_min(threads, geometry->sample_threads) &&
+            tile_length(sort, threads) >= buckets * SHORTEST_RUN) {
+            geometry->tile_threads = threads;
+            geometry->max_buckets = buckets;
+            return;
+        }
+    }
+}
+
+/* Aims buckets so far below the chip's capacity that few overflow, and finds the fewest levels that
+ * make enough of them. With few buckets, a single overflow would hold up the whole sort. */
+static void size_levels(const GpuSort *sort, const RangeSet *set, Geometry *geometry) {
+    uint32_t capacity = geometry->finish_threads * HELD;
+    bool few = sort->job->count / capacity < 2ULL * sort->caps->compute_units;
+    geometry->oversampling =
+        few ? KNOB("K_QOS", QUICK_OVERSAMPLING) : KNOB("K_OS", MAX_OVERSAMPLING);
+    double samples = fmin(geometry->oversampling,
+                          geometry->sample_threads * HELD / (0.7 * geometry->max_buckets));
+    double deviations = few ? KNOB("K_QZ", 45) / 10.0 : KNOB("K_Z", 25) / 10.0;
+    geometry->bucket_length = (uint64_t)(capacity / (1 + deviations / sqrt(samples)));
+    if (sort->caps->sample_limit != 0)
+        geometry->oversampling = (uint32_t)us_min(geometry->oversampling, sort->caps->sample_limit);
+
+    /* Later levels keep buckets in hand for ranges that come out long. */
+    uint32_t widest = geometry->max_buckets * 3 / 4;
+    uint64_t buckets = us_div_up(set->longest, geometry->bucket_length);
+    geometry->levels = 1;
+    for (uint64_t reach = geometry->max_buckets; reach < buckets; reach *= widest)
+        geometry->levels++;
+    geometry->fanout = (uint32_t)fmin(widest, ceil(pow((double)buckets, 1.0 / geometry->levels)));
+}
+
+static Geometry choose_geometry(const GpuSort *sort, const RangeSet *set) {
+    const Capabilities *caps = sort->caps;
+    bool has_values = sort->job->payload != PAYLOAD_NONE;
+    Geometry usual = {0};
+    usual.sample_threads = us_gpu_sort_threads(sort, sampler_bytes(sort), false,
+                                               KNOB("K_SAMPLE", UINT32_MAX), caps->local_bytes);
+    size_tiles(sort, &usual);
+    Geometry roomy = usual;
+    usual.finish_threads =
+        us_gpu_sort_threads(sort, sort->carried_bytes, has_values, KNOB("K_FIN", GROUP_THREADS),
+                            KNOB("K_FIN", 0) > 512 ? caps->local_bytes : shared_local_bytes(caps));
+    roomy.finish_threads =
+        us_gpu_sort_threads(sort, sort->carried_bytes, has_values, UINT32_MAX, caps->local_bytes);
+    size_levels(sort, set, &usual);
+    size_levels(sort, set, &roomy);
+    return roomy.levels < usual.levels && KNOB("K_ROOMY", 1) ? roomy : usual;
+}
+
+static uint64_t reserve_at(const GpuSort *sort, uint64_t count, uint64_t bytes_each) {
+    return us_reserve(sort->schedule, count * bytes_each).offset;
+}
+
+/* Sizes level `depth` for at most `cuts` ranges, and returns the most buckets that it can make. */
+static uint64_t make_level(const GpuSort *sort, const RangeSet *set, const Geometry *geometry,
+                           uint32_t depth, uint64_t cuts, Level *level) {
+    level->bucket_length = geometry->bucket_length;
+    for (uint32_t later = depth + 1; later < geometry->levels; later++)
+        level->bucket_length *= geometry->fanout;
+    uint64_t wanted =
+        depth == 0 ? us_div_up(set->longest, level->bucket_length) : geometry->fanout * 3 / 2 + 1;
+    level->max_buckets = (uint32_t)us_min(wanted, geometry->max_buckets);
+    level->cells = cells_for(level->max_buckets);
+    level->oversampling = geometry->oversampling;
+    level->tile_length = tile_length(sort, geometry->tile_threads);
+
+    bool of_rows = depth == 0 && set->ranges.row_length != 0;
+    uint64_t count = sort->job->count;
+    uint64_t tiles = of_rows ? cuts * us_div_up(set->longest, level->tile_length)
+                             : count / level->tile_length + cuts;
+    uint64_t buckets = us_min(cuts * level->max_buckets, count / level->bucket_length + cuts);
+    level->pitch = (uint32_t)tiles;
+    level->cuts_at = reserve_at(sort, cuts, sizeof(Cut));
+    level->splitters_at = reserve_at(sort, cuts * level->max_buckets, sizeof(Splitter));
+    level->cells_at = reserve_at(sort, cuts, level->cells);
+    level->tiles_at = reserve_at(sort, of_rows ? 0 : tiles, sizeof(Tile));
+    level->table_at = reserve_at(sort, tiles * (level->max_buckets + 1), sizeof(u16));
+    level->buckets_at = reserve_at(sort, buckets, sizeof(Source));
+    return buckets;
+}
+
+static void add_sampling(const GpuSort *sort, const Geometry *geometry, SortParams params,
+                         uint64_t cuts, ItemPlaces in) {
+    uint32_t samples = params.to.max_buckets * params.to.oversampling;
+    uint64_t threads = us_round_up(us_max(us_div_up(samples, HELD), params.to.max_buckets), LANES);
+    SortLaunch launch = {"sample", "sample_ranges", sampler_bytes(sort), cuts, .in = in};
+    launch.threads = (uint32_t)us_min(threads, geometry->sample_threads);
+    launch.layout = sort_layout(launch.threads, sort->job->key_bytes, launch.carried_bytes,
+                                sort->caps->has_lane_ops, false);
+    bool reads_codes = sort->carried_bytes == 0 && params.from.tile_length != 0;
+    if (reads_codes)
+        params.order = (KeyOrder){.ceiling = UINT64_MAX, .mask = UINT64_MAX};
+    us_gpu_launch(sort, &launch, &params);
+}
+
+static void add_partition(const GpuSort *sort, const Geometry *geometry, const SortParams *params,
+                          ItemPlaces in, ItemPlaces out) {
+    SortLaunch launch = {"partition",
+                         "partition_tiles",
+                         sort->carried_bytes,
+                         params->to.pitch,
+                         geometry->tile_threads,
+                         tile_layout(sort, geometry->tile_threads, params->to.max_buckets),
+                         in,
+                         out};
+    us_gpu_launch(sort, &launch, params);
+}
+
+static void add_finish(const GpuSort *sort, const Geometry *geometry, SortParams params,
+                       uint64_t buckets, ItemPlaces spare, ItemPlaces out) {
+    const Capabilities *caps = sort->caps;
+    params.to = (Level){0};
+    params.capacity = geometry->finish_threads * HELD;
+    params.overflows_at = reserve_at(sort, sort->job->count / params.capacity, sizeof(Extent));
+    SortLaunch launch = {"range_sort",
+                         "sort_buckets",
+                         sort->carried_bytes,
+                         buckets,
+                         geometry->finish_threads,
+                         sort_layout(geometry->finish_threads, sort->job->key_bytes,
+                                     sort->carried_bytes, caps->has_lane_ops,
+                                     params.values_in != VALUES_NONE),
+                         spare,
+                         out};
+    us_gpu_launch(sort, &launch, &params);
+
+    launch.program = "merge";
+    launch.entry = "merge_pieces";
+    launch.groups = us_min(buckets, (uint64_t)caps->compute_units * MERGE_GROUPS_A_UNIT);
+    launch.threads = geometry->sample_threads;
+    launch.layout =
+        (Layout){.bytes = sizeof(u64)}; /* unused, but every sorting kernel takes some */
+    us_gpu_launch(sort, &launch, &params);
+}
+
+void us_gpu_sort_in_levels(const GpuSort *sort, const RangeSet *set) {
+    Schedule *schedule = sort->schedule;
+    const Job *job = sort->job;
+    Geometry geometry = choose_geometry(sort, set);
+    us_explain(schedule, "%u sampled partition level%s, then buckets of up to %u on chip",
+               geometry.levels, geometry.levels == 1 ? "" : "s", geometry.finish_threads * HELD);
+
+    ItemPlaces items = {job->keys_in, job->values_in}, out = {job->keys_out, job->values_out};
+    ItemPlaces spare = {.keys = us_reserve(schedule, job->count * job->key_bytes)};
+    if (job->payload != PAYLOAD_NONE)
+        spare.values = us_reserve(schedule, job->count * sort->carried_bytes);
+    if (out.keys.slot == SLOT_NONE)
+        out.keys = us_reserve(schedule, job->count * job->key_bytes);
+
+    uint64_t count_bytes = geometry.levels * sizeof(LevelCounts);
+    Place counts = us_reserve(schedule, count_bytes + sizeof(u32));
+    us_add_fill(schedule, counts, count_bytes + sizeof(u32));
+
+    SortParams params = sort->params;
+    params.ranges = set->ranges;
+    params.overflow_count_at = counts.offset + count_bytes;
+    uint64_t cuts = set->count;
+    for (uint32_t depth = 0; depth < geometry.levels; depth++) {
+        ItemPlaces next = (geometry.levels - depth) % 2 == 1 ? spare : out;
+        uint64_t buckets = make_level(sort, set, &geometry, depth, cuts, &params.to);
+        params.to.counts_at = counts.offset + depth * sizeof(LevelCounts);
+        add_sampling(sort, &geometry, params, cuts, items);
+        add_partition(sort, &geometry, &params, items, next);
+        params.from = params.to;
+        if (job->payload != PAYLOAD_NONE)
+            params.values_in = VALUES_LOADED;
+        items = next;
+        cuts = buckets;
+    }
+    add_finish(sort, &geometry, params, cuts, spare, out);
+}

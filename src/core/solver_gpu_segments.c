@@ -1,0 +1,93 @@
+/* Ragged segments on a GPU. The device lists them by length, doubling from class to class, and each
+ * list is sorted as rows of that length would be. The lengths are unknown while planning, so every
+ * class that the item count allows gets its launches. */
+#include "core/gpu.h"
+#include "core/solvers.h"
+
+static bool applies(const Job *job, const Capabilities *caps) {
+    return job->segment_count != 0 && job->segment_count <= UINT32_MAX && us_gpu_carries(job, caps);
+}
+
+static Step segment_step(const GpuSort *sort, const char *entry, uint64_t items) {
+    const Job *job = sort->job;
+    Step step = us_gpu_sweep(sort->caps, (KernelId){.program = "segments", .entry = entry}, items);
+    step.place_count = 2;
+    step.places[0] = job->offsets;
+    step.places[1] = (Place){SLOT_WORKSPACE, 0};
+    return step;
+}
+
+/* Lists the classes that `params` gives the limits of, and describes them in `sets`. */
+static void add_listing(const GpuSort *sort, SegmentParams params, RangeSet *sets) {
+    for (uint32_t c = 0; c < params.classes; c++) {
+        uint64_t most = us_min(params.segment_count, params.count / (params.limits[c] + 1));
+        params.lists_at[c] = us_reserve(sort->schedule, most * sizeof(u32)).offset;
+        Ranges list = {.count_at = params.counts_at + c * sizeof(u32),
+                       .list_at = params.lists_at[c]};
+        sets[c] = (RangeSet){list, most, params.limits[c + 1]};
+    }
+    Step step = segment_step(sort, "list_segments", params.segment_count);
+    step.groups = (uint32_t)us_div_up(params.segment_count, step.group_size);
+    step.local_bytes = MAX_CLASSES * sizeof(u32);
+    us_add_launch(sort->schedule, &step, &params, sizeof params);
+}
+
+static void sort_long_segments(const GpuSort *sort, SegmentParams params, uint32_t chip_limit) {
+    RangeSet set;
+    params.classes = 1;
+    params.limits[0] = chip_limit;
+    params.limits[1] = params.count;
+    params.counts_at += MAX_CLASSES * sizeof(u32);
+    add_listing(sort, params, &set);
+    us_gpu_sort_in_levels(sort, &set);
+}
+
+static void sort_short_segments(const GpuSort *sort, SegmentParams params, uint64_t longest) {
+    RangeSet sets[MAX_CLASSES];
+    for (uint64_t limit = HELD; params.limits[params.classes] < longest; limit *= 2)
+        params.limits[++params.classes] = us_min(limit, longest);
+    add_listing(sort, params, sets);
+    for (uint32_t c = params.classes; c-- > 0;)
+        us_gpu_sort_on_chip(sort, &sets[c]);
+}
+
+static void keep_outsiders(const GpuSort *sort, const SegmentParams *params) {
+    const Job *job = sort->job;
+    Step step = segment_step(sort, "keep_outsiders", job->count);
+    step.places[step.place_count++] = job->keys_in;
+    step.places[step.place_count++] = job->values_in;
+    step.places[step.place_count++] = job->keys_out;
+    step.places[step.place_count++] = job->values_out;
+    us_add_launch(sort->schedule, &step, params, sizeof *params);
+}
+
+static void plan(Schedule *schedule, const Job *job, const Capabilities *caps) {
+    GpuSort sort = us_gpu_sort(schedule, job, caps);
+    us_explain(schedule, "segments listed by length");
+
+    /* A count for each short class and one for the long segments, then the flag. */
+    uint64_t count_bytes = (MAX_CLASSES + 1) * sizeof(u32);
+    Place counts = us_reserve(schedule, count_bytes + sizeof(u32));
+    us_add_fill(schedule, counts, count_bytes + sizeof(u32));
+    SegmentParams params = {.count = job->count,
+                            .segment_count = job->segment_count,
+                            .counts_at = counts.offset,
+                            .broken_at = counts.offset + count_bytes,
+                            .key_bytes = sort.params.stores_keys ? job->key_bytes : 0,
+                            .value_bytes = job->value_bytes,
+                            .values_in = sort.params.values_in};
+    Step check = segment_step(&sort, "check_offsets", job->segment_count);
+    us_add_launch(schedule, &check, &params, sizeof params);
+
+    /* Long segments go first: their levels use the outputs as scratch, and the other lists can
+     * then have their workspace. */
+    uint32_t chip_limit = us_gpu_chip_limit(&sort);
+    uint64_t top = schedule->workspace_top;
+    if (job->count > chip_limit)
+        sort_long_segments(&sort, params, chip_limit);
+    schedule->workspace_top = top;
+    sort_short_segments(&sort, params, us_min(job->count, chip_limit));
+    keep_outsiders(&sort, &params);
+}
+
+const Solver us_solver_gpu_segments = {applies, plan};

@@ -1,0 +1,187 @@
+/* One group sorts one range of up to HELD keys a work-item, in local memory.
+ *
+ * Each key gets a spot between 0 and 2^32 that rises with it. The spots are counted into about one
+ * bin a key and scattered, which leaves every word within a few slots of its place, and small
+ * networks settle the rest. Where bins are crowded, the counts stretch the spots apart for another
+ * try. Keys that defeat that too are merge sorted. */
+#ifndef UNISORT_KERNELS_BINS_H
+#define UNISORT_KERNELS_BINS_H
+
+#include "kernels/words.h"
+
+enum {
+    BINS_HELD = HELD - 1,       /* odd, so that work-items scan their own with no bank conflicts */
+    ROOMY_BIN = HELD / 2 + 1,   /* the fullest bin that two rounds of settling always sort */
+    CROWDED_BIN = 2 * HELD + 1, /* above this, counting again costs less than more rounds */
+    MAX_COUNTS = FLAG_COUNT - 1 /* enough for doubles of both signs in the smallest group */
+};
+
+/* A spot's summary is multiply_high(spot, scale), and its bin is the summary's top. */
+typedef struct Binning {
+    u32 scale;
+    u32 fraction_bits;
+} Binning;
+
+INLINE Binning binning_up_to(Chip chip, u32 last_spot) {
+    Binning binning;
+    binning.fraction_bits = 32 - 2 * chip.slot_bits;
+    float summaries = (float)(group_size() * BINS_HELD << binning.fraction_bits);
+    /* Just under 2^32, so that rounding cannot push a spot past the last bin. */
+    binning.scale = (u32)(summaries * (4294900000.0f / (float)last_spot));
+    return binning;
+}
+
+INLINE u32 summary_of(Binning binning, u32 spot) {
+    return multiply_high(spot, binning.scale);
+}
+
+INLINE u32 bin_of(Binning binning, u32 spot) {
+    return summary_of(binning, spot) >> binning.fraction_bits;
+}
+
+/* A spot is the top of (code - low), followed by the slot's share of the range where the codes
+ * leave room for it, which spreads equal keys over many bins. Returns the highest there can be. */
+INLINE u32 find_spots(Chip chip, const Key code[HELD], u32 length, i32 mine, u32 spot[HELD]) {
+    Bounds bounds = {~(Key)0, 0};
+    FOR_EACH (k, HELD) {
+        if ((i32)(k * LANES) < mine) {
+            bounds.low = min(bounds.low, code[k]);
+            bounds.high = max(bounds.high, code[k]);
+        }
+    }
+    bounds = group_bounds(chip.scratch, bounds);
+    u32 width = bit_width(bounds.high - bounds.low);
+    u32 dropped = KEY_BYTES == 8 ? max(width, 32u) - 32 : 0, kept = width - dropped;
+    u32 slot_share = ~0u / max(length, 1u);
+    FOR_EACH (k, HELD) {
+        u64 top = (u32)((code[k] - bounds.low) >> dropped);
+        spot[k] = (u32)((top << 32 | (first_slot(HELD) + k * LANES) * slot_share) >> kept);
+    }
+    return (u32)(((u64)((bounds.high - bounds.low) >> dropped) << 32 | ~0u) >> kept);
+}
+
+/* Leaves each bin's first slot in `words`, and returns the fullest bin's count if it is not roomy.
+ */
+INLINE u32 count_bins(Chip chip, Binning binning, const u32 spot[HELD], i32 mine, u32 attempt) {
+    LOCAL u32 *own_bins = chip.words + item_id() * BINS_HELD;
+    FOR_EACH (k, BINS_HELD)
+        own_bins[k] = 0;
+    group_barrier();
+    FOR_EACH (k, HELD) {
+        if ((i32)(k * LANES) < mine)
+            atomic_add(&chip.words[bin_of(binning, spot[k])], 1u);
+    }
+    group_barrier();
+    u32 count[BINS_HELD], sum = 0, fullest = 0;
+    FOR_EACH (k, BINS_HELD) {
+        count[k] = own_bins[k];
+        sum += count[k];
+        fullest = max(fullest, count[k]);
+    }
+    if (fullest > ROOMY_BIN)
+        atomic_max(&chip.flags[attempt], fullest);
+    u32 slot = (u32)group_scan(chip.scratch, sum).before;
+    FOR_EACH (k, BINS_HELD) {
+        own_bins[k] = slot;
+        slot += count[k];
+    }
+    if (item_id() == group_size() - 1)
+        own_bins[BINS_HELD] = slot;
+    group_barrier();
+    return chip.flags[attempt];
+}
+
+/* Gives each bin a share of the spots that matches its share of the keys. */
+INLINE void stretch_spots(Chip chip, Binning binning, u32 length, i32 mine, u32 spot[HELD]) {
+    u32 slot_share = ~0u / length;
+    FOR_EACH (k, HELD) {
+        if ((i32)(k * LANES) < mine) {
+            u32 bin = bin_of(binning, spot[k]);
+            u32 within = (u32)((u64)spot[k] * binning.scale >> binning.fraction_bits);
+            u32 start = chip.words[bin] * slot_share, end = chip.words[bin + 1] * slot_share;
+            spot[k] = start + multiply_high(within, end - start);
+        }
+    }
+    group_barrier();
+}
+
+/* Writes the words, each into its bin if `into_bins`, and pads the range by a block. */
+INLINE void scatter_words(Chip chip, Binning binning, const Key code[HELD], const u32 spot[HELD],
+                          i32 mine, bool into_bins) {
+    u32 target[HELD];
+    FOR_EACH (k, HELD) {
+        target[k] = first_slot(HELD) + k * LANES;
+        if (into_bins && (i32)(k * LANES) < mine)
+            target[k] = atomic_add(&chip.words[bin_of(binning, spot[k])], 1u);
+    }
+    group_barrier();
+    if (mine > -LANES) {
+        FOR_EACH (k, HELD) {
+            u32 slot = first_slot(HELD) + k * LANES;
+            u32 word =
+                SUMMARISED ? summary_of(binning, spot[k]) << chip.slot_bits | slot : (u32)code[k];
+            chip.words[padded(target[k])] = (i32)(k * LANES) < mine ? word : PAD_WORD;
+        }
+    }
+    group_barrier();
+}
+
+/* Odd-even transposition on half blocks: a bin that touches n of them is sorted after n rounds. */
+INLINE void settle_bins(Chip chip, u32 length, u32 fullest) {
+    u32 rounds = 1 + (max(fullest, (u32)ROOMY_BIN) + HELD / 2 - 2) / (HELD / 2);
+    u32 word[HELD];
+    if (item_id() * HELD < length) {
+        read_block(chip, item_id() * HELD, word);
+        sort_held(word);
+        write_block(chip, item_id() * HELD, word);
+    }
+    group_barrier();
+    NO_UNROLL
+    for (u32 round = 1; round < rounds; round++) {
+        u32 first = item_id() * HELD + round % 2 * (HELD / 2);
+        if (first + HELD / 2 < length) {
+            read_block(chip, first, word);
+            merge_held_runs(word, HELD / 2);
+            write_block(chip, first, word);
+        }
+        group_barrier();
+    }
+}
+
+/* `key` holds the carried keys of slots first_slot(HELD) + k * LANES. Afterwards the first `length`
+ * words are in the exact order. Nothing may still be reading the chip's flags or keys. */
+INLINE void sort_on_chip(Chip chip, const Key key[HELD], u32 length) {
+    i32 mine = (i32)length - (i32)first_slot(HELD);
+    Key code[HELD];
+    FOR_EACH (k, HELD) {
+        if (SUMMARISED)
+            chip.keys[padded(first_slot(HELD)) + k * padded(LANES)] = key[k];
+        code[k] = carried_code(chip.order, key[k]);
+    }
+    clear_flags(chip);
+
+    u32 spot[HELD], fullest = 2 * length + 1;
+    Binning binning = binning_up_to(chip, find_spots(chip, code, length, mine, spot));
+    NO_UNROLL
+    for (u32 attempt = 0;; attempt++) {
+        u32 before = fullest;
+        fullest = count_bins(chip, binning, spot, mine, attempt);
+        /* A bin that stretching does not thin out holds equal keys. */
+        if (fullest <= CROWDED_BIN || fullest == before || attempt + 1 == MAX_COUNTS)
+            break;
+        stretch_spots(chip, binning, length, mine, spot);
+        binning = binning_up_to(chip, ~0u);
+    }
+
+    bool sorted = fullest <= CROWDED_BIN;
+    scatter_words(chip, binning, code, spot, mine, sorted);
+    if (sorted) {
+        settle_bins(chip, length, fullest);
+        if (SUMMARISED)
+            sorted = repair_ties(chip, length);
+    }
+    if (!sorted)
+        merge_sort_words(chip, length, (length + HELD - 1) / HELD * HELD);
+}
+
+#endif

@@ -1,0 +1,22 @@
+/* The C dialect that kernels are written in: the common subset of CUDA and OpenCL C 1.2. Each
+ * backend's side supplies the qualifiers, the work-item functions and the atomics, and where
+ * LANE_OPS is 1, shuffles and votes among 32 neighbouring work-items. */
+#ifndef UNISORT_KERNELS_DIALECT_H
+#define UNISORT_KERNELS_DIALECT_H
+
+#include "kernels/scalars.h"
+
+#ifdef __CUDACC__
+#include "backend_cuda/dialect_cuda.h"
+#else
+#include "backend_opencl/dialect_opencl.h"
+#endif
+
+/* A buffer arrives as a base and a byte offset, since OpenCL's sub-buffers need alignment. */
+#define BUFFER(name) GLOBAL char *name##_base, u64 name##_offset
+#define POINTER(type, name) ((GLOBAL type *)(name##_base + name##_offset))
+
+#define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
+
+#endif

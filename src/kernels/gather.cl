@@ -1,0 +1,16 @@
+/* Moves values of any size by the indices of an argsort. A value is `pieces` of KEY_BYTES each, and
+ * an index is VALUE_BYTES wide. One work-item takes one piece, so that writes coalesce. */
+#include "kernels/items.h"
+
+KERNEL void gather_values(GatherParams params, BUFFER(indices), BUFFER(from), BUFFER(to)) {
+    u64 stride = (u64)group_count() * group_size();
+    for (u64 i = (u64)group_id() * group_size() + item_id(); i < params.count * params.pieces;
+         i += stride) {
+        u64 item = i / params.pieces;
+        u64 source = POINTER(Value, indices)[item];
+        if (params.row_length != 0)
+            source += item - item % params.row_length;
+        POINTER(StoredKey, to)
+        [i] = POINTER(StoredKey, from)[source * params.pieces + i % params.pieces];
+    }
+}

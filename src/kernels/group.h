@@ -1,0 +1,177 @@
+/* Work-group primitives, each in a fast form on lane operations and a plain form on local memory.
+ * Every work-item of the group must call them, and a barrier must separate two calls of the same
+ * one. A team is LANES neighbouring work-items. */
+#ifndef UNISORT_KERNELS_GROUP_H
+#define UNISORT_KERNELS_GROUP_H
+
+#include "kernels/items.h"
+
+typedef struct Scan {
+    Position before; /* the sum over earlier work-items */
+    Position total;
+} Scan;
+
+typedef struct Bounds {
+    Key low;
+    Key high;
+} Bounds;
+
+INLINE u32 lane_id(void) {
+    return item_id() % LANES;
+}
+
+INLINE u32 team_id(void) {
+    return item_id() / LANES;
+}
+
+INLINE u32 team_count(void) {
+    return group_size() / LANES;
+}
+
+/* A team takes LANES * held neighbouring slots, and its work-items take turns: item k of the
+ * caller is slot first_slot(held) + k * LANES. Accesses coalesce, and teams past the end of a short
+ * range have nothing to do. */
+INLINE u32 first_slot(u32 held) {
+    return team_id() * (LANES * held) + lane_id();
+}
+
+INLINE u32 trailing_zeros(u32 bits) {
+    return count_ones(~bits & (bits - 1));
+}
+
+#if LANE_OPS
+
+/* Applies a 32-bit lane operation to a value of either width. */
+#define ON_HALVES(operation, value, argument)                                                      \
+    (operation((u32)(value), argument) |                                                           \
+     (sizeof(value) == 8 ? (u64)operation((u32)((u64)(value) >> 32), argument) << 32 : 0))
+
+INLINE Position team_running_sum(Position value) {
+    FOR_EACH (step, 5) {
+        Position below = (Position)ON_HALVES(lane_read_below, value, 1u << step);
+        value += lane_id() >= (1u << step) ? below : 0;
+    }
+    return value;
+}
+
+INLINE Scan group_scan(LOCAL u64 *scratch, Position value) {
+    LOCAL Position *totals = (LOCAL Position *)scratch;
+    Position running = team_running_sum(value);
+    if (lane_id() == LANES - 1)
+        totals[team_id()] = running;
+    group_barrier();
+    Position team_total = lane_id() < team_count() ? totals[lane_id()] : 0;
+    Position teams = team_running_sum(team_total);
+    Position teams_before = teams - team_total;
+    Scan scan = {(Position)ON_HALVES(lane_read, teams_before, team_id()) + running - value,
+                 (Position)ON_HALVES(lane_read, teams, LANES - 1)};
+    return scan;
+}
+
+/* The bounds over each aligned set of `width` work-items, a power of two up to LANES. */
+INLINE Bounds lanes_bounds(LOCAL u64 *scratch, Bounds bounds, u32 width) {
+    for (u32 mask = 1; mask < width; mask *= 2) {
+        bounds.low = min(bounds.low, (Key)ON_HALVES(lane_read_xor, bounds.low, mask));
+        bounds.high = max(bounds.high, (Key)ON_HALVES(lane_read_xor, bounds.high, mask));
+    }
+    return bounds;
+}
+
+INLINE Bounds group_bounds(LOCAL u64 *scratch, Bounds bounds) {
+    LOCAL Bounds *teams = (LOCAL Bounds *)(scratch + LANES);
+    bounds = lanes_bounds(scratch, bounds, LANES);
+    if (lane_id() == 0)
+        teams[team_id()] = bounds;
+    group_barrier();
+    return lanes_bounds(scratch, teams[min(lane_id(), team_count() - 1)], LANES);
+}
+
+/* theirs = the words of lane (lane_id() ^ mask). */
+INLINE void lanes_exchange(LOCAL u32 *words, const u32 mine[HELD], u32 theirs[HELD], u32 mask) {
+    FOR_EACH (k, HELD)
+        theirs[k] = lane_read_xor(mine[k], mask);
+}
+
+/* The lanes of the caller's team that have the same bucket. */
+INLINE u32 lanes_matching(LOCAL u32 *team_peers, u32 bucket) {
+    u32 peers = ~0u;
+    FOR_EACH (bit, BUCKET_BITS)
+        peers &= lanes_agreeing(bucket, 1u << bit);
+    return peers;
+}
+
+#else
+
+INLINE Scan group_scan(LOCAL u64 *scratch, Position value) {
+    LOCAL Position *sums = (LOCAL Position *)scratch;
+    LOCAL Position *totals = sums + group_size();
+    sums[item_id()] = value;
+    group_barrier();
+    if (item_id() < team_count()) {
+        Position sum = 0;
+        for (u32 slot = item_id() * LANES; slot < (item_id() + 1) * LANES; slot++) {
+            Position next = sums[slot];
+            sums[slot] = sum;
+            sum += next;
+        }
+        totals[item_id()] = sum;
+    }
+    group_barrier();
+    Scan scan = {sums[item_id()], 0};
+    for (u32 team = 0; team < team_count(); team++) {
+        scan.before += team < team_id() ? totals[team] : 0;
+        scan.total += totals[team];
+    }
+    group_barrier();
+    return scan;
+}
+
+/* The largest of the `count` values that work-items first, first + stride, ... pass in. */
+INLINE Key largest_among(LOCAL u64 *scratch, Key value, u32 first, u32 count, u32 stride) {
+    LOCAL Key *values = (LOCAL Key *)scratch;
+    values[item_id()] = value;
+    group_barrier();
+    for (u32 i = 0; i < count; i++)
+        value = max(value, values[first + i * stride]);
+    group_barrier();
+    return value;
+}
+
+INLINE Bounds bounds_among(LOCAL u64 *scratch, Bounds bounds, u32 first, u32 count, u32 stride) {
+    bounds.low = ~largest_among(scratch, ~bounds.low, first, count, stride);
+    bounds.high = largest_among(scratch, bounds.high, first, count, stride);
+    return bounds;
+}
+
+INLINE Bounds lanes_bounds(LOCAL u64 *scratch, Bounds bounds, u32 width) {
+    return bounds_among(scratch, bounds, item_id() & ~(width - 1), width, 1);
+}
+
+INLINE Bounds group_bounds(LOCAL u64 *scratch, Bounds bounds) {
+    return bounds_among(scratch, lanes_bounds(scratch, bounds, LANES), 0, team_count(), LANES);
+}
+
+/* This form overwrites `words`. */
+INLINE void lanes_exchange(LOCAL u32 *words, const u32 mine[HELD], u32 theirs[HELD], u32 mask) {
+    FOR_EACH (k, HELD)
+        words[padded(item_id() * HELD) + k] = mine[k];
+    group_barrier();
+    FOR_EACH (k, HELD)
+        theirs[k] = words[padded((item_id() ^ mask) * HELD) + k];
+    group_barrier();
+}
+
+/* `team_peers` has a zero for each bucket, before and after. */
+INLINE u32 lanes_matching(LOCAL u32 *team_peers, u32 bucket) {
+    atomic_or(&team_peers[bucket], 1u << lane_id());
+    group_barrier();
+    u32 peers = team_peers[bucket];
+    group_barrier();
+    if (peers >> lane_id() == 1)
+        team_peers[bucket] = 0;
+    return peers;
+}
+
+#endif
+
+#endif

@@ -1,0 +1,57 @@
+/* Keys of KEY_BYTES and their codes, which sort as unsigned integers (see key_order.h). */
+#ifndef UNISORT_KERNELS_KEYS_H
+#define UNISORT_KERNELS_KEYS_H
+
+#include "kernels/dialect.h"
+#include "kernels/key_order.h"
+
+/* StoredKey is a key in memory; Key holds a key or a code in a register. */
+#if KEY_BYTES == 8
+typedef u64 StoredKey;
+typedef u64 Key;
+typedef i64 SignedKey;
+#else
+#if KEY_BYTES == 4
+typedef u32 StoredKey;
+#elif KEY_BYTES == 2
+typedef u16 StoredKey;
+#else
+typedef u8 StoredKey;
+#endif
+typedef u32 Key;
+typedef i32 SignedKey;
+#endif
+
+INLINE Key flip_negative(KeyOrder order, Key key) {
+    SignedKey at_top = (SignedKey)(key << (8 * (sizeof(Key) - KEY_BYTES)));
+    return key ^ ((Key)(at_top >> (8 * sizeof(Key) - 1)) & (Key)order.negative_flip);
+}
+
+INLINE Key ascending_code(KeyOrder order, Key key) {
+    return (StoredKey)((flip_negative(order, key) ^ (Key)order.sign_flip) - (Key)order.rotation);
+}
+
+/* The code of a key in any job. */
+INLINE Key order_code(KeyOrder order, Key key) {
+    Key code = min(ascending_code(order, key), (Key)order.ceiling);
+    code += code == (Key)order.minus_zero ? (u32)order.ties_zeros : 0u;
+    return (code ^ (Key)order.reverse) & (Key)order.mask;
+}
+
+/* The same, in fewer steps, for a bare job. */
+INLINE Key bare_code(KeyOrder order, Key key) {
+    return (StoredKey)(ascending_code(order, key) ^ (Key)order.reverse);
+}
+
+/* Undoes bare_code(). */
+INLINE Key key_of_code(KeyOrder order, Key code) {
+    Key flipped = ((code ^ (Key)order.reverse) + (Key)order.rotation) ^ (Key)order.sign_flip;
+    return (StoredKey)flip_negative(order, flipped);
+}
+
+/* How many bits it takes to write `value`. */
+INLINE u32 bit_width(Key value) {
+    return KEY_BYTES == 8 ? 64 - leading_zeros_64(value) : 32 - leading_zeros((u32)value);
+}
+
+#endif

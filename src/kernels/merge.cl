@@ -1,0 +1,58 @@
+/* Finishes the buckets that were sorted in pieces, one to a group. Nearly all have two pieces, the
+ * second short, but any number is merged. The items are in `out`, and `in` is free for scratch. */
+#include "kernels/items.h"
+
+/* How many keys of a sorted run come before `code`. Equal ones do if the run is the earlier. */
+INLINE u64 count_before(KeyOrder order, GLOBAL const StoredKey *run, u64 length, Key code,
+                        bool earlier) {
+    u64 low = 0;
+    while (low < length) {
+        u64 probe = (low + length) / 2;
+        Key other = order_code(order, run[probe]);
+        if (other < code || (other == code && earlier))
+            low = probe + 1;
+        else
+            length = probe;
+    }
+    return low;
+}
+
+INLINE Value load_final_value(SortParams params, GLOBAL const Value *values, u64 index) {
+    return VALUE_BYTES == 4 && params.widens ? (Value)((GLOBAL const u64 *)values)[index]
+                                             : values[index];
+}
+
+INLINE void merge_pairs_of_runs(SortParams params, Items items, Items scratch, Extent bucket,
+                                u64 run) {
+    GLOBAL const StoredKey *keys = items.keys + bucket.start;
+    for (u64 pair = 0; pair < bucket.length; pair += 2 * run) {
+        u64 middle = min(pair + run, bucket.length), end = min(middle + run, bucket.length);
+        for (u64 i = pair + item_id(); i < end; i += group_size()) {
+            bool late = i >= middle;
+            u64 to =
+                bucket.start + (late ? i - run : i) +
+                count_before(params.order, keys + (late ? pair : middle), late ? run : end - middle,
+                             order_code(params.order, keys[i]), late);
+            scratch.keys[to] = keys[i];
+            if (has_values(params))
+                scratch.values[to] = load_final_value(params, items.values, bucket.start + i);
+        }
+    }
+    group_barrier_global();
+    for (u64 i = bucket.start + item_id(); i < bucket.start + bucket.length; i += group_size()) {
+        items.keys[i] = scratch.keys[i];
+        if (has_values(params))
+            store_final_value(params, items.values, i, scratch.values[i]);
+    }
+    group_barrier_global();
+}
+
+KERNEL void merge_pieces(SORT_PARAMETERS) {
+    Arrays arrays = SORT_ARRAYS;
+    u32 count = *IN_WORKSPACE(u32, arrays, params.overflow_count_at);
+    for (u32 entry = group_id(); entry < count; entry += group_count()) {
+        Extent bucket = IN_WORKSPACE(Extent, arrays, params.overflows_at)[entry];
+        for (u64 run = params.capacity; run < bucket.length; run *= 2)
+            merge_pairs_of_runs(params, arrays.out, arrays.in, bucket, run);
+    }
+}

@@ -1,0 +1,115 @@
+/* What the planner tells the GPU kernels, and what the kernels leave each other in the workspace.
+ * Fields marked "at" are byte offsets into the workspace. */
+#ifndef UNISORT_KERNELS_PARAMS_H
+#define UNISORT_KERNELS_PARAMS_H
+
+#include "kernels/key_order.h"
+
+/* A range of the array. */
+typedef struct Extent {
+    u64 start;
+    u64 length;
+} Extent;
+
+/* Where a bucket's items lie: one run in each of `runs` neighbouring tiles. With no runs, they lie
+ * together at `base`. */
+typedef struct Source {
+    u64 base;   /* the first tile's first item */
+    u64 column; /* the first run's entry in its level's table */
+    u32 runs;
+    u32 skip; /* items of the first run that belong to an earlier tile */
+} Source;
+
+/* A range that is being cut into buckets. A key's cell is (code - low) >> shift. */
+typedef struct Cut {
+    Extent extent;
+    u64 low;
+    u32 shift;
+    u32 depth; /* steps of binary search among the splitters that share a cell */
+    u32 buckets;
+    u32 first_tile;
+} Cut;
+
+typedef struct Tile {
+    Source source;
+    u32 cut;
+    u32 length;
+} Tile;
+
+/* Tells items apart by code, and then by their position in the range. */
+typedef struct Splitter {
+    u64 code;
+    u64 position;
+} Splitter;
+
+typedef struct LevelCounts {
+    u32 tiles;
+    u32 buckets;
+} LevelCounts;
+
+/* One level of partitioning. */
+typedef struct Level {
+    u64 counts_at;
+    u64 cuts_at;
+    u64 splitters_at; /* max_buckets for each cut */
+    u64 cells_at;     /* `cells` bytes for each cut: the first bucket that a cell's keys can have */
+    u64 tiles_at;
+    u64 table_at;      /* u16 [bucket][tile]: where the bucket's run starts in the tile */
+    u64 buckets_at;    /* a Source each */
+    u64 bucket_length; /* what to aim for */
+    u32 pitch;         /* entries in one row of the table */
+    u32 tile_length;   /* 0 for no level */
+    u32 max_buckets;
+    u32 cells;
+    u32 oversampling; /* samples a bucket, at most */
+    u32 unused;
+} Level;
+
+/* The rows, or one list of segments. */
+typedef struct Ranges {
+    u64 row_length; /* 0 for segments */
+    u64 row_count;
+    u64 count_at; /* u32 */
+    u64 list_at;  /* u32 segment numbers */
+} Ranges;
+
+enum ValuesIn { VALUES_NONE, VALUES_LOADED, VALUES_FROM_POSITION };
+
+typedef struct SortParams {
+    u32 seed;
+    u32 values_in;     /* enum ValuesIn */
+    u32 widens;        /* 32-bit indices are stored as 64-bit ones */
+    u32 stores_keys;   /* 0 where the caller wants only indices */
+    u32 capacity;      /* the longest range that is sorted in one piece */
+    u32 capacity_bits; /* networks: its logarithm */
+    KeyOrder order;
+    Ranges ranges; /* the work, unless `from` is a level: then its buckets are */
+    Level from;
+    Level to;
+    u64 overflow_count_at; /* u32 */
+    u64 overflows_at;      /* an Extent for each bucket that was sorted in several pieces */
+} SortParams;
+
+enum { MAX_CLASSES = 14 };
+
+/* Class c takes the segments with limits[c] < length <= limits[c + 1]. */
+typedef struct SegmentParams {
+    u64 count;
+    u64 segment_count;
+    u64 limits[MAX_CLASSES + 1];
+    u64 lists_at[MAX_CLASSES];
+    u64 counts_at; /* a u32 for each class */
+    u64 broken_at; /* u32: set if the offsets break their rules */
+    u32 classes;
+    u32 key_bytes;   /* 0 if keys are not written */
+    u32 value_bytes; /* as stored */
+    u32 values_in;   /* enum ValuesIn */
+} SegmentParams;
+
+typedef struct GatherParams {
+    u64 count;
+    u64 row_length; /* 0 where indices count from the array's start */
+    u64 pieces;
+} GatherParams;
+
+#endif

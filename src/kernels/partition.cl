@@ -1,0 +1,202 @@
+/* One group sorts one tile of a range by bucket, writes it to the tile's own place, and notes in
+ * the level's table where each bucket's run starts (see runs.h). Groups share nothing, and the
+ * first level can work in place. */
+#include "kernels/cells.h"
+#include "kernels/runs.h"
+
+enum {
+    TILE_ITEMS = TILE_HELD(KEY_BYTES, VALUE_BYTES),
+    SEARCHED_TOGETHER = 4, /* hides local memory's latency, yet leaves few codes in registers */
+    RANK_SHIFT = 16        /* a ticket is rank << RANK_SHIFT | bucket */
+};
+
+typedef struct Classifier {
+    LOCAL u8 *index;
+    LOCAL Key *codes;
+    LOCAL Position *positions;
+} Classifier;
+
+INLINE void load_classifier(Classifier classifier, Level level, Arrays arrays, u32 number,
+                            Cut cut) {
+    GLOBAL const u64 *index = IN_WORKSPACE(u64, arrays, level.cells_at + (u64)number * level.cells);
+    for (u32 i = item_id(); i < level.cells / 8; i += group_size())
+        ((LOCAL u64 *)classifier.index)[i] = index[i];
+    for (u32 i = item_id(); i < 2 * cut.buckets && cut.depth > 0; i += group_size()) {
+        Splitter splitter = {~(u64)0, ~(u64)0};
+        if (i + 1 < cut.buckets)
+            splitter = IN_WORKSPACE(Splitter, arrays,
+                                    level.splitters_at)[(u64)number * level.max_buckets + i];
+        classifier.codes[i] = (Key)splitter.code;
+        classifier.positions[i] = (Position)splitter.position;
+    }
+}
+
+INLINE bool reaches_splitter(Classifier classifier, u32 splitter, Key code, Position position) {
+    Key bound = classifier.codes[splitter];
+    return code == bound ? position >= classifier.positions[splitter] : code > bound;
+}
+
+/* `position` is that of the caller's first item in the range. */
+INLINE void classify(SortParams params, Classifier classifier, Cut cut, const Key key[TILE_ITEMS],
+                     Position position, u32 bucket[TILE_ITEMS]) {
+    FOR_EACH (set, TILE_ITEMS / SEARCHED_TOGETHER) {
+        u32 first = set * SEARCHED_TOGETHER;
+        Key code[SEARCHED_TOGETHER];
+        FOR_EACH (k, SEARCHED_TOGETHER) {
+            code[k] = carried_code(params.order, key[first + k]);
+            bucket[first + k] = classifier.index[cell_of(cut, params.to.cells, code[k])];
+        }
+        NO_UNROLL
+        for (u32 step = (1u << cut.depth) / 2; step > 0; step /= 2) {
+            FOR_EACH (k, SEARCHED_TOGETHER) {
+                if (reaches_splitter(classifier, bucket[first + k] + step - 1, code[k],
+                                     position + (first + k) * LANES))
+                    bucket[first + k] += step;
+            }
+        }
+    }
+}
+
+#if STABLE
+/* Each team counts for itself and ranks its items in order. */
+typedef u16 Counter;
+
+INLINE u32 counter_sets(void) {
+    return team_count();
+}
+
+/* Slots past the end join the last bucket, where they rank behind every item. */
+INLINE u32 take_ticket(LOCAL Counter *counters, LOCAL u32 *peer_sets, u32 bucket, bool exists,
+                       u32 buckets) {
+    bucket = exists ? bucket : buckets - 1;
+    u32 count = counters[bucket];
+    u32 peers = lanes_matching(peer_sets, bucket);
+    u32 rank = count + count_ones(peers & ((1u << lane_id()) - 1));
+    if (LANE_OPS)
+        lanes_barrier();
+    if (peers >> lane_id() == 1)
+        counters[bucket] = (Counter)(rank + 1);
+    lanes_barrier();
+    return rank << RANK_SHIFT | bucket;
+}
+#else
+typedef u32 Counter;
+
+INLINE u32 counter_sets(void) {
+    return 1;
+}
+
+INLINE u32 take_ticket(LOCAL Counter *counters, LOCAL u32 *peer_sets, u32 bucket, bool exists,
+                       u32 buckets) {
+    return (exists ? atomic_add(&counters[bucket], 1u) : 0) << RANK_SHIFT | bucket;
+}
+#endif
+
+/* Turns counts into first slots, and enters the tile's runs in the table. */
+INLINE void start_runs(Level level, LOCAL u64 *scratch, LOCAL Counter *counters, u32 buckets,
+                       u32 length, GLOBAL u16 *entries) {
+    u32 bucket = item_id(), sets = bucket < buckets ? counter_sets() : 0, count = 0;
+    for (u32 set = 0; set < sets; set++)
+        count += counters[set * level.max_buckets + bucket];
+    u32 slot = (u32)group_scan(scratch, count).before;
+    if (bucket < buckets)
+        entries[(u64)bucket * level.pitch] = (u16)slot;
+    if (bucket == 0)
+        entries[(u64)buckets * level.pitch] = (u16)length;
+    for (u32 set = 0; set < sets; set++) {
+        u32 next = slot + counters[set * level.max_buckets + bucket];
+        counters[set * level.max_buckets + bucket] = (Counter)slot;
+        slot = next;
+    }
+}
+
+/* The group's tile, which has no items if there are fewer tiles than groups. */
+INLINE Tile find_tile(SortParams params, Arrays arrays) {
+    Level level = params.to;
+    Tile tile = {{0, 0, 0, 0}, 0, 0};
+    if (!works_on_buckets(params) && params.ranges.row_length != 0) {
+        u32 tiles = level.pitch / (u32)params.ranges.row_count;
+        u64 position = (u64)(group_id() % tiles) * level.tile_length;
+        tile.cut = group_id() / tiles;
+        tile.length = (u32)min(params.ranges.row_length - position, (u64)level.tile_length);
+    } else if (group_id() < IN_WORKSPACE(LevelCounts, arrays, level.counts_at)->tiles) {
+        tile = IN_WORKSPACE(Tile, arrays, level.tiles_at)[group_id()];
+    }
+    return tile;
+}
+
+KERNEL void partition_tiles(SORT_PARAMETERS) {
+    Arrays arrays = SORT_ARRAYS;
+    Level level = params.to;
+    Tile tile = find_tile(params, arrays);
+    if (tile.length == 0)
+        return;
+    Cut cut = IN_WORKSPACE(Cut, arrays, level.cuts_at)[tile.cut];
+    Position position = (Position)(group_id() - cut.first_tile) * level.tile_length;
+    i32 mine = (i32)tile.length - (i32)first_slot(TILE_ITEMS);
+
+    Layout layout = partition_layout(group_size(), KEY_BYTES, VALUE_BYTES, LANE_OPS,
+                                     level.max_buckets, level.cells);
+    LOCAL u64 *scratch = IN_LOCAL(u64, local_memory, layout.scratch);
+    LOCAL Key *keys = IN_LOCAL(Key, local_memory, layout.keys);
+    LOCAL Value *values = IN_LOCAL(Value, local_memory, layout.values);
+    LOCAL Counter *counters = IN_LOCAL(Counter, local_memory, layout.counters);
+    LOCAL u32 *peer_sets = IN_LOCAL(u32, local_memory, layout.peers);
+    Classifier classifier = {IN_LOCAL(u8, local_memory, layout.cells),
+                             IN_LOCAL(Key, local_memory, layout.splitter_codes),
+                             IN_LOCAL(Position, local_memory, layout.splitter_positions)};
+
+    Key key[TILE_ITEMS];
+    Value value[TILE_ITEMS];
+    if (works_on_buckets(params)) {
+        RunMap map = {IN_LOCAL(u32, local_memory, layout.marks), (LOCAL Position *)keys};
+        map_runs(map, scratch, column_of(params.from, arrays, tile.source), tile.source.skip,
+                 tile.length, tile.source.skip + tile.length);
+        load_bucket(map, arrays.in, tile.source.base, tile.length, TILE_ITEMS, has_values(params),
+                    key, value);
+    } else {
+        load_input(params, arrays.in, cut.extent.start + position, tile.length, TILE_ITEMS, key,
+                   value);
+        if (!loads_values(params)) {
+            FOR_EACH (k, TILE_ITEMS)
+                value[k] = first_index(params.ranges, cut.extent.start) + position +
+                           first_slot(TILE_ITEMS) + k * LANES;
+        }
+    }
+    load_classifier(classifier, level, arrays, tile.cut, cut);
+    /* The counters, and the peer sets behind them. */
+    for (u32 i = item_id(); i < (layout.cells - layout.counters) / 8; i += group_size())
+        ((LOCAL u64 *)counters)[i] = 0;
+    group_barrier();
+
+    u32 ticket[TILE_ITEMS], own_set = STABLE ? team_id() * level.max_buckets : 0;
+    classify(params, classifier, cut, key, position + first_slot(TILE_ITEMS), ticket);
+    FOR_EACH (k, TILE_ITEMS)
+        ticket[k] = take_ticket(counters + own_set, peer_sets + own_set, ticket[k],
+                                (i32)(k * LANES) < mine, cut.buckets);
+    group_barrier();
+    start_runs(level, scratch, counters, cut.buckets, tile.length,
+               IN_WORKSPACE(u16, arrays, level.table_at) + group_id());
+    group_barrier();
+
+    FOR_EACH (k, TILE_ITEMS) {
+        if (STABLE || (i32)(k * LANES) < mine) {
+            u32 slot =
+                counters[own_set + ticket[k] % (1u << RANK_SHIFT)] + (ticket[k] >> RANK_SHIFT);
+            keys[slot] = key[k];
+            if (STABLE)
+                values[slot] = value[k];
+        }
+    }
+    group_barrier_global();
+
+    u64 first = cut.extent.start + position + first_slot(TILE_ITEMS);
+    FOR_EACH (k, TILE_ITEMS) {
+        if ((i32)(k * LANES) < mine) {
+            (arrays.out.keys + first)[k * LANES] =
+                (StoredKey)keys[first_slot(TILE_ITEMS) + k * LANES];
+            if (has_values(params))
+                (arrays.out.values + first)[k * LANES] = values[first_slot(TILE_ITEMS) + k * LANES];
+        }
+    }
+}

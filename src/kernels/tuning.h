@@ -1,0 +1,108 @@
+/* The GPU kernels' tuned constants and their local-memory layouts, for the planner and the kernels
+ * alike. `value_bytes` is a kernel's VALUE_BYTES: 0 in the variants for bare keys. */
+#ifndef UNISORT_KERNELS_TUNING_H
+#define UNISORT_KERNELS_TUNING_H
+
+#include "kernels/scalars.h"
+
+#ifdef INLINE
+#define SHARED_FUNCTION INLINE
+#else
+#define SHARED_FUNCTION static inline
+#endif
+
+enum {
+    LANES = 32, /* work-items that cooperate most closely; groups are multiples of it */
+    /* Items that a work-item holds while a range is sorted. Two arrays of them fit the 64
+     * registers that a group of 1,024 leaves to each. */
+    HELD = 16,
+    NETWORK_LIMIT = HELD * LANES, /* the longest range for a sorting network */
+    BUCKET_BITS = 8,              /* a bucket's number is a byte in the splitters' index */
+    MAX_BUCKETS = 1 << BUCKET_BITS,
+    FLAG_COUNT = 4 /* group-wide flags of one on-chip sort */
+};
+
+/* Items that a work-item holds while a tile is partitioned: as many as leave 20 of its 64
+ * registers free, at one for the rank and one for each four bytes. */
+#define TILE_HELD(key_bytes, value_bytes)                                                          \
+    ((key_bytes) / 8 + (value_bytes) / 4 == 0   ? 16                                               \
+     : (key_bytes) / 8 + (value_bytes) / 4 == 1 ? 12                                               \
+                                                : 8)
+
+/* One spare word in 32 lets work-items reach 16 neighbouring words each, or one each, with no
+ * bank conflicts either way. */
+SHARED_FUNCTION u32 padded(u32 slot) {
+    return slot + slot / 32;
+}
+
+/* Byte offsets into a group's local memory. Unused parts are empty. */
+typedef struct Layout {
+    u32 scratch; /* for the primitives of group.h */
+    u32 flags;
+    u32 marks; /* a word a work-item */
+    u32 words;
+    u32 keys;
+    u32 values;
+    u32 extents;
+    u32 counters;
+    u32 peers;
+    u32 cells;
+    u32 splitter_codes;
+    u32 splitter_positions;
+    u32 bytes;
+} Layout;
+
+SHARED_FUNCTION u32 take_local(Layout *layout, u32 bytes) {
+    u32 offset = layout->bytes;
+    layout->bytes += (bytes + 15) / 16 * 16;
+    return offset;
+}
+
+SHARED_FUNCTION u32 register_bytes(u32 bytes) {
+    return bytes > 4 ? 8 : 4;
+}
+
+SHARED_FUNCTION Layout common_layout(u32 threads, u32 key_bytes, u32 value_bytes, bool lane_ops) {
+    u32 widest = register_bytes(key_bytes > value_bytes ? key_bytes : value_bytes);
+    Layout layout = {0};
+    layout.scratch = take_local(&layout, lane_ops ? 3 * LANES * 8 : (threads + LANES) * widest);
+    layout.flags = take_local(&layout, FLAG_COUNT * 4);
+    layout.marks = take_local(&layout, threads * 4);
+    return layout;
+}
+
+/* For sorting on chip. Bare keys of up to 32 bits are sorted as the words themselves. */
+SHARED_FUNCTION Layout sort_layout(u32 threads, u32 key_bytes, u32 value_bytes, bool lane_ops,
+                                   bool holds_values) {
+    u32 slots = padded(threads * HELD);
+    bool holds_keys = key_bytes > 4 || value_bytes > 0;
+    Layout layout = common_layout(threads, key_bytes, value_bytes, lane_ops);
+    layout.words = take_local(&layout, slots * 4);
+    layout.keys = take_local(&layout, holds_keys ? slots * register_bytes(key_bytes) : 0);
+    layout.values = take_local(&layout, holds_values ? threads * HELD * value_bytes : 0);
+    return layout;
+}
+
+SHARED_FUNCTION Layout network_layout(u32 threads, u32 key_bytes, u32 value_bytes, bool lane_ops) {
+    Layout layout = sort_layout(threads, key_bytes, value_bytes, lane_ops, false);
+    layout.extents = take_local(&layout, threads * 8);
+    return layout;
+}
+
+SHARED_FUNCTION Layout partition_layout(u32 threads, u32 key_bytes, u32 value_bytes, bool lane_ops,
+                                        u32 buckets, u32 cells) {
+    u32 slots = threads * TILE_HELD(key_bytes, value_bytes);
+    u32 team_buckets = threads / LANES * buckets;
+    Layout layout = common_layout(threads, key_bytes, value_bytes, lane_ops);
+    layout.keys = take_local(&layout, slots * register_bytes(key_bytes));
+    layout.values = take_local(&layout, slots * value_bytes);
+    layout.counters = take_local(&layout, value_bytes > 0 ? team_buckets * 2 : buckets * 4);
+    layout.peers = take_local(&layout, value_bytes > 0 && !lane_ops ? team_buckets * 4 : 0);
+    layout.cells = take_local(&layout, cells);
+    /* A search may probe as far again past the last splitter. */
+    layout.splitter_codes = take_local(&layout, 2 * buckets * register_bytes(key_bytes));
+    layout.splitter_positions = take_local(&layout, 2 * buckets * register_bytes(value_bytes));
+    return layout;
+}
+
+#endif

@@ -1,0 +1,190 @@
+/* Whatever is sorted on chip is sorted as 32-bit words, which min and max order in one instruction.
+ *
+ * The code of a bare key of up to 32 bits is its own word. Any other key waits in local memory, and
+ * its word is a summary that never falls as the key rises, with the key's slot in the low bits. The
+ * slot makes the sort stable. Words whose summaries tie are put right by a look at their keys. */
+#ifndef UNISORT_KERNELS_WORDS_H
+#define UNISORT_KERNELS_WORDS_H
+
+#include "kernels/networks.h"
+
+#define SUMMARISED (STABLE || KEY_BYTES == 8)
+
+/* Fills slots past a range's end. No summary reaches it, and a bare key that does is no different.
+ */
+#define PAD_WORD 0xFFFFFFFFu
+
+enum { FLAG_MISORDERED = FLAG_COUNT - 1 };
+
+typedef struct Chip {
+    LOCAL u64 *scratch;
+    LOCAL u32 *flags;
+    LOCAL u32 *marks;
+    LOCAL u32 *words; /* indexed by padded() slot */
+    LOCAL Key *keys;  /* likewise, as carried; from the start of the caller's range */
+    KeyOrder order;
+    u32 slot_bits;
+} Chip;
+
+INLINE Chip chip_in(LOCAL u64 *memory, Layout layout, KeyOrder order, u32 capacity) {
+    Chip chip = {IN_LOCAL(u64, memory, layout.scratch), IN_LOCAL(u32, memory, layout.flags),
+                 IN_LOCAL(u32, memory, layout.marks),   IN_LOCAL(u32, memory, layout.words),
+                 IN_LOCAL(Key, memory, layout.keys),    order,
+                 32 - leading_zeros(capacity - 1)};
+    return chip;
+}
+
+INLINE void clear_flags(Chip chip) {
+    if (item_id() < FLAG_COUNT)
+        chip.flags[item_id()] = 0;
+}
+
+/* ---- A block is HELD neighbouring words, which start at a multiple of HELD / 2 ---- */
+
+INLINE u32 in_block(u32 first, u32 k) {
+    return k < HELD / 2 ? padded(first) + k : padded(first + HELD / 2) + k - HELD / 2;
+}
+
+INLINE void read_block(Chip chip, u32 first, u32 word[HELD]) {
+    FOR_EACH (k, HELD)
+        word[k] = chip.words[in_block(first, k)];
+}
+
+INLINE void write_block(Chip chip, u32 first, const u32 word[HELD]) {
+    FOR_EACH (k, HELD)
+        chip.words[in_block(first, k)] = word[k];
+}
+
+/* ---- The exact order ---- */
+
+INLINE u32 slot_of(Chip chip, u32 word) {
+    return word & ((1u << chip.slot_bits) - 1);
+}
+
+INLINE Key code_of(Chip chip, u32 word) {
+    return carried_code(chip.order, chip.keys[padded(slot_of(chip, word))]);
+}
+
+INLINE bool summaries_tie(Chip chip, u32 a, u32 b) {
+    return (a ^ b) < (1u << chip.slot_bits);
+}
+
+INLINE bool precedes(Chip chip, u32 a, u32 b) {
+    if (SUMMARISED && summaries_tie(chip, a, b) && a != PAD_WORD) {
+        Key code_a = code_of(chip, a), code_b = code_of(chip, b);
+        if (code_a != code_b)
+            return code_a < code_b;
+    }
+    return a < b;
+}
+
+INLINE void insertion_sort(Chip chip, u32 first, u32 count) {
+    NO_UNROLL
+    for (u32 next = first + 1; next < first + count; next++) {
+        u32 word = chip.words[padded(next)], slot = next;
+        NO_UNROLL
+        for (; slot > first && precedes(chip, word, chip.words[padded(slot - 1)]); slot--)
+            chip.words[padded(slot)] = chip.words[padded(slot - 1)];
+        chip.words[padded(slot)] = word;
+    }
+}
+
+INLINE bool in_order(Chip chip, u32 first, u32 pairs) {
+    bool ordered = true;
+    NO_UNROLL
+    for (u32 slot = first; slot < first + pairs; slot++)
+        ordered &= !precedes(chip, chip.words[padded(slot + 1)], chip.words[padded(slot)]);
+    return ordered;
+}
+
+/* Bit k: word k of the caller's block ties with the next word, and both lie before `end`. */
+INLINE u32 find_ties(Chip chip, u32 first, u32 end) {
+    if (first + 1 >= end)
+        return 0;
+    u32 word[HELD + 1], ties = 0;
+    read_block(chip, first, word);
+    word[HELD] = chip.words[padded(min(first + HELD, end - 1))];
+    FOR_EACH (k, HELD)
+        ties |= summaries_tie(chip, word[k], word[k + 1]) ? 1u << k : 0;
+    return ties & ((1u << min(end - first - 1, (u32)HELD)) - 1);
+}
+
+/* Takes sorted words, up to the `end` of the caller's range, to the exact order. A short run of
+ * ties is sorted by the work-item in whose block it starts. A long run is usually equal keys, which
+ * are in order already, so it is only checked: the result is false if one was not. */
+INLINE bool repair_ties(Chip chip, u32 end) {
+    u32 first = item_id() * HELD;
+    u32 ties = find_ties(chip, first, end);
+    chip.marks[item_id()] = ties;
+    group_barrier();
+    if (ties != 0) {
+        u32 earlier = item_id() > 0 ? chip.marks[item_id() - 1] : 0;
+        u32 later = item_id() + 1 < group_size() ? chip.marks[item_id() + 1] : 0;
+        u32 pairs_before = leading_zeros(~(earlier << HELD));
+        do {
+            u32 k = trailing_zeros(ties);
+            u32 pairs = trailing_zeros(~((ties | later << HELD) >> k));
+            u32 own_pairs = min(pairs, HELD - k), before = k == 0 ? pairs_before : 0;
+            if (before + pairs >= HELD) {
+                if (!in_order(chip, first + k, own_pairs))
+                    atomic_or(&chip.flags[FLAG_MISORDERED], 1u);
+            } else if (before == 0) {
+                insertion_sort(chip, first + k, pairs + 1);
+            }
+            ties &= ~0u << (k + own_pairs);
+        } while (ties != 0);
+    }
+    group_barrier();
+    return !chip.flags[FLAG_MISORDERED];
+}
+
+/* The caller's block of the merge of the two sorted runs of `run` words that it lies in. */
+INLINE void merge_block(Chip chip, u32 run, u32 filled, u32 merged[HELD]) {
+    u32 first = item_id() * HELD, start = first & ~(2 * run - 1);
+    u32 middle = min(start + run, filled), end = min(middle + run, filled);
+    /* The merge path: `left` and `right` always sum to middle + first. */
+    u32 left = middle + first > end + start ? middle + first - end : start;
+    for (u32 limit = min(first, middle); left < limit;) {
+        u32 probe = (left + limit) / 2;
+        if (precedes(chip, chip.words[padded(middle + first - probe - 1)],
+                     chip.words[padded(probe)]))
+            limit = probe;
+        else
+            left = probe + 1;
+    }
+    u32 right = middle + first - left;
+    u32 a = left < middle ? chip.words[padded(left)] : PAD_WORD;
+    u32 b = right < end ? chip.words[padded(right)] : PAD_WORD;
+    FOR_EACH (k, HELD) {
+        bool from_right = precedes(chip, b, a);
+        merged[k] = from_right ? b : a;
+        u32 next = from_right ? ++right : ++left;
+        u32 word = next < (from_right ? end : middle) ? chip.words[padded(next)] : PAD_WORD;
+        a = from_right ? a : word;
+        b = from_right ? word : b;
+    }
+}
+
+/* The method whose cost does not depend on the keys. It brings each aligned stretch of `span`
+ * words to the exact order, among the first `filled`, which is a multiple of HELD. */
+INLINE void merge_sort_words(Chip chip, u32 span, u32 filled) {
+    u32 first = item_id() * HELD, word[HELD];
+    if (first < filled) {
+        read_block(chip, first, word);
+        sort_held(word);
+        write_block(chip, first, word);
+        if (SUMMARISED)
+            insertion_sort(chip, first, HELD);
+    }
+    group_barrier();
+    for (u32 run = HELD; run < span; run *= 2) {
+        if (first < filled)
+            merge_block(chip, run, filled, word);
+        group_barrier();
+        if (first < filled)
+            write_block(chip, first, word);
+        group_barrier();
+    }
+}
+
+#endif
