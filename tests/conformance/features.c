@@ -1,0 +1,210 @@
+/* Each thing that a problem can ask for, and the data that is hardest to sort. */
+#include "conformance/suite.h"
+
+static void check_any_shape(Suite *suite, Case what) {
+    draw_shape(suite, &what, suite->effort->usual_items);
+    check(suite, &what);
+}
+
+static Case draw_case_of_type(Suite *suite, unisort_type type, unisort_operation operation) {
+    Case what = draw_case(suite);
+    const uint32_t payload_bytes = widths_of(&what.problem).value_bytes == 8 ? 8 : 4;
+    what.problem.key_type = type;
+    set_operation(suite, &what, operation, payload_bytes);
+    return what;
+}
+
+static void every_type_operation_and_direction(void **state) {
+    Suite *suite = begin_sweep(state);
+    for (unisort_type type = UNISORT_U8; type <= UNISORT_F64; type++) {
+        for (unisort_operation op = UNISORT_SORT; op <= UNISORT_SORT_PAIRS; op++) {
+            for (unsigned turn = 0; turn < 2 * SHAPE_COUNT; turn++) {
+                Case what = draw_case_of_type(suite, type, op);
+                what.problem.direction = turn % 2 ? UNISORT_DESCENDING : UNISORT_ASCENDING;
+                what.distribution = DIST_ANY_BITS;
+                what.extremes_one_in = 4;
+                set_shape(suite, &what, turn / 2,
+                          10 + roll_length(&suite->dice, suite->effort->usual_items / 2));
+                check(suite, &what);
+            }
+        }
+    }
+    end_test(suite);
+}
+
+static void every_value_size(void **state) {
+    Suite *suite = begin_sweep(state);
+    for (uint32_t value_size = 1; value_size <= 16; value_size++) {
+        for (unsigned placement = 0; placement < 4; placement++) {
+            Case what = draw_case(suite);
+            set_operation(suite, &what, UNISORT_SORT_PAIRS, value_size);
+            what.keys_in_place = placement & 1;
+            what.values_in_place = placement & 2;
+            check_any_shape(suite, what);
+        }
+    }
+    end_test(suite);
+}
+
+static void bit_ranges(void **state) {
+    Suite *suite = begin_sweep(state);
+    for (unisort_type type = UNISORT_U8; type <= UNISORT_I64; type++) {
+        const uint32_t bits = (uint32_t)dist_width(type);
+        const uint32_t ranges[][2] = {{0, 1},    {bits - 1, bits}, {bits / 2, 0}, {0, bits - 1},
+                                      {1, bits}, {3, bits - 2},    {0, bits / 2}, {0, bits}};
+        for (size_t i = 0; i < 2 * LENGTH_OF(ranges); i++) {
+            const unisort_operation with_payload = UNISORT_ARGSORT + roll_below(&suite->dice, 3);
+            Case what = draw_case_of_type(suite, type, i % 2 ? with_payload : UNISORT_SORT);
+            what.distribution = DIST_ANY_BITS;
+            set_bit_range(&what, ranges[i / 2][0], ranges[i / 2][1]);
+            check_any_shape(suite, what);
+        }
+    }
+    end_test(suite);
+}
+
+static void every_distribution(void **state) {
+    Suite *suite = begin_sweep(state);
+    for (Distribution distribution = 0; distribution < DIST_COUNT; distribution++) {
+        for (size_t w = 0; w < suite->width_count; w++) {
+            Case what = draw_case_of(suite, suite->widths[w]);
+            what.distribution = distribution;
+            what.extremes_one_in = 0;
+            check_any_shape(suite, what);
+        }
+        Case what = draw_case(suite);
+        what.distribution = distribution;
+        what.extremes_one_in = 0;
+        set_shape(suite, &what, SHAPE_ARRAY, 8 * suite->effort->usual_items);
+        check(suite, &what);
+    }
+    end_test(suite);
+}
+
+/* Keys equal to whatever a kernel might pad with. */
+static void nothing_but_extremes(void **state) {
+    Suite *suite = begin_sweep(state);
+    for (size_t w = 0; w < suite->width_count; w++) {
+        const uint64_t sign = 1ULL << (8 * suite->widths[w].key_bytes - 1);
+        const uint64_t constants[] = {0, sign - 1, sign, UINT64_MAX};
+        for (size_t i = 0; i < 2 * LENGTH_OF(constants); i++) {
+            Case what = draw_case_of(suite, suite->widths[w]);
+            what.pattern = &constants[i / 2];
+            what.pattern_length = 1;
+            what.extremes_one_in = i % 2 ? roll_length(&suite->dice, 8) : 0;
+            check_any_shape(suite, what);
+        }
+    }
+    end_test(suite);
+}
+
+/* ---- Odd shapes ---- */
+
+static void check_offsets(Suite *suite, uint64_t count, const uint64_t *offsets,
+                          uint64_t segments) {
+    Case what = draw_case(suite);
+    what.distribution = DIST_RANDOM;
+    what.problem.count = count;
+    what.problem.segment_count = segments;
+    what.offsets = offsets;
+    check(suite, &what);
+}
+
+static void no_items(void **state) {
+    Suite *suite = begin_test(state);
+    for (size_t w = 0; w < suite->width_count; w++) {
+        Case what = draw_case_of(suite, suite->widths[w]);
+        check(suite, &what);
+        what.on_host = true;
+        check(suite, &what);
+    }
+    check_offsets(suite, 0, (uint64_t[]){0, 0, 0}, 2);
+    end_test(suite);
+}
+
+static void items_outside_all_segments(void **state) {
+    Suite *suite = begin_test(state);
+    const uint64_t n = suite->effort->usual_items;
+    for (size_t turn = 0; turn < suite->width_count; turn++) {
+        check_offsets(suite, n, (uint64_t[]){n / 2, n / 2 + 40}, 1);
+        check_offsets(suite, n, (uint64_t[]){n / 4, n / 4, n / 2, n / 2}, 3);
+        check_offsets(suite, 100, (uint64_t[]){0, 0}, 1);
+        check_offsets(suite, 100, (uint64_t[]){100, 100, 100}, 2);
+    }
+    end_test(suite);
+}
+
+static void far_more_segments_than_items(void **state) {
+    Suite *suite = begin_test(state);
+    List lengths = {0};
+    while (lengths.count < suite->effort->usual_items)
+        list_add(&lengths, roll_one_in(&suite->dice, 50) ? roll_length(&suite->dice, 9) : 0);
+    Case what = draw_case(suite);
+    set_segments(suite, &what, &lengths);
+    check(suite, &what);
+    end_test(suite);
+}
+
+static void bad_offsets_leave_every_item_in_place(void **state) {
+    Suite *suite = begin_test(state);
+    const uint64_t n = suite->effort->usual_items;
+    const uint64_t bad[][4] = {
+        {0, n / 2, n / 4, n},  {0, 5, 10, n + 1},     {n, n / 2, n / 4, 0},         {0, n, 0, n},
+        {0, 5, UINT64_MAX, n}, {UINT64_MAX, 0, 5, n}, {0, 5, 10, (1ULL << 32) + 20}};
+    for (size_t i = 0; i < LENGTH_OF(bad); i++)
+        check_offsets(suite, n, bad[i], 3);
+
+    /* The only fault is in the last of many, far from the group that sees the first. */
+    List offsets = {0};
+    for (uint64_t offset = 0; offset < n; offset += 3)
+        list_add(&offsets, offset);
+    list_add(&offsets, n / 2);
+    check_offsets(suite, n, offsets.at, offsets.count - 1);
+    free(offsets.at);
+    end_test(suite);
+}
+
+/* ---- Anything ---- */
+
+static void check_random_cases(void **state, bool on_host) {
+    Suite *suite = begin_sweep(state);
+    Dice *dice = &suite->dice;
+    for (unsigned i = 0; i < suite->effort->random_cases; i++) {
+        Case what = draw_case(suite);
+        const uint32_t bits = (uint32_t)dist_width(what.problem.key_type);
+        if (what.problem.value_size && roll_one_in(dice, 2))
+            what.problem.value_size = 1 + (uint32_t)roll_below(dice, 16);
+        if (!dist_is_float(what.problem.key_type) && roll_one_in(dice, 5)) {
+            const uint32_t end_bit = 1 + (uint32_t)roll_below(dice, bits);
+            set_bit_range(&what, (uint32_t)roll_below(dice, end_bit), end_bit);
+        }
+        what.on_host = on_host;
+        draw_shape(suite, &what, suite->effort->usual_items * (roll_one_in(dice, 16) ? 8 : 1));
+        check(suite, &what);
+    }
+    end_test(suite);
+}
+
+static void random_cases_on_the_device(void **state) {
+    check_random_cases(state, false);
+}
+
+static void random_cases_on_the_host(void **state) {
+    check_random_cases(state, true);
+}
+
+static const struct CMUnitTest tests[] = {
+    cmocka_unit_test(every_type_operation_and_direction),
+    cmocka_unit_test(every_value_size),
+    cmocka_unit_test(bit_ranges),
+    cmocka_unit_test(every_distribution),
+    cmocka_unit_test(nothing_but_extremes),
+    cmocka_unit_test(no_items),
+    cmocka_unit_test(items_outside_all_segments),
+    cmocka_unit_test(far_more_segments_than_items),
+    cmocka_unit_test(bad_offsets_leave_every_item_in_place),
+    cmocka_unit_test(random_cases_on_the_device),
+    cmocka_unit_test(random_cases_on_the_host),
+};
+
+const Tests feature_tests = {tests, LENGTH_OF(tests)};

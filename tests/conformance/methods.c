@@ -1,0 +1,204 @@
+/* Every method that the planner can choose, and the lengths at which one hands over to the next. */
+#include "conformance/suite.h"
+
+static void check_shape(Suite *suite, Case what, Shape shape, uint64_t length) {
+    set_shape(suite, &what, shape, length);
+    check(suite, &what);
+}
+
+/* Long cases take turns among the widths, to keep each length's cost near the usual. */
+static bool has_turn(const Suite *suite, size_t width, uint64_t length) {
+    const uint64_t period = 1 + length / (4 * suite->effort->usual_items);
+    return (width + suite->seed + length) % us_min(period, suite->width_count) == 0;
+}
+
+/* ---- A few cases for each method ---- */
+
+static void each_method_for(void **state, Shape shape) {
+    Suite *suite = begin_test(state);
+    for (size_t w = 0; w < suite->width_count; w++) {
+        Case what = draw_case_of(suite, suite->widths[w]);
+        List changes = method_changes(suite, &what.problem, shape);
+        check_shape(suite, what, shape, 2 + roll_below(&suite->dice, 30));
+        for (size_t i = 0; i < changes.count; i++) {
+            draw_data(suite, &what);
+            const uint64_t length = changes.at[i] + roll_below(&suite->dice, changes.at[i] / 4 + 1);
+            if (has_turn(suite, w, changes.at[i]))
+                check_shape(suite, what, shape, length);
+        }
+        free(changes.at);
+    }
+    end_test(suite);
+}
+
+static void each_method_for_arrays(void **state) {
+    each_method_for(state, SHAPE_ARRAY);
+}
+
+static void each_method_for_rows(void **state) {
+    each_method_for(state, SHAPE_ROWS);
+}
+
+static void each_method_for_segments(void **state) {
+    each_method_for(state, SHAPE_SEGMENTS);
+}
+
+/* Heavy ties and tight clusters overfill bins and buckets, and so reach the fallbacks. */
+static void each_method_on_crowded_keys(void **state) {
+    static const Distribution crowded[] = {DIST_CLUSTERS, DIST_TWO_VALUED, DIST_HALF_NAN,
+                                           DIST_LOW_ENTROPY, DIST_CONSTANT};
+    Suite *suite = begin_test(state);
+    size_t turn = 0;
+    for (size_t w = 0; w < suite->width_count; w++) {
+        Case what = draw_case_of(suite, suite->widths[w]);
+        List changes = method_changes(suite, &what.problem, SHAPE_ARRAY);
+        for (size_t i = 0; i < changes.count; i++) {
+            what.distribution = crowded[turn++ % LENGTH_OF(crowded)];
+            if (has_turn(suite, w, changes.at[i]))
+                check_shape(suite, what, SHAPE_ARRAY, changes.at[i] + changes.at[i] / 3);
+        }
+        free(changes.at);
+    }
+    end_test(suite);
+}
+
+/* ---- Both sides of each change ---- */
+
+static void round_each_change_for(void **state, Shape shape) {
+    Suite *suite = begin_sweep(state);
+    for (size_t w = 0; w < suite->width_count; w++) {
+        Case what = draw_case_of(suite, suite->widths[w]);
+        List changes = method_changes(suite, &what.problem, shape);
+        for (size_t i = 0; i < changes.count; i++) {
+            draw_data(suite, &what);
+            if (has_turn(suite, w, changes.at[i])) {
+                check_shape(suite, what, shape, changes.at[i] - 1);
+                check_shape(suite, what, shape, changes.at[i]);
+            }
+        }
+        free(changes.at);
+    }
+    end_test(suite);
+}
+
+static void arrays_round_each_change(void **state) {
+    round_each_change_for(state, SHAPE_ARRAY);
+}
+
+static void rows_round_each_change(void **state) {
+    round_each_change_for(state, SHAPE_ROWS);
+}
+
+static void round_powers_of_two_for(void **state, Shape shape) {
+    Suite *suite = begin_sweep(state);
+    for (size_t w = 0; w < suite->width_count; w++)
+        for (uint64_t power = 2; power <= suite->effort->usual_items; power *= 2)
+            for (uint64_t length = power - 1; length <= power + 1; length++)
+                check_shape(suite, draw_case_of(suite, suite->widths[w]), shape, length);
+    end_test(suite);
+}
+
+static void arrays_round_powers_of_two(void **state) {
+    round_powers_of_two_for(state, SHAPE_ARRAY);
+}
+
+static void rows_round_powers_of_two(void **state) {
+    round_powers_of_two_for(state, SHAPE_ROWS);
+}
+
+static void every_short_length(void **state) {
+    Suite *suite = begin_sweep(state);
+    for (uint64_t length = 1; length <= 140; length++)
+        for (Shape shape = SHAPE_ARRAY; shape <= SHAPE_ROWS; shape++)
+            check_shape(suite, draw_case(suite), shape, length);
+    end_test(suite);
+}
+
+static void add_lengths_round(List *lengths, uint64_t middle) {
+    for (uint64_t length = middle - 1; length <= middle + 1; length++)
+        list_add(lengths, length);
+}
+
+/* Segments choose their method on the device, where rows of their length would change theirs. */
+static void segments_round_each_change(void **state) {
+    Suite *suite = begin_test(state);
+    for (size_t w = 0; w < suite->width_count; w++) {
+        Case what = draw_case_of(suite, suite->widths[w]);
+        List changes = method_changes(suite, &what.problem, SHAPE_ROWS);
+        List lengths = {0};
+        for (size_t i = 0; i < changes.count && changes.at[i] <= suite->effort->usual_items; i++)
+            add_lengths_round(&lengths, changes.at[i]);
+        for (uint64_t power = 1; power <= suite->effort->usual_items / 2; power *= 2)
+            add_lengths_round(&lengths, power);
+        set_segments(suite, &what, &lengths);
+        check(suite, &what);
+        free(changes.at);
+    }
+    end_test(suite);
+}
+
+/* Work lists on the device are fullest when every segment is just long enough for its class. */
+static void segments_all_just_past_a_change(void **state) {
+    Suite *suite = begin_sweep(state);
+    Case what = draw_case(suite);
+    List changes = method_changes(suite, &what.problem, SHAPE_ROWS);
+    for (size_t i = 0; i < changes.count && changes.at[i] <= suite->effort->usual_items; i++) {
+        List lengths = {0};
+        while (lengths.count * changes.at[i] < 4 * suite->effort->usual_items)
+            list_add(&lengths, changes.at[i]);
+        set_segments(suite, &what, &lengths);
+        check(suite, &what);
+    }
+    free(changes.at);
+    end_test(suite);
+}
+
+/* ---- The largest cases ---- */
+
+static void large_cases(void **state) {
+    Suite *suite = begin_sweep(state);
+    const uint64_t items = suite->effort->large_items;
+    if (!items)
+        skip();
+    Case what = draw_case_of(suite, (Widths){4, 0});
+    what.distribution = DIST_RANDOM;
+    check_shape(suite, what, SHAPE_ARRAY, 2 * items + 1);
+
+    what = draw_case_of(suite, (Widths){8, 8});
+    what.distribution = DIST_CLUSTERS;
+    check_shape(suite, what, SHAPE_ARRAY, items + 3);
+
+    what = draw_case_of(suite, (Widths){4, 4});
+    what.problem.key_type = UNISORT_F32;
+    what.distribution = DIST_RANDOM;
+    set_operation(suite, &what, UNISORT_ARGSORT_WITH_KEYS, 4);
+    check_shape(suite, what, SHAPE_ARRAY, items);
+    for (uint64_t length = 256; length < items; length *= 16) {
+        what.problem.row_length = length;
+        check(suite, &what);
+    }
+
+    List lengths = {0};
+    for (uint64_t total = 0; total < items; total += lengths.at[lengths.count - 1])
+        list_add(&lengths, dist_segment_length(what.seed, lengths.count));
+    set_segments(suite, &what, &lengths);
+    check(suite, &what);
+    end_test(suite);
+}
+
+static const struct CMUnitTest tests[] = {
+    cmocka_unit_test(each_method_for_arrays),
+    cmocka_unit_test(each_method_for_rows),
+    cmocka_unit_test(each_method_for_segments),
+    cmocka_unit_test(each_method_on_crowded_keys),
+    cmocka_unit_test(arrays_round_each_change),
+    cmocka_unit_test(rows_round_each_change),
+    cmocka_unit_test(arrays_round_powers_of_two),
+    cmocka_unit_test(rows_round_powers_of_two),
+    cmocka_unit_test(every_short_length),
+    cmocka_unit_test(segments_round_each_change),
+    cmocka_unit_test(segments_all_just_past_a_change),
+    cmocka_unit_test(large_cases),
+};
+
+const Tests method_tests = {tests, LENGTH_OF(tests)};

@@ -1,0 +1,63 @@
+#include "support/fixture.h"
+
+Case pairs_case(uint64_t count, uint64_t seed) {
+    return (Case){.problem = {.size = sizeof(unisort_problem),
+                              .operation = UNISORT_SORT_PAIRS,
+                              .key_type = UNISORT_F32,
+                              .count = count,
+                              .value_size = 4},
+                  .seed = seed};
+}
+
+unisort_context *open_or_skip(const char *device) {
+    unisort_context *context = NULL;
+    const unisort_status status = unisort_context_create(device, &context);
+    if (status == UNISORT_ERROR_NO_DEVICE)
+        skip();
+    assert_ok(status);
+    return context;
+}
+
+unisort_plan *make_plan(unisort_context *context, const Case *what) {
+    unisort_plan *plan = NULL;
+    assert_ok(unisort_plan_create(context, &what->problem, &plan));
+    return plan;
+}
+
+bool plan_passes(const Case *what, unisort_context *context, const unisort_plan *plan,
+                 unisort_stream stream) {
+    Trial trial = trial_make(what, unisort_plan_workspace_bytes(plan));
+    const bool passed = trial_passes(&trial, context, plan, stream);
+    trial_free_buffers(&trial, context);
+    trial_free(&trial);
+    return passed;
+}
+
+bool host_call_passes(const Case *what, const char *device) {
+    Trial trial = trial_make(what, 0);
+    const unisort_arrays arrays = trial_arrays(&trial);
+    const bool passed =
+        succeeded(unisort_run_host(&what->problem, &arrays, device)) && trial_is_right(&trial);
+    trial_free(&trial);
+    return passed;
+}
+
+int run_on_every_device(const struct CMUnitTest *tests, size_t count) {
+    size_t devices = 0;
+    if (!succeeded(unisort_device_count(&devices)))
+        return EXIT_SKIPPED;
+    struct CMUnitTest *copies = allocate(count, sizeof *copies);
+    int failures = 0;
+    for (size_t device = 0; device < devices; device++) {
+        unisort_device_info info = {.size = sizeof info};
+        failures += !succeeded(unisort_device_get(device, &info));
+        for (size_t i = 0; i < count; i++) {
+            copies[i] = tests[i];
+            copies[i].initial_state = info.id;
+        }
+        print_message("#### %s\n", info.id);
+        failures += _cmocka_run_group_tests(info.id, copies, count, NULL, NULL);
+    }
+    free(copies);
+    return failures ? EXIT_FAILURE : EXIT_SUCCESS;
+}

@@ -1,0 +1,25 @@
+/* For tests of the library's behaviour, which need some sort to run but not every kind. */
+#ifndef UNISORT_TESTS_FIXTURE_H
+#define UNISORT_TESTS_FIXTURE_H
+
+#include "support/trial.h"
+
+/* Longer than any group or cache sorts alone, so the plan has several steps and a workspace. */
+enum { LONG_COUNT = 300000 };
+
+/* Key-value pairs of 4 bytes each. Tests that keep to these widths compile few kernels. */
+Case pairs_case(uint64_t count, uint64_t seed);
+
+/* Skips the test if there is no such device. */
+unisort_context *open_or_skip(const char *device);
+unisort_plan *make_plan(unisort_context *context, const Case *what);
+
+/* Runs the case once, and frees all that it made. These two do not assert. */
+bool plan_passes(const Case *what, unisort_context *context, const unisort_plan *plan,
+                 unisort_stream stream);
+bool host_call_passes(const Case *what, const char *device);
+
+/* Runs the tests once for each device, with its id as their state. Returns an exit status. */
+int run_on_every_device(const struct CMUnitTest *tests, size_t count);
+
+#endif

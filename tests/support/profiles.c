@@ -1,0 +1,71 @@
+#include "support/profiles.h"
+
+#include <string.h>
+
+#include "core/seams.h"
+
+/* Staged host arrays of a few thousand items then move in several pieces. */
+enum { KIB = 1024, PIECE_BYTES = 16 * KIB };
+
+const Profile profiles[] = {
+    {"native", "the device as it is", {0}},
+    {"small-gpu",
+     "no lane operations, 32 KiB of local memory, groups of 256",
+     {.max_group_size = 256, .local_bytes = 32 * KIB}},
+    {"tiny-gpu",
+     "groups of 64 and 4 buckets a level, for deep partitions of few items",
+     {.max_group_size = 64, .local_bytes = 32 * KIB, .bucket_limit = 4}},
+    {"starved",
+     "tiny-gpu with one sample a bucket, so that buckets overflow",
+     {.max_group_size = 64, .local_bytes = 32 * KIB, .bucket_limit = 4, .sample_limit = 1}},
+    {"cpu-16", "a CPU with 16-byte vectors", {.is_cpu = true, .vector_bytes = 16}},
+    {"cpu-32", "a CPU with 32-byte vectors", {.is_cpu = true, .vector_bytes = 32}},
+    {"sm_75", "lane operations, 64 KiB", {.has_lane_ops = true, .local_bytes = 64 * KIB}},
+    {"sm_86", "lane operations, 99 KiB", {.has_lane_ops = true, .local_bytes = 99 * KIB}},
+    {"tiny-lanes",
+     "tiny-gpu with lane operations",
+     {.has_lane_ops = true, .max_group_size = 64, .local_bytes = 32 * KIB, .bucket_limit = 4}},
+    {"starved-lanes",
+     "lane operations and one sample a bucket",
+     {.has_lane_ops = true, .sample_limit = 1}},
+    {0}};
+
+const Profile *find_profile(const char *name) {
+    for (const Profile *profile = profiles; profile->name; profile++)
+        if (strcmp(profile->name, name) == 0)
+            return profile;
+    return NULL;
+}
+
+static uint32_t or_own(uint32_t invented, uint32_t own) {
+    return invented ? invented : own;
+}
+
+Capabilities profile_capabilities(const Profile *profile, Capabilities own) {
+    if (profile == profiles)
+        return own;
+    Capabilities caps = profile->caps;
+    caps.compute_units = own.compute_units;
+    caps.max_group_size = or_own(caps.max_group_size, own.max_group_size);
+    caps.local_bytes = or_own(caps.local_bytes, own.local_bytes);
+    return caps;
+}
+
+bool apply_profile(const Profile *profile, unisort_context *context) {
+    if (profile == profiles)
+        return true;
+    unisort_device_info info = {.size = sizeof info};
+    if (unisort_context_device(context, &info) != UNISORT_OK)
+        return false;
+    const Capabilities own = us_context_capabilities(context);
+    const Capabilities caps = profile_capabilities(profile, own);
+    /* Only OpenCL can compile the kernels again, without their lane operations. */
+    const bool has_kernels =
+        caps.has_lane_ops ? own.has_lane_ops : strncmp(info.id, "opencl", 6) == 0;
+    if (!has_kernels || caps.local_bytes > own.local_bytes ||
+        caps.max_group_size > own.max_group_size)
+        return false;
+    us_context_set_capabilities(context, &caps);
+    us_context_set_piece_bytes(context, PIECE_BYTES);
+    return true;
+}
