@@ -3,8 +3,22 @@ source_root = meson.current_source_dir()
 embed = [python, files('embed.py')]
 
 sources = files(
+  'core/buffer.c',
+  'core/context.c',
+  'core/describe.c',
+  'core/descriptor.c',
+  'core/devices.c',
   'core/error.c',
+  'core/fork_guard.c',
+  'core/host.c',
+  'core/job.c',
+  'core/kit.c',
+  'core/operands.c',
+  'core/plan.c',
   'core/planner.c',
+  'core/transfer.c',
+  'core/types.c',
+  'core/version.c',
 )
 
 # The GPU solvers and their parts.

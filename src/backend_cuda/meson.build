@@ -55,6 +55,7 @@ foreach program, width_pairs : gpu_programs
 endforeach
 
 backend_defines += '-DUNISORT_HAVE_CUDA'
+sources += files('backend.c', 'devices.c', 'driver.c', 'modules.c')
 backend_args += [
   cuda_include_args,
   '-DUNISORT_CUDA_ARCHS=' + ','.join(cuda_archs),

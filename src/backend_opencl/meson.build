@@ -14,6 +14,15 @@ foreach program : cpu_programs
 endforeach
 
 backend_defines += '-DUNISORT_HAVE_OPENCL'
+sources += files(
+  'backend.c',
+  'capabilities.c',
+  'devices.c',
+  'loader.c',
+  'memory.c',
+  'programs.c',
+  'signals.c',
+)
 sources += custom_target('opencl_programs',
   output: 'opencl_programs.c',
   depfile: 'opencl_programs.d',

@@ -1,0 +1,34 @@
+/* An open device, and what its plans and host calls share. */
+#ifndef UNISORT_CORE_CONTEXT_H
+#define UNISORT_CORE_CONTEXT_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "core/backend.h"
+
+struct unisort_context {
+    const Backend *backend;
+    Device *device;
+    Capabilities caps;  /* the device's, unless a test has replaced them */
+    size_t piece_bytes; /* see transfer.h */
+    _Atomic uint64_t random_state;
+
+    pthread_mutex_t kernel_lock; /* guards device->kernels */
+
+    pthread_mutex_t kit_lock; /* guards idle_kits */
+    struct Kit *idle_kits;
+};
+
+/* `backend` must outlive the context. */
+unisort_status us_context_open(const Backend *backend, size_t index, unisort_context **context);
+
+/* Refuses a NULL context, and a forked process. */
+unisort_status us_context_check(const unisort_context *context);
+
+/* Builds the kernel's program at its first use. The kernel lasts as long as the context. */
+unisort_status us_context_kernel(unisort_context *context, const KernelId *id, Kernel **kernel);
+
+uint32_t us_context_random(unisort_context *context);
+
+#endif

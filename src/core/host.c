@@ -1,0 +1,232 @@
+#include "core/host.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/descriptor.h"
+#include "core/devices.h"
+#include "core/error.h"
+#include "core/job.h"
+#include "core/kit.h"
+#include "core/plan.h"
+#include "core/transfer.h"
+
+/* A validated call. The workspace is no operand of it. */
+typedef struct Call {
+    const unisort_problem *problem;
+    Operands operands;
+    void *arrays[SLOT_COUNT];
+} Call;
+
+/* ---- Validation ---- */
+
+static unisort_status check_offsets(const char *offsets, const Job *job) {
+    uint64_t previous = 0;
+    for (uint64_t i = 0; i <= job->segment_count; i++) {
+        uint64_t offset;
+        memcpy(&offset, offsets + i * sizeof offset, sizeof offset);
+        if (offset < previous)
+            return US_INVALID("offsets must not decrease, but offsets[%" PRIu64 "] is %" PRIu64
+                              " after %" PRIu64,
+                              i, offset, previous);
+        if (offset > job->count)
+            return US_INVALID("offsets[%" PRIu64 "] is %" PRIu64 ", above the count of %" PRIu64, i,
+                              offset, job->count);
+        previous = offset;
+    }
+    return UNISORT_OK;
+}
+
+static unisort_status make_call(const unisort_problem *problem, const unisort_arrays *arrays,
+                                Call *call) {
+    Job job;
+    US_TRY(us_job_make(problem, &job));
+    US_TRY(us_check_descriptor(arrays, sizeof *arrays, "unisort_arrays"));
+    *call = (Call){.problem = problem, .operands = us_operands(&job, 0)};
+    call->arrays[SLOT_KEYS_IN] = (void *)arrays->keys_in;
+    call->arrays[SLOT_KEYS_OUT] = arrays->keys_out;
+    call->arrays[SLOT_VALUES_IN] = (void *)arrays->values_in;
+    call->arrays[SLOT_VALUES_OUT] = arrays->values_out;
+    call->arrays[SLOT_INDICES] = arrays->indices;
+    call->arrays[SLOT_OFFSETS] = (void *)arrays->offsets;
+
+    Location locations[SLOT_COUNT] = {0};
+    for (Slot slot = SLOT_KEYS_IN; slot < SLOT_COUNT; slot++) {
+        US_TRY(us_check_presence(&call->operands, slot, call->arrays[slot]));
+        uintptr_t address = (uintptr_t)call->arrays[slot];
+        locations[slot] = (Location){.address = address, .room = UINTPTR_MAX - address};
+    }
+    US_TRY(us_check_locations(&call->operands, locations));
+    return arrays->offsets ? check_offsets(call->arrays[SLOT_OFFSETS], &job) : UNISORT_OK;
+}
+
+/* ---- Running ---- */
+
+static bool can_borrow(const Kit *kit, const Call *call, Slot slot) {
+    return kit->context->caps.is_cpu &&
+           (uintptr_t)call->arrays[slot] % call->operands.at[slot].alignment == 0;
+}
+
+static unisort_status borrow(Kit *kit, const Call *call, Slot slot, unisort_buffer *buffer) {
+    Memory memory = {
+        .kind = us_slot_is_written(slot) ? MEMORY_BORROWED : MEMORY_BORROWED_CONST,
+        .bytes = call->operands.at[slot].bytes,
+        .host = call->arrays[slot],
+    };
+    US_TRY(kit->context->backend->alloc(kit->context->device, &memory));
+    kit->borrowed[slot] = memory;
+    buffer->memory = memory.handle;
+    return UNISORT_OK;
+}
+
+static unisort_status own(Kit *kit, Slot slot, uint64_t bytes, unisort_buffer *buffer) {
+    US_TRY(us_kit_grow(kit, &kit->owned[slot], MEMORY_DEVICE, bytes));
+    buffer->memory = kit->owned[slot].handle;
+    return UNISORT_OK;
+}
+
+/* Gives an array its buffer. An output shares that with its input if they are one array, or if
+ * both need a copy. */
+static unisort_status bind_array(Kit *kit, const Call *call, Slot slot, unisort_buffer *buffers) {
+    bool borrowed = can_borrow(kit, call, slot);
+    if (borrowed)
+        US_TRY(borrow(kit, call, slot, &buffers[slot]));
+    else
+        US_TRY(own(kit, slot, call->operands.at[slot].bytes, &buffers[slot]));
+
+    Slot input = us_slot_input(slot);
+    if (input != SLOT_NONE &&
+        (call->arrays[input] == call->arrays[slot] || (!borrowed && !can_borrow(kit, call, input))))
+        buffers[input] = buffers[slot];
+    return UNISORT_OK;
+}
+
+static unisort_status bind_arrays(Kit *kit, const Call *call, unisort_buffer *buffers) {
+    /* Backwards, because each output follows its input and may settle it. */
+    for (Slot slot = SLOT_OFFSETS; slot != SLOT_NONE; slot--) {
+        if (call->arrays[slot] && !buffers[slot].memory)
+            US_TRY(bind_array(kit, call, slot, buffers));
+    }
+    return UNISORT_OK;
+}
+
+static unisort_status upload_inputs(Kit *kit, const Call *call, const unisort_buffer *buffers) {
+    for (Slot slot = SLOT_KEYS_IN; slot < SLOT_COUNT; slot++) {
+        if (call->arrays[slot] && !us_slot_is_written(slot) && !can_borrow(kit, call, slot))
+            US_TRY(
+                us_upload(kit, buffers[slot], call->arrays[slot], call->operands.at[slot].bytes));
+    }
+    return UNISORT_OK;
+}
+
+/* Borrowed outputs are read too: that copies nothing, but OpenCL promises them only then. */
+static unisort_status download_outputs(Kit *kit, const Call *call, const unisort_buffer *buffers) {
+    for (Slot slot = SLOT_KEYS_IN; slot < SLOT_COUNT; slot++) {
+        if (call->arrays[slot] && us_slot_is_written(slot))
+            US_TRY(
+                us_download(kit, call->arrays[slot], buffers[slot], call->operands.at[slot].bytes));
+    }
+    return kit->context->backend->wait(kit->context->device, kit->stream);
+}
+
+static unisort_status run_with_kit(Kit *kit, const Call *call) {
+    const unisort_plan *plan;
+    US_TRY(us_kit_plan(kit, call->problem, &plan));
+
+    unisort_buffer buffers[SLOT_COUNT] = {0};
+    US_TRY(own(kit, SLOT_WORKSPACE, unisort_plan_workspace_bytes(plan), &buffers[SLOT_WORKSPACE]));
+    US_TRY(bind_arrays(kit, call, buffers));
+    US_TRY(upload_inputs(kit, call, buffers));
+    US_TRY(us_plan_submit(plan, buffers, kit->stream));
+
+    /* If a GPU fails, learn of it before its copy overwrites the caller's array. */
+    if (!kit->context->caps.is_cpu)
+        US_TRY(kit->context->backend->wait(kit->context->device, kit->stream));
+    return download_outputs(kit, call, buffers);
+}
+
+static unisort_status run_call(unisort_context *context, const Call *call) {
+    if (call->problem->count == 0)
+        return UNISORT_OK;
+    Kit *kit;
+    US_TRY(us_kit_take(context, &kit));
+    unisort_status status = run_with_kit(kit, call);
+    if (status == UNISORT_OK)
+        us_kit_return(kit);
+    else
+        us_kit_destroy(kit);
+    return status;
+}
+
+unisort_status us_context_run_host(unisort_context *context, const unisort_problem *problem,
+                                   const unisort_arrays *arrays) {
+    US_TRY(us_context_check(context));
+    Call call;
+    US_TRY(make_call(problem, arrays, &call));
+    return run_call(context, &call);
+}
+
+/* ---- One context a device, kept until the process ends ---- */
+
+typedef struct SharedContext {
+    size_t index;
+    unisort_context *context;
+    struct SharedContext *next;
+} SharedContext;
+
+static pthread_mutex_t shared_lock = PTHREAD_MUTEX_INITIALIZER;
+static SharedContext *shared_contexts;
+
+static unisort_status find_or_open(const Backend *backend, size_t index,
+                                   unisort_context **context) {
+    for (const SharedContext *shared = shared_contexts; shared; shared = shared->next) {
+        if (shared->context->backend == backend && shared->index == index) {
+            *context = shared->context;
+            return UNISORT_OK;
+        }
+    }
+    US_TRY(us_context_open(backend, index, context));
+    SharedContext *added = malloc(sizeof *added);
+    if (!added) {
+        unisort_context_destroy(*context);
+        return US_NO_HOST_MEMORY();
+    }
+    *added = (SharedContext){index, *context, shared_contexts};
+    shared_contexts = added;
+    return UNISORT_OK;
+}
+
+static unisort_status shared_context(const char *device, unisort_context **context) {
+    const Backend *backend;
+    size_t index;
+    US_TRY(us_device_find(device, &backend, &index)); /* stops a forked process before the lock */
+    pthread_mutex_lock(&shared_lock);
+    unisort_status status = find_or_open(backend, index, context);
+    pthread_mutex_unlock(&shared_lock);
+    return status;
+}
+
+unisort_status unisort_run_host(const unisort_problem *problem, const unisort_arrays *arrays,
+                                const char *device) {
+    Call call;
+    US_TRY(make_call(problem, arrays, &call));
+    unisort_context *context;
+    US_TRY(shared_context(device, &context));
+    return run_call(context, &call);
+}
+
+unisort_status unisort_sort(void *keys, uint64_t count, unisort_type type) {
+    unisort_problem problem = {.size = sizeof problem, .key_type = type, .count = count};
+    unisort_arrays arrays = {.size = sizeof arrays, .keys_in = keys, .keys_out = keys};
+    return unisort_run_host(&problem, &arrays, NULL);
+}
+
+unisort_status unisort_argsort(const void *keys, uint64_t *indices, uint64_t count,
+                               unisort_type type) {
+    unisort_problem problem = {
+        .size = sizeof problem, .operation = UNISORT_ARGSORT, .key_type = type, .count = count};
+    unisort_arrays arrays = {.size = sizeof arrays, .keys_in = keys};
+    arrays.indices = indices;
+    return unisort_run_host(&problem, &arrays, NULL);
+}
