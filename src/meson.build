@@ -32,6 +32,7 @@ sources += files(
 
 # The CPU solvers and their parts.
 sources += files(
+  'core/solver_cpu.c',
 )
 
 backend_defines = []

@@ -15,6 +15,7 @@ static const Solver *const solvers[] = {
     &us_solver_gpu_gather,
 
     /* For CPUs. */
+    &us_solver_cpu,
 
     NULL,
 };

@@ -10,5 +10,6 @@ extern const Solver us_solver_gpu_segments;
 extern const Solver us_solver_gpu_gather;
 
 /* For CPUs. */
+extern const Solver us_solver_cpu;
 
 #endif

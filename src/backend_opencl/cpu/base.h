@@ -1,0 +1,60 @@
+/* The types and the loop hints that all CPU kernels use. */
+#ifndef UNISORT_BACKEND_OPENCL_CPU_BASE_H
+#define UNISORT_BACKEND_OPENCL_CPU_BASE_H
+
+#include "backend_opencl/cpu/layout.h"
+#include "kernels/keys.h"
+
+/* Loops over items are plain C, for the compiler to vectorise. Only Clang on x86 is told how. */
+#if VECTOR_BYTES >= 32 && defined(__clang__) && defined(__x86_64__)
+#define CLANG_ON_X86
+#if VECTOR_BYTES == 64
+#define VECTOR_LOOP                                                                                \
+    _Pragma("clang loop vectorize(assume_safety) vectorize_width(16) interleave_count(1)")
+#else
+#define VECTOR_LOOP                                                                                \
+    _Pragma("clang loop vectorize(assume_safety) vectorize_width(8) interleave_count(1)")
+#endif
+/* Gather and scatter instructions are slower than the loops they replace. */
+#define SCALAR_LOOP _Pragma("clang loop vectorize(disable) unroll_count(4)")
+#define PREFETCH(address) __builtin_prefetch(address)
+#define RARELY(condition) __builtin_expect(condition, 0)
+/* Compiled once however often it is called, which keeps the first launch quick. */
+#define FUNCTION static __attribute__((noinline, min_vector_width(VECTOR_BYTES * 8)))
+#else
+#define VECTOR_LOOP
+#define SCALAR_LOOP
+#define PREFETCH(address)
+#define RARELY(condition) (condition)
+#define FUNCTION static __attribute__((noinline))
+#endif
+
+/* Unlike the built-in functions, these take mixed types and add nothing to the build time. */
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) < (b) ? (b) : (a))
+
+typedef Key Code;
+
+#if VALUE_BYTES == 1
+typedef u8 Value;
+#elif VALUE_BYTES == 2
+typedef u16 Value;
+#elif VALUE_BYTES == 4
+typedef u32 Value;
+#elif VALUE_BYTES == 8
+typedef u64 Value;
+#elif VALUE_BYTES > 0
+typedef struct Value {
+    u8 bytes[VALUE_BYTES];
+} Value;
+#endif
+
+/* A key and its value travel side by side, so that moving both touches one cache line. */
+typedef struct __attribute__((packed)) Item {
+    StoredKey key;
+#if VALUE_BYTES > 0
+    Value value;
+#endif
+} Item;
+
+#endif

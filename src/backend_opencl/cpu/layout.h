@@ -1,0 +1,133 @@
+/* What the CPU solver and its kernels agree on: the parameters and the workspace. */
+#ifndef UNISORT_BACKEND_OPENCL_CPU_LAYOUT_H
+#define UNISORT_BACKEND_OPENCL_CPU_LAYOUT_H
+
+#include "kernels/key_order.h"
+
+enum {
+    /* One pass deals into this many piles. Their last cache lines must all stay in L2. */
+    MAX_PILES = 2048,
+    /* The fewest that part keys below, equal to and above a heavy one. */
+    MIN_PILES = 4,
+    /* Steps of the table that maps keys to piles. Its hot part must stay in L1. */
+    MAX_BINS = 16384,
+    /* Piles then vary by a third, which costs the networks almost nothing. */
+    SAMPLES_A_PILE = 8,
+    /* Ranges that all workers sort together in one round. */
+    MAX_SHARED = 32,
+    MAX_ROUNDS = 3,
+    /* Blocks that a deal may need beyond one a pile, since ranges start in mid-block. */
+    SPARE_BLOCKS = 3,
+    /* Items that streaming loops take at a time: a few KiB, which stay in L1. */
+    CHUNK_ITEMS = 256,
+    /* Words in the largest square that a network holds in registers. */
+    MAX_SQUARE_WORDS = 256,
+    /* Short ranges go through the networks together, up to this many words at once. */
+    BATCH_WORDS = 1024,
+    /* Runs of tied words up to this length are settled by insertion. */
+    MAX_INSERTION = 12,
+    /* The kernels align the workspace to a cache line, which takes up to this many bytes. */
+    LINE_BYTES = 64
+};
+
+/* Piles grow by about 1 KiB: less is slow to read back, more crowds the cache while dealing. */
+#define BLOCK_ITEMS_FOR(item_bytes) ((item_bytes) <= 4 ? 256 : (item_bytes) <= 8 ? 128 : 64)
+
+typedef enum Source { FROM_INPUT, FROM_OUTPUT, FROM_STAGE } Source;
+
+/* Items that belong at [begin, begin + count) of the output, with ties still in input order. */
+typedef struct Range {
+    u64 begin;
+    u64 count;
+    u64 origin; /* the position of index 0 */
+    u32 source;
+    u32 unused;
+} Range;
+
+/* A monotone map from codes to small numbers. It leaves out the gap (gap_begin, gap_end]. */
+typedef struct Scale {
+    u64 low;
+    u64 gap_begin;
+    u64 gap_end;
+    u64 high;
+    u64 shift;
+} Scale;
+
+/* A monotone map from codes to piles of about equal size. */
+typedef struct PileMap {
+    Scale scale;
+    u64 pile_count;
+    u16 pile_of_bin[MAX_BINS];
+} PileMap;
+
+/* What one worker has dealt. Each pile is a chain of blocks, which starts at first_block + pile. */
+typedef struct Hand {
+    u64 first_block;
+    u64 next_block;
+    u64 end_block;         /* of the worker's own blocks */
+    u64 spill_block;       /* where it goes on once they are used up */
+    u64 cursor[MAX_PILES]; /* the pool's slot for the pile's next item */
+    u32 full_blocks[MAX_PILES];
+} Hand;
+
+/* What the workers tell each other between launches. */
+typedef struct Board {
+    u64 covered_begin; /* items outside these two keep their place */
+    u64 covered_end;
+    u32 next_piece;
+    u32 next_pile;
+    u32 leftover_count;
+    u32 shared_count[MAX_ROUNDS];
+    Range shared[MAX_ROUNDS][MAX_SHARED];
+} Board;
+
+/* Byte offsets into the workspace. */
+typedef struct Regions {
+    u64 board;
+    u64 leftovers; /* Range: what the rounds leave to single workers */
+    u64 maps;      /* PileMap: one for each shared range */
+    u64 trends;    /* u32: for each shared range, one for each worker */
+    u64 hands;     /* Hand: one for each worker */
+    u64 pool;      /* blocks of items: the spill area, then each worker's own */
+    u64 links;     /* u32: the next block in each block's chain */
+
+    /* Each worker has its own copy of the rest, desk_bytes after the one before. */
+    u64 desk_bytes;
+    u64 stage;  /* items being sorted */
+    u64 sorted; /* the same, in order */
+    u64 codes;
+    u64 words;
+    u64 slots; /* the words of a batch, padded to equal lengths */
+    u64 map;
+    u64 hand;
+    u64 parked; /* Range: a stack of what is still to sort */
+} Regions;
+
+typedef struct CpuParams {
+    u32 seed;
+    u32 round;
+    KeyOrder order;
+    u64 count;
+    u64 row_length;  /* 0 for segments */
+    u64 range_count; /* rows or segments */
+
+    u64 stage_items;  /* the longest pile that is sorted as soon as it is collected */
+    u64 shared_above; /* longer ranges are sorted by all workers together */
+    u64 spill_blocks;
+    u64 shared_blocks; /* each worker's own, for dealing shared ranges */
+    u64 solo_blocks;   /* and for dealing alone */
+    u32 leaf_items;    /* the longest range that goes straight through a network */
+    u32 pile_items;    /* the shortest that piles are meant to be */
+    u32 max_piles;
+    u32 samples_a_pile;
+    u32 workers;
+    u32 rounds;
+    u32 pieces; /* shares of the input that workers take in turn */
+
+    u32 bare;
+    u32 writes_keys;
+    u32 index_bytes; /* in the output; 0 unless the values are indices */
+    Regions at;
+} CpuParams;
+
+#endif

@@ -1,0 +1,256 @@
+/* A bitonic merge sort of 32-bit words. Its cost depends on the length alone.
+ *
+ * The unit is a square of LANES vectors, which fits the registers. A square is sorted down its
+ * columns and transposed, and runs are then merged in pairs. Comparisons are only ever made between
+ * whole vectors: zip() brings lanes that must meet into different vectors. */
+#ifndef UNISORT_BACKEND_OPENCL_CPU_NETWORK_H
+#define UNISORT_BACKEND_OPENCL_CPU_NETWORK_H
+
+#include "backend_opencl/cpu/base.h"
+
+#if VECTOR_BYTES == 64
+typedef uint16 Vector;
+typedef int16 Truths;
+enum { LANE_BITS = 4 };
+#define LANE_NUMBERS (Vector)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
+#define REVERSED(v) (v).sfedcba9876543210
+#define ZIPPED(a, b) ((Vector)(a, b)).s08192a3b4c5d6e7f
+#else
+typedef uint8 Vector;
+typedef int8 Truths;
+enum { LANE_BITS = 3 };
+#define LANE_NUMBERS (Vector)(0, 1, 2, 3, 4, 5, 6, 7)
+#define REVERSED(v) (v).s76543210
+#define ZIPPED(a, b) ((Vector)(a, b)).s04152637
+#endif
+
+enum { LANES = 1 << LANE_BITS, SQUARE_WORDS = LANES * LANES };
+
+/* Sorts after every word, or ties with one that it cannot be told from. */
+#define PADDING 0xffffffffU
+
+typedef struct __attribute__((packed)) Unaligned {
+    Vector vector;
+} Unaligned;
+
+INLINE Vector load_unaligned(GLOBAL const u32 *words) {
+    return ((GLOBAL const Unaligned *)words)->vector;
+}
+
+INLINE void store_unaligned(GLOBAL u32 *words, Vector vector) {
+    ((GLOBAL Unaligned *)words)->vector = vector;
+}
+
+/* The first lane that is true, or else LANES. */
+INLINE u32 first_lane(Truths truths) {
+#if defined(CLANG_ON_X86) && VECTOR_BYTES == 64 && defined(__AVX512DQ__)
+    return __builtin_ctz(__builtin_ia32_cvtd2mask512(truths) | 1 << LANES);
+#elif defined(CLANG_ON_X86) && VECTOR_BYTES == 32 && defined(__AVX__)
+    return __builtin_ctz(__builtin_ia32_movmskps256(as_float8(truths)) | 1 << LANES);
+#else
+    Vector lanes = truths ? LANE_NUMBERS : (Vector)LANES;
+    u32 first = LANES;
+    UNROLL
+    for (int lane = 0; lane < LANES; lane++)
+        first = MIN(first, ((const u32 *)&lanes)[lane]);
+    return first;
+#endif
+}
+
+/* ---- In registers. Every count is a constant, so that the loops vanish. ---- */
+
+INLINE void exchange(Vector *low, Vector *high) {
+    Vector a = *low, b = *high;
+    *low = MIN(a, b);
+    *high = MAX(a, b);
+}
+
+INLINE void zip(Vector *low, Vector *high) {
+    Vector a = *low, b = *high;
+    *low = ZIPPED(a.lo, b.lo);
+    *high = ZIPPED(a.hi, b.hi);
+}
+
+/* The index of the `pair`-th vector in which `bit` is clear. */
+INLINE int lower_of_pair(int pair, int bit) {
+    return pair + (pair >> bit << bit);
+}
+
+INLINE void transpose(Vector *v) {
+    UNROLL
+    for (int bit = LANE_BITS - 1; bit >= 0; bit--) {
+        UNROLL
+        for (int pair = 0; pair < LANES / 2; pair++) {
+            int i = lower_of_pair(pair, bit);
+            zip(&v[i], &v[i + (1 << bit)]);
+        }
+    }
+}
+
+/* Batcher's odd-even merge sort, in every lane at once. */
+INLINE void sort_columns(Vector *v) {
+    UNROLL
+    for (int level = 0; level < LANE_BITS; level++) {
+        UNROLL
+        for (int bit = LANE_BITS - 1; bit >= 0; bit--) {
+            UNROLL
+            for (int pair = 0; pair < LANES / 2; pair++) {
+                int i = lower_of_pair(pair, bit) + (bit < level ? 1 << bit : 0), j = i + (1 << bit);
+                if (bit <= level && i >> (level + 1) == j >> (level + 1))
+                    exchange(&v[i], &v[j]);
+            }
+        }
+    }
+}
+
+/* The first step of merging runs into groups of 2^bits vectors: each run meets the mirror image of
+ * its neighbour. The upper halves keep their lanes reversed, which no later step minds. */
+INLINE void fold(Vector *v, int count, int bits) {
+    UNROLL
+    for (int pair = 0; pair < count / 2; pair++) {
+        int i = lower_of_pair(pair, bits - 1), j = i ^ ((1 << bits) - 1);
+        v[j] = REVERSED(v[j]);
+        exchange(&v[i], &v[j]);
+    }
+}
+
+/* Puts the vectors of each bitonic group of 2^bits in order, and leaves each vector bitonic. */
+INLINE void merge_vectors(Vector *v, int count, int bits) {
+    UNROLL
+    for (int bit = LANE_BITS - 1; bit >= 0; bit--) {
+        UNROLL
+        for (int pair = 0; pair < count / 2; pair++) {
+            int i = lower_of_pair(pair, bit);
+            if (bit < bits)
+                exchange(&v[i], &v[i + (1 << bit)]);
+        }
+    }
+}
+
+/* Sorts each of a square's bitonic vectors. */
+INLINE void merge_lanes(Vector *v) {
+    UNROLL
+    for (int step = 0; step <= LANE_BITS; step++) {
+        UNROLL
+        for (int i = 0; i < LANES; i += 2) {
+            zip(&v[i], &v[i + 1]);
+            if (step < LANE_BITS)
+                exchange(&v[i], &v[i + 1]);
+        }
+    }
+}
+
+INLINE void load_square(Vector *v, GLOBAL const Vector *square) {
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        v[i] = square[i];
+}
+
+INLINE void store_square(GLOBAL Vector *square, const Vector *v) {
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        square[i] = v[i];
+}
+
+/* ---- In memory ---- */
+
+/* Sorts each run of `run_words`, a power of two from LANES up. */
+FUNCTION void sort_square(GLOBAL Vector *square, u32 run_words) {
+    Vector v[LANES];
+    load_square(v, square);
+    if (run_words < SQUARE_WORDS)
+        transpose(v); /* a word must stay in its own run */
+    sort_columns(v);
+    transpose(v);
+    UNROLL
+    for (int bits = 1; bits <= LANE_BITS; bits++) {
+        if (run_words >= LANES << bits) {
+            fold(v, LANES, bits);
+            merge_vectors(v, LANES, bits - 1);
+            merge_lanes(v);
+        }
+    }
+    store_square(square, v);
+}
+
+FUNCTION void merge_square(GLOBAL Vector *square) {
+    Vector v[LANES];
+    load_square(v, square);
+    merge_vectors(v, LANES, LANE_BITS);
+    merge_lanes(v);
+    store_square(square, v);
+}
+
+/* Merge steps in one sweep. Its 2^3 streams share a set of the L1 cache, which has 8 ways. */
+enum { SWEEP_BITS = 3 };
+
+/* The top `bits` steps of merging the 2^span_bits squares from `first` on. Squares from `count` on
+ * are all padding, and the one at `count` stands in for them. */
+INLINE void sweep(GLOBAL Vector *squares, u32 count, u32 first, u32 span_bits, int bits,
+                  bool folds) {
+    const int streams = 1 << bits;
+    u32 stride = 1 << (span_bits - bits);
+    for (u32 step = 0; step < stride && first + step < count; step++) {
+        GLOBAL Vector *stream[1 << SWEEP_BITS];
+        UNROLL
+        for (int s = 0; s < streams; s++) {
+            bool mirrored = folds && s >= streams / 2;
+            u32 square = first + s * stride + (mirrored ? stride - 1 - step : step);
+            stream[s] = squares + (size_t)MIN(square, count) * LANES;
+        }
+        NO_UNROLL
+        for (size_t i = 0; i < LANES; i++) {
+            Vector v[1 << SWEEP_BITS];
+            UNROLL
+            for (int s = 0; s < streams; s++)
+                v[s] = stream[s][folds && s >= streams / 2 ? LANES - 1 - i : i];
+            if (folds)
+                fold(v, streams, bits);
+            merge_vectors(v, streams, folds ? bits - 1 : bits);
+            UNROLL
+            for (int s = 0; s < streams; s++)
+                stream[s][folds && s >= streams / 2 ? LANES - 1 - i : i] = v[s];
+        }
+    }
+}
+
+/* Merges the two sorted halves of the 2^span_bits squares from `first` on, depth first. */
+FUNCTION void merge_halves(GLOBAL Vector *squares, u32 count, u32 first, u32 span_bits) {
+    u32 top_bits = (span_bits - 1) % SWEEP_BITS + 1;
+    if (top_bits == 1)
+        sweep(squares, count, first, span_bits, 1, true);
+    else if (top_bits == 2)
+        sweep(squares, count, first, span_bits, 2, true);
+    else
+        sweep(squares, count, first, span_bits, 3, true);
+
+    for (u32 square = first; square < MIN(first + (1 << span_bits), count); square++) {
+        for (u32 bits = span_bits - top_bits; bits > 0; bits -= SWEEP_BITS)
+            if (square % (1 << bits) == 0)
+                sweep(squares, count, square, bits, SWEEP_BITS, false);
+        merge_square(squares + square * LANES);
+    }
+}
+
+/* Sorts each run of `run_words`, a power of two from LANES up; the last may be cut short. `words`
+ * is aligned, and has room for three squares more. */
+FUNCTION void sort_words(GLOBAL u32 *words, u32 word_count, u32 run_words) {
+    GLOBAL Vector *squares = (GLOBAL Vector *)words;
+    u32 count = (word_count + SQUARE_WORDS - 1) / SQUARE_WORDS;
+    u32 padded = (count + (word_count > SQUARE_WORDS && word_count % run_words)) * SQUARE_WORDS;
+    for (u32 i = word_count; i < padded; i += LANES)
+        store_unaligned(words + i, PADDING);
+
+    for (u32 square = 0; square < count; square++) {
+        sort_square(squares + square * LANES, run_words);
+        for (u32 bits = 1; SQUARE_WORDS << bits <= run_words; bits++) {
+            u32 first = square >> bits << bits, span = 1 << bits;
+            if (square + 1 < MIN(first + span, count))
+                break;
+            if (square >= first + span / 2)
+                merge_halves(squares, count, first, bits);
+        }
+    }
+}
+
+#endif

@@ -1,0 +1,50 @@
+/* Squeezes codes into a few bits, keeping their order. Bits that never vary are dropped, and so is
+ * the empty stretch in the middle, which for floats holds most of the exponents. */
+#ifndef UNISORT_BACKEND_OPENCL_CPU_SCALE_H
+#define UNISORT_BACKEND_OPENCL_CPU_SCALE_H
+
+#include "backend_opencl/cpu/base.h"
+
+typedef struct Span {
+    Code first;
+    Code last;
+} Span;
+
+/* The first and the last code met on counting up from `start` and wrapping round. */
+FUNCTION Span span_from(GLOBAL const Code *codes, size_t count, Code start) {
+    Code nearest = ~(Code)0, farthest = 0;
+    VECTOR_LOOP
+    for (size_t i = 0; i < count; i++) {
+        Code distance = codes[i] - start;
+        nearest = MIN(nearest, distance);
+        farthest = MAX(farthest, distance);
+    }
+    return (Span){nearest + start, farthest + start};
+}
+
+/* Maps `codes` to numbers of at most `bits` bits. Codes up to `margin` beyond them are told apart
+ * from them too. */
+INLINE Scale fit_scale(GLOBAL const Code *codes, size_t count, u32 bits, Code margin) {
+    Span all = span_from(codes, count, 0);
+    Scale scale = {.low = all.first - MIN(all.first, margin),
+                   .gap_begin = all.last,
+                   .gap_end = all.last,
+                   .high = all.last + MIN((Code)~all.last, margin)};
+    if ((all.last - all.first) >> bits) {
+        Span round_gap = span_from(codes, count, all.first + (all.last - all.first) / 2 + 1);
+        scale.gap_begin = round_gap.last;
+        scale.gap_end = round_gap.first - 1;
+    }
+    u32 length = bit_width(scale.high - scale.low - (scale.gap_end - scale.gap_begin));
+    scale.shift = MAX(length, bits) - bits;
+    return scale;
+}
+
+/* Codes outside the scale count as the nearest code below them, or as its lowest. */
+INLINE u32 scaled(Code code, Scale scale) {
+    Code below = MIN(MAX(code, (Code)scale.low), (Code)scale.gap_begin);
+    Code above = MIN(MAX(code, (Code)scale.gap_end), (Code)scale.high);
+    return (u32)((below + above - (Code)(scale.low + scale.gap_end)) >> (u32)scale.shift);
+}
+
+#endif
