@@ -33,3 +33,19 @@ conformance = executable('test_conformance',
 foreach name : ['planner', 'validation', 'threads', 'process']
   test(name, executable('test_' + name, name + '.c', dependencies: support_dep), timeout: 600)
 endforeach
+
+test('faults',
+  executable('test_faults', 'faults.c', 'support/faulty.c',
+    dependencies: support_dep,
+    link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc',
+  ),
+  timeout: 600,
+)
+huge = executable('test_huge', 'huge.c', dependencies: support_dep)
+if have_cuda
+  test('adopt_cuda', executable('test_adopt_cuda', 'adopt_cuda.c', dependencies: support_dep))
+endif
+opencl = dependency('OpenCL', required: false)
+if have_opencl and opencl.found()
+  test('adopt_opencl', executable('test_adopt_opencl', 'adopt_opencl.c', dependencies: [support_dep, opencl]))
+endif

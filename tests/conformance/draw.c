@@ -9,17 +9,15 @@ Widths widths_of(const unisort_problem *problem) {
     const bool all_bits = !problem->begin_bit && problem->end_bit % (8 * key_bytes) == 0;
     if (problem->operation == UNISORT_SORT)
         return (Widths){key_bytes, all_bits ? 0 : 4};
-    if (problem->operation == UNISORT_SORT_PAIRS)
-        return (Widths){key_bytes, problem->value_size == 8 ? 8 : 4};
-    return (Widths){key_bytes, problem->index_size == 4 ? 4 : 8};
+    return (Widths){key_bytes, problem->value_size == 8 ? 8 : 4};
 }
 
-void set_operation(Suite *suite, Case *what, unisort_operation operation, uint32_t payload_bytes) {
-    const bool pairs = operation == UNISORT_SORT_PAIRS;
-    const bool by_default = payload_bytes == 8 && roll_one_in(&suite->dice, 2);
+void set_operation(Suite *suite, Case *what, unisort_operation operation, uint32_t value_size) {
+    static const uint32_t index_sizes[] = {0, 8, 4, 4};
+    const bool indexes = operation == UNISORT_ARGSORT || operation == UNISORT_ARGSORT_WITH_KEYS;
     what->problem.operation = operation;
-    what->problem.value_size = pairs ? payload_bytes : 0;
-    what->problem.index_size = pairs || operation == UNISORT_SORT || by_default ? 0 : payload_bytes;
+    what->problem.value_size = operation == UNISORT_SORT_PAIRS ? value_size : 0;
+    what->problem.index_size = indexes ? index_sizes[roll_below(&suite->dice, 4)] : 0;
 }
 
 void set_bit_range(Case *what, uint32_t begin_bit, uint32_t end_bit) {
@@ -51,9 +49,10 @@ Case draw_case_of(Suite *suite, Widths widths) {
     what.problem.key_type = draw_type(dice, widths.key_bytes);
     what.problem.direction = roll_one_in(dice, 2) ? UNISORT_ASCENDING : UNISORT_DESCENDING;
     what.problem.algorithm = roll_one_in(dice, 4) ? UNISORT_RADIX : UNISORT_AUTO;
-    const unisort_operation with_payload = UNISORT_ARGSORT + roll_below(dice, 3);
-    set_operation(suite, &what, widths.value_bytes ? with_payload : UNISORT_SORT,
-                  widths.value_bytes);
+    unisort_operation operation = widths.value_bytes ? UNISORT_SORT_PAIRS : UNISORT_SORT;
+    if (widths.value_bytes == 4)
+        operation = UNISORT_ARGSORT + roll_below(dice, 3);
+    set_operation(suite, &what, operation, widths.value_bytes);
     draw_data(suite, &what);
     return what;
 }

@@ -8,9 +8,9 @@ static void check_any_shape(Suite *suite, Case what) {
 
 static Case draw_case_of_type(Suite *suite, unisort_type type, unisort_operation operation) {
     Case what = draw_case(suite);
-    const uint32_t payload_bytes = widths_of(&what.problem).value_bytes == 8 ? 8 : 4;
+    const uint32_t value_size = what.problem.value_size == 8 ? 8 : 4;
     what.problem.key_type = type;
-    set_operation(suite, &what, operation, payload_bytes);
+    set_operation(suite, &what, operation, value_size);
     return what;
 }
 

@@ -171,7 +171,8 @@ static void large_cases(void **state) {
     what = draw_case_of(suite, (Widths){4, 4});
     what.problem.key_type = UNISORT_F32;
     what.distribution = DIST_RANDOM;
-    set_operation(suite, &what, UNISORT_ARGSORT_WITH_KEYS, 4);
+    set_operation(suite, &what, UNISORT_ARGSORT_WITH_KEYS, 0);
+    what.problem.index_size = 4;
     check_shape(suite, what, SHAPE_ARRAY, items);
     for (uint64_t length = 256; length < items; length *= 16) {
         what.problem.row_length = length;

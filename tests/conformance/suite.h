@@ -9,7 +9,7 @@
 #include "support/profiles.h"
 #include "support/trial.h"
 
-/* Names a variant of the kernels. Payloads of other sizes and bit ranges count as 4 bytes. */
+/* Names a variant of the kernels. Indices, bit ranges and values of odd sizes count as 4 bytes. */
 typedef struct Widths {
     uint32_t key_bytes;
     uint32_t value_bytes;
@@ -73,7 +73,7 @@ Case draw_case(Suite *suite);
 /* Only what the planner never sees. */
 void draw_data(Suite *suite, Case *what);
 Widths widths_of(const unisort_problem *problem);
-void set_operation(Suite *suite, Case *what, unisort_operation operation, uint32_t payload_bytes);
+void set_operation(Suite *suite, Case *what, unisort_operation operation, uint32_t value_size);
 void set_bit_range(Case *what, uint32_t begin_bit, uint32_t end_bit);
 
 /* Makes `length` the length of the array, of each of several rows, or of the longest segment. */

@@ -28,7 +28,7 @@ size_t array_block_bytes(const Array *array) {
 static size_t least_alignment(const Case *what, Slot slot, size_t item_bytes) {
     if (slot == SLOT_WORKSPACE)
         return WORKSPACE_ALIGNMENT;
-    if (what->on_host && slot != SLOT_OFFSETS)
+    if (what->on_host)
         return 1;
     return item_bytes == 2 || item_bytes == 4 || item_bytes == 8 ? item_bytes : 1;
 }

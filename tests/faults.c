@@ -1,0 +1,145 @@
+/* For every N, a failure of the Nth call to the backend or the allocator gives an error, leaks
+ * nothing and leaves the inputs intact. A sanitizer build also sees leaks on the host. */
+#include "core/seams.h"
+#include "support/faulty.h"
+#include "support/fixture.h"
+
+enum { ITEMS = 3000, SEGMENTS = 3, PIECE_BYTES = 8192 };
+
+/* All that one attempt makes. What a failure leaves unmade, the next try makes. */
+typedef struct Attempt {
+    const Backend *backend;
+    size_t device_index;
+    Trial trial;
+    unisort_context *context;
+    unisort_plan *plan;
+} Attempt;
+
+typedef unisort_status Use(Attempt *attempt);
+
+static unisort_status use_host_api(Attempt *attempt) {
+    const unisort_arrays arrays = trial_arrays(&attempt->trial);
+    us_context_set_piece_bytes(attempt->context, PIECE_BYTES);
+    const unisort_status status =
+        us_context_run_host(attempt->context, &attempt->trial.what.problem, &arrays);
+    /* Nothing may touch the caller's arrays once the call has returned. */
+    assert_int_equal(faulty_ledger().busy_streams, 0);
+    return status;
+}
+
+static unisort_status use_staged_host_api(Attempt *attempt) {
+    Capabilities caps = us_context_capabilities(attempt->context);
+    if (caps.is_cpu)
+        caps = (Capabilities){.compute_units = 2, .max_group_size = 256, .local_bytes = 32768};
+    us_context_set_capabilities(attempt->context, &caps);
+    return use_host_api(attempt);
+}
+
+static unisort_status use_device_api(Attempt *attempt) {
+    unisort_status status = UNISORT_OK;
+    if (!attempt->plan)
+        status =
+            unisort_plan_create(attempt->context, &attempt->trial.what.problem, &attempt->plan);
+    if (status == UNISORT_OK)
+        status = trial_upload(&attempt->trial, attempt->context, NULL);
+    const unisort_buffers buffers = trial_buffers(&attempt->trial);
+    if (status == UNISORT_OK)
+        status = unisort_plan_run(attempt->plan, &buffers, NULL);
+    if (status == UNISORT_OK)
+        status = trial_download(&attempt->trial, attempt->context, NULL);
+    return status;
+}
+
+static unisort_status try_use(Attempt *attempt, Use *use) {
+    unisort_status status = UNISORT_OK;
+    if (!attempt->context)
+        status = us_context_open(attempt->backend, attempt->device_index, &attempt->context);
+    return status == UNISORT_OK ? use(attempt) : status;
+}
+
+static void assert_nothing_is_left(Attempt *attempt) {
+    trial_free_buffers(&attempt->trial, attempt->context);
+    unisort_plan_destroy(attempt->plan);
+    unisort_context_destroy(attempt->context);
+    trial_free(&attempt->trial);
+    const Ledger ledger = faulty_ledger();
+    assert_int_equal(ledger.memories, 0);
+    assert_int_equal(ledger.streams, 0);
+    assert_int_equal(ledger.devices, 0);
+}
+
+/* False once N is past the last call. */
+static bool survives_failure(Attempt attempt, Use *use) {
+    faulty_arm(true);
+    const unisort_status status = try_use(&attempt, use);
+    faulty_arm(false);
+    const unisort_status injected = faulty_ledger().injected;
+    assert_error(status, injected, "");
+    assert_true(trial_inputs_are_intact(&attempt.trial));
+
+    /* The failure must not spoil the context or the plan. */
+    if (injected != UNISORT_OK)
+        assert_ok(try_use(&attempt, use));
+    assert_true(trial_is_right(&attempt.trial));
+    assert_nothing_is_left(&attempt);
+    return injected != UNISORT_OK;
+}
+
+static uint64_t workspace_bytes_for(const char *device, const Case *what) {
+    unisort_context *context = open_or_skip(device);
+    unisort_plan *plan = make_plan(context, what);
+    const uint64_t bytes = unisort_plan_workspace_bytes(plan);
+    unisort_plan_destroy(plan);
+    unisort_context_destroy(context);
+    return bytes;
+}
+
+static void fail_each_call(const char *device, Case what, Use *use, bool stays_broken) {
+    const uint64_t workspace_bytes = use == use_device_api ? workspace_bytes_for(device, &what) : 0;
+    const Backend *real = NULL;
+    Attempt attempt = {0};
+    assert_ok(us_device_find(device, &real, &attempt.device_index));
+    unsigned call = 0;
+    do {
+        attempt.backend = faulty_backend(real, ++call, stays_broken);
+        attempt.trial = trial_make(&what, workspace_bytes);
+    } while (survives_failure(attempt, use));
+    print_message("             %u calls\n", call - 1);
+    assert_true(call > 5);
+}
+
+static Case segments_case(void) {
+    static const uint64_t offsets[SEGMENTS + 1] = {1, 10, 400, ITEMS};
+    Case what = pairs_case(ITEMS, 1);
+    what.problem.segment_count = SEGMENTS;
+    what.offsets = offsets;
+    return what;
+}
+
+static void each_call_of_a_plan_fails_once(void **state) {
+    fail_each_call(*state, pairs_case(ITEMS, 2), use_device_api, false);
+}
+
+static void each_call_of_a_host_sort_fails_once(void **state) {
+    fail_each_call(*state, segments_case(), use_host_api, false);
+}
+
+static void each_call_of_a_staged_host_sort_fails_once(void **state) {
+    fail_each_call(*state, pairs_case(ITEMS, 3), use_staged_host_api, false);
+}
+
+static void all_calls_of_a_host_sort_fail_from_each_on(void **state) {
+    Case what = pairs_case(ITEMS, 4);
+    what.problem.row_length = 100;
+    fail_each_call(*state, what, use_staged_host_api, true);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_call_of_a_plan_fails_once),
+        cmocka_unit_test(each_call_of_a_host_sort_fails_once),
+        cmocka_unit_test(each_call_of_a_staged_host_sort_fails_once),
+        cmocka_unit_test(all_calls_of_a_host_sort_fail_from_each_on),
+    };
+    return run_on_every_device(tests, LENGTH_OF(tests));
+}
