@@ -223,23 +223,22 @@ static void assert_lean(unisort_problem problem, const Capabilities *caps) {
     us_schedule_free(&schedule);
     if (copies > 1.15) {
         print_request(&problem, caps);
-        fail_msg("the workspace is %.2f times the keys and payload", copies);
+        fail_msg("the workspace is %.3f times the keys and payload", copies);
     }
 }
 
-static void assert_lean_in_every_shape(unisort_problem problem, const Capabilities *caps) {
+static void assert_lean_at_every_size(unisort_problem problem, const Capabilities *caps,
+                                      bool in_segments) {
     for (problem.count = 1 << 24; problem.count <= 1 << 30; problem.count *= 4) {
-        problem.segment_count = 0;
-        for (problem.row_length = problem.count; problem.row_length > 1; problem.row_length /= 4)
+        for (uint64_t length = problem.count; length > 1; length /= 4) {
+            problem.row_length = in_segments ? 0 : length;
+            problem.segment_count = in_segments ? problem.count / us_max(length, 256) : 0;
             assert_lean(problem, caps);
-        problem.row_length = 0;
-        problem.segment_count = problem.count / 256;
-        assert_lean(problem, caps);
+        }
     }
 }
 
-static void large_gpu_jobs_need_about_one_spare_copy(void **state) {
-    (void)state;
+static void assert_lean_on_every_gpu(bool in_segments) {
     static const char *const chips[] = {"native", "sm_75", "sm_86", "small-gpu"};
     static const unisort_problem kinds[] = {
         {.operation = UNISORT_SORT},
@@ -253,9 +252,19 @@ static void large_gpu_jobs_need_about_one_spare_copy(void **state) {
             unisort_problem problem = kinds[kind];
             problem.size = sizeof problem;
             for (problem.key_type = UNISORT_F64; problem.key_type; problem.key_type--)
-                assert_lean_in_every_shape(problem, &caps);
+                assert_lean_at_every_size(problem, &caps, in_segments);
         }
     }
+}
+
+static void large_gpu_rows_need_about_one_spare_copy(void **state) {
+    (void)state;
+    assert_lean_on_every_gpu(false);
+}
+
+static void large_gpu_segments_need_about_one_spare_copy(void **state) {
+    (void)state;
+    assert_lean_on_every_gpu(true);
 }
 
 static void no_items_need_no_steps(void **state) {
@@ -273,7 +282,8 @@ int main(void) {
         cmocka_unit_test(plans_fit_every_profile),
         cmocka_unit_test(plans_fit_counts_past_32_bits),
         cmocka_unit_test(a_plan_depends_only_on_problem_and_capabilities),
-        cmocka_unit_test(large_gpu_jobs_need_about_one_spare_copy),
+        cmocka_unit_test(large_gpu_rows_need_about_one_spare_copy),
+        cmocka_unit_test(large_gpu_segments_need_about_one_spare_copy),
         cmocka_unit_test(no_items_need_no_steps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -20,6 +20,17 @@ const Profile profiles[] = {
      {.max_group_size = 64, .local_bytes = 32 * KIB, .bucket_limit = 4, .sample_limit = 1}},
     {"cpu-16", "a CPU with 16-byte vectors", {.is_cpu = true, .vector_bytes = 16}},
     {"cpu-32", "a CPU with 32-byte vectors", {.is_cpu = true, .vector_bytes = 32}},
+    {"tiny-cpu",
+     "cpu-16 with 5 threads and 32 KiB of cache, so that few items take every path",
+     {.is_cpu = true, .vector_bytes = 16, .compute_units = 5, .local_bytes = 32 * KIB}},
+    {"starved-cpu",
+     "tiny-cpu with 4 buckets a level and one sample a bucket",
+     {.is_cpu = true,
+      .vector_bytes = 16,
+      .compute_units = 5,
+      .local_bytes = 32 * KIB,
+      .bucket_limit = 4,
+      .sample_limit = 1}},
     {"sm_75", "lane operations, 64 KiB", {.has_lane_ops = true, .local_bytes = 64 * KIB}},
     {"sm_86", "lane operations, 99 KiB", {.has_lane_ops = true, .local_bytes = 99 * KIB}},
     {"tiny-lanes",
@@ -45,7 +56,7 @@ Capabilities profile_capabilities(const Profile *profile, Capabilities own) {
     if (profile == profiles)
         return own;
     Capabilities caps = profile->caps;
-    caps.compute_units = own.compute_units;
+    caps.compute_units = or_own(caps.compute_units, own.compute_units);
     caps.max_group_size = or_own(caps.max_group_size, own.max_group_size);
     caps.local_bytes = or_own(caps.local_bytes, own.local_bytes);
     return caps;

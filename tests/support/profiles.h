@@ -8,7 +8,7 @@
 typedef struct Profile {
     const char *name;
     const char *purpose;
-    /* A group size or local memory left at 0 stays the device's own. */
+    /* Compute units, group size and local memory left at 0 stay the device's own. */
     Capabilities caps;
 } Profile;
 
