@@ -85,17 +85,11 @@ static bool survives_failure(Attempt attempt, Use *use) {
     return injected != UNISORT_OK;
 }
 
-static uint64_t workspace_bytes_for(const char *device, const Case *what) {
-    unisort_context *context = open_or_skip(device);
-    unisort_plan *plan = make_plan(context, what);
-    const uint64_t bytes = unisort_plan_workspace_bytes(plan);
-    unisort_plan_destroy(plan);
-    unisort_context_destroy(context);
-    return bytes;
-}
-
 static void fail_each_call(const char *device, Case what, Use *use, bool stays_broken) {
-    const uint64_t workspace_bytes = use == use_device_api ? workspace_bytes_for(device, &what) : 0;
+    /* While this stays open, a driver need not set the device up again for each attempt. */
+    unisort_context *context = open_or_skip(device);
+    unisort_plan *plan = make_plan(context, &what);
+    const uint64_t workspace_bytes = use == use_device_api ? unisort_plan_workspace_bytes(plan) : 0;
     const Backend *real = NULL;
     Attempt attempt = {0};
     assert_ok(us_device_find(device, &real, &attempt.device_index));
@@ -106,6 +100,14 @@ static void fail_each_call(const char *device, Case what, Use *use, bool stays_b
     } while (survives_failure(attempt, use));
     print_message("             %u calls\n", call - 1);
     assert_true(call > 5);
+    unisort_plan_destroy(plan);
+    unisort_context_destroy(context);
+}
+
+static Case rows_case(void) {
+    Case what = pairs_case(ITEMS, 3);
+    what.problem.row_length = 100;
+    return what;
 }
 
 static Case segments_case(void) {
@@ -117,7 +119,7 @@ static Case segments_case(void) {
 }
 
 static void each_call_of_a_plan_fails_once(void **state) {
-    fail_each_call(*state, pairs_case(ITEMS, 2), use_device_api, false);
+    fail_each_call(*state, pairs_case(LONG_COUNT, 2), use_device_api, false);
 }
 
 static void each_call_of_a_host_sort_fails_once(void **state) {
@@ -125,21 +127,19 @@ static void each_call_of_a_host_sort_fails_once(void **state) {
 }
 
 static void each_call_of_a_staged_host_sort_fails_once(void **state) {
-    fail_each_call(*state, pairs_case(ITEMS, 3), use_staged_host_api, false);
+    fail_each_call(*state, rows_case(), use_staged_host_api, false);
 }
 
 static void all_calls_of_a_host_sort_fail_from_each_on(void **state) {
-    Case what = pairs_case(ITEMS, 4);
-    what.problem.row_length = 100;
-    fail_each_call(*state, what, use_staged_host_api, true);
+    fail_each_call(*state, rows_case(), use_staged_host_api, true);
 }
 
-int main(void) {
+int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_call_of_a_plan_fails_once),
         cmocka_unit_test(each_call_of_a_host_sort_fails_once),
         cmocka_unit_test(each_call_of_a_staged_host_sort_fails_once),
         cmocka_unit_test(all_calls_of_a_host_sort_fail_from_each_on),
     };
-    return run_on_every_device(tests, LENGTH_OF(tests));
+    return run_on_devices(argc > 1 ? argv[1] : NULL, tests, LENGTH_OF(tests));
 }

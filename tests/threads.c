@@ -102,12 +102,12 @@ static void each_thread_keeps_its_own_message(void **state) {
     assert_team_succeeds(&(Team){.work = keep_own_message});
 }
 
-int main(void) {
+int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(eight_threads_share_one_plan),
         cmocka_unit_test(eight_threads_plan_in_one_context),
         cmocka_unit_test(eight_threads_sort_host_arrays),
         cmocka_unit_test(each_thread_keeps_its_own_message),
     };
-    return run_on_every_device(tests, LENGTH_OF(tests));
+    return run_on_devices(argc > 1 ? argv[1] : NULL, tests, LENGTH_OF(tests));
 }

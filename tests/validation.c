@@ -208,7 +208,7 @@ static void an_impossible_allocation_is_an_error(void **state) {
     unisort_context_destroy(context);
 }
 
-int main(void) {
+int main(int argc, char **argv) {
     const struct CMUnitTest without_device[] = {
         cmocka_unit_test(bad_problems_are_refused),
         cmocka_unit_test(short_indices_serve_short_rows_of_any_count),
@@ -224,5 +224,5 @@ int main(void) {
     };
     if (cmocka_run_group_tests(without_device, NULL, NULL))
         return EXIT_FAILURE;
-    return run_on_every_device(with_device, LENGTH_OF(with_device));
+    return run_on_devices(argc > 1 ? argv[1] : NULL, with_device, LENGTH_OF(with_device));
 }

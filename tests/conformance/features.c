@@ -32,14 +32,21 @@ static void every_type_operation_and_direction(void **state) {
     end_test(suite);
 }
 
+/* A CPU compiles its kernels for each pair of sizes. So each key width takes only every fourth
+ * value size, and the seed says which. */
+static uint32_t nth_value_size(const Suite *suite, unisort_type key_type, uint64_t nth) {
+    const uint64_t turn = __builtin_ctzll(unisort_type_size(key_type)) + suite->seed;
+    return (uint32_t)(1 + turn % 4 + 4 * nth);
+}
+
 static void every_value_size(void **state) {
     Suite *suite = begin_sweep(state);
-    for (uint32_t value_size = 1; value_size <= 16; value_size++) {
-        for (unsigned placement = 0; placement < 4; placement++) {
-            Case what = draw_case(suite);
-            set_operation(suite, &what, UNISORT_SORT_PAIRS, value_size);
-            what.keys_in_place = placement & 1;
-            what.values_in_place = placement & 2;
+    for (unisort_type type = UNISORT_U8; type <= UNISORT_F64; type++) {
+        for (unsigned turn = 0; turn < 16; turn++) {
+            Case what = draw_case_of_type(suite, type, UNISORT_SORT_PAIRS);
+            what.problem.value_size = nth_value_size(suite, type, turn / 4);
+            what.keys_in_place = turn & 1;
+            what.values_in_place = turn & 2;
             check_any_shape(suite, what);
         }
     }
@@ -173,7 +180,8 @@ static void check_random_cases(void **state, bool on_host) {
         Case what = draw_case(suite);
         const uint32_t bits = (uint32_t)dist_width(what.problem.key_type);
         if (what.problem.value_size && roll_one_in(dice, 2))
-            what.problem.value_size = 1 + (uint32_t)roll_below(dice, 16);
+            what.problem.value_size =
+                nth_value_size(suite, what.problem.key_type, roll_below(dice, 4));
         if (!dist_is_float(what.problem.key_type) && roll_one_in(dice, 5)) {
             const uint32_t end_bit = 1 + (uint32_t)roll_below(dice, bits);
             set_bit_range(&what, (uint32_t)roll_below(dice, end_bit), end_bit);

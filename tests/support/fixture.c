@@ -42,15 +42,19 @@ bool host_call_passes(const Case *what, const char *device) {
     return passed;
 }
 
-int run_on_every_device(const struct CMUnitTest *tests, size_t count) {
+int run_on_devices(const char *only, const struct CMUnitTest *tests, size_t count) {
     size_t devices = 0;
     if (!succeeded(unisort_device_count(&devices)))
         return EXIT_SKIPPED;
     struct CMUnitTest *copies = allocate(count, sizeof *copies);
     int failures = 0;
+    bool ran = false;
     for (size_t device = 0; device < devices; device++) {
         unisort_device_info info = {.size = sizeof info};
         failures += !succeeded(unisort_device_get(device, &info));
+        if (only && strcmp(only, info.id) != 0)
+            continue;
+        ran = true;
         for (size_t i = 0; i < count; i++) {
             copies[i] = tests[i];
             copies[i].initial_state = info.id;
@@ -59,5 +63,7 @@ int run_on_every_device(const struct CMUnitTest *tests, size_t count) {
         failures += _cmocka_run_group_tests(info.id, copies, count, NULL, NULL);
     }
     free(copies);
-    return failures ? EXIT_FAILURE : EXIT_SUCCESS;
+    if (failures)
+        return EXIT_FAILURE;
+    return ran ? EXIT_SUCCESS : EXIT_SKIPPED;
 }

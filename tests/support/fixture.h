@@ -19,7 +19,8 @@ bool plan_passes(const Case *what, unisort_context *context, const unisort_plan 
                  unisort_stream stream);
 bool host_call_passes(const Case *what, const char *device);
 
-/* Runs the tests once for each device, with its id as their state. Returns an exit status. */
-int run_on_every_device(const struct CMUnitTest *tests, size_t count);
+/* Runs the tests once for each device, or only for the id `only` unless that is NULL. Their state
+ * is the device's id. Returns an exit status. */
+int run_on_devices(const char *only, const struct CMUnitTest *tests, size_t count);
 
 #endif
