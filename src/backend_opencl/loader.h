@@ -8,15 +8,36 @@
 
 #define OPENCL_FUNCTIONS(X)                                                                        \
     X(BuildProgram)                                                                                \
-    X(CreateBuffer) X(CreateCommandQueue) X(CreateContext) X(CreateKernel)                         \
-        X(CreateProgramWithSource) X(EnqueueCopyBuffer) X(EnqueueFillBuffer) X(EnqueueMapBuffer)   \
-            X(EnqueueNDRangeKernel) X(EnqueueReadBuffer) X(EnqueueUnmapMemObject)                  \
-                X(EnqueueWriteBuffer) X(Finish) X(Flush) X(GetCommandQueueInfo) X(GetDeviceIDs)    \
-                    X(GetDeviceInfo) X(GetKernelWorkGroupInfo) X(GetMemObjectInfo)                 \
-                        X(GetPlatformIDs) X(GetProgramBuildInfo) X(ReleaseCommandQueue)            \
-                            X(ReleaseContext) X(ReleaseKernel) X(ReleaseMemObject)                 \
-                                X(ReleaseProgram) X(RetainCommandQueue) X(RetainContext)           \
-                                    X(SetKernelArg) X(SetMemObjectDestructorCallback)
+    X(CreateBuffer)                                                                                \
+    X(CreateCommandQueue)                                                                          \
+    X(CreateContext)                                                                               \
+    X(CreateKernel)                                                                                \
+    X(CreateProgramWithSource)                                                                     \
+    X(EnqueueCopyBuffer)                                                                           \
+    X(EnqueueFillBuffer)                                                                           \
+    X(EnqueueMapBuffer)                                                                            \
+    X(EnqueueNDRangeKernel)                                                                        \
+    X(EnqueueReadBuffer)                                                                           \
+    X(EnqueueUnmapMemObject)                                                                       \
+    X(EnqueueWriteBuffer)                                                                          \
+    X(Finish)                                                                                      \
+    X(Flush)                                                                                       \
+    X(GetCommandQueueInfo)                                                                         \
+    X(GetDeviceIDs)                                                                                \
+    X(GetDeviceInfo)                                                                               \
+    X(GetKernelWorkGroupInfo)                                                                      \
+    X(GetMemObjectInfo)                                                                            \
+    X(GetPlatformIDs)                                                                              \
+    X(GetProgramBuildInfo)                                                                         \
+    X(ReleaseCommandQueue)                                                                         \
+    X(ReleaseContext)                                                                              \
+    X(ReleaseKernel)                                                                               \
+    X(ReleaseMemObject)                                                                            \
+    X(ReleaseProgram)                                                                              \
+    X(RetainCommandQueue)                                                                          \
+    X(RetainContext)                                                                               \
+    X(SetKernelArg)                                                                                \
+    X(SetMemObjectDestructorCallback)
 
 typedef struct OpenclApi {
 #define DECLARE(name) __typeof__(&cl##name) name; /* NOLINT(bugprone-macro-parentheses) */

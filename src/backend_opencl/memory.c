@@ -8,6 +8,11 @@
 
 enum { HUGE_PAGE_BYTES = 2 << 20 };
 
+static uint64_t max_buffer_bytes(const ClDevice *device) {
+    return us_cl_device_number(device->id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+}
+
+/* Some drivers grant more than their stated cap, so the driver decides. */
 static unisort_status create(const ClDevice *device, cl_mem_flags flags, void *host,
                              Memory *memory) {
     cl_int error;
@@ -16,8 +21,7 @@ static unisort_status create(const ClDevice *device, cl_mem_flags flags, void *h
         return US_FAIL(UNISORT_ERROR_OUT_OF_MEMORY,
                        "a buffer of %" PRIu64 " bytes is needed, but %s allows at most %" PRIu64
                        " in one; sort fewer items at a time",
-                       memory->bytes, device->base.info.id,
-                       us_cl_device_number(device->id, CL_DEVICE_MAX_MEM_ALLOC_SIZE));
+                       memory->bytes, device->base.info.id, max_buffer_bytes(device));
     return us_cl_check(error, "clCreateBuffer");
 }
 
@@ -66,7 +70,8 @@ unisort_status us_cl_alloc(Device *device, Memory *memory) {
         return create(cl, CL_MEM_USE_HOST_PTR | CL_MEM_READ_ONLY, memory->host, memory);
     if (memory->kind == MEMORY_PINNED)
         return create_pinned(cl, memory);
-    if (device->caps.is_cpu && memory->bytes >= HUGE_PAGE_BYTES)
+    if (device->caps.is_cpu && memory->bytes >= HUGE_PAGE_BYTES &&
+        memory->bytes <= max_buffer_bytes(cl))
         return create_on_huge_pages(cl, memory);
     return create(cl, CL_MEM_READ_WRITE, NULL, memory);
 }
