@@ -8,7 +8,7 @@
 #define GLOBAL
 #define LOCAL
 
-extern __shared__ u64 local_memory[];
+extern __shared__ __align__(16) u64 local_memory[];
 #define LOCAL_MEMORY_PARAMETER
 
 #define item_id() threadIdx.x
@@ -27,6 +27,12 @@ extern __shared__ u64 local_memory[];
 #define count_ones(bits) ((u32)__popc(bits))
 #define leading_zeros(bits) ((u32)__clz((int)(bits)))
 #define leading_zeros_64(bits) ((u32)__clzll((long long)(bits)))
+
+INLINE u32 highest_bit(u32 bits) {
+    u32 bit;
+    asm("bfind.u32 %0, %1;" : "=r"(bit) : "r"(bits));
+    return bit;
+}
 
 #define lane_read(value, lane) __shfl_sync(~0u, value, lane)
 #define lane_read_xor(value, mask) __shfl_xor_sync(~0u, value, mask)

@@ -7,7 +7,9 @@
 #define GLOBAL __global
 #define LOCAL __local
 
-#define LOCAL_MEMORY_PARAMETER , __local u64 *local_memory
+/* A vector type, for its alignment. */
+#define LOCAL_MEMORY_PARAMETER , __local ulong2 *local_vectors
+#define local_memory ((__local u64 *)local_vectors)
 
 #define item_id() ((u32)get_local_id(0))
 #define group_size() ((u32)get_local_size(0))
@@ -21,6 +23,8 @@
 #define count_ones(bits) popcount((u32)(bits))
 #define leading_zeros(bits) clz((u32)(bits))
 #define leading_zeros_64(bits) ((u32)clz((u64)(bits)))
+
+#define highest_bit(bits) (31 - leading_zeros(bits))
 
 #if LANE_OPS
 /* NVIDIA's OpenCL has no sub-groups, but it takes inline PTX. */

@@ -62,10 +62,14 @@ static unisort_status build_embedded(const ClDevice *device, const KernelId *id,
         return US_FAIL(UNISORT_ERROR_UNSUPPORTED, "this build has no OpenCL program %s",
                        id->program);
 
+    /* Only tests run GPU programs on a CPU. PoCL's optimiser takes minutes over their barriers,
+     * and in version 3.1 gets some of them wrong. */
+    bool is_emulated = device->base.caps.is_cpu && id->vector_bytes == 0;
     char defines[MAX_OPTION_CHARS];
     snprintf(defines, sizeof defines,
-             "-DKEY_BYTES=%u -DVALUE_BYTES=%u -DVECTOR_BYTES=%u -DLANE_OPS=%d", id->key_bytes,
-             id->value_bytes, id->vector_bytes, id->lane_ops);
+             "-DKEY_BYTES=%u -DVALUE_BYTES=%u -DVECTOR_BYTES=%u -DLANE_OPS=%d%s", id->key_bytes,
+             id->value_bytes, id->vector_bytes, id->lane_ops,
+             is_emulated ? " -cl-opt-disable" : "");
     return us_cl_build(device, embedded->code, defines, program);
 }
 

@@ -24,7 +24,7 @@ typedef struct Binning {
 
 INLINE Binning binning_up_to(Chip chip, u32 last_spot) {
     Binning binning;
-    binning.fraction_bits = 32 - 2 * chip.slot_bits;
+    binning.fraction_bits = SUMMARISED ? 32 - 2 * chip.slot_bits : 0;
     float summaries = (float)(group_size() * BINS_HELD << binning.fraction_bits);
     /* Just under 2^32, so that rounding cannot push a spot past the last bin. */
     binning.scale = (u32)(summaries * (4294900000.0f / (float)last_spot));
@@ -41,13 +41,11 @@ INLINE u32 bin_of(Binning binning, u32 spot) {
 
 /* A spot is the top of (code - low), followed by the slot's share of the range where the codes
  * leave room for it, which spreads equal keys over many bins. Returns the highest there can be. */
-INLINE u32 find_spots(Chip chip, const Key code[HELD], u32 length, i32 mine, u32 spot[HELD]) {
+INLINE u32 find_spots(Chip chip, const Key code[HELD], u32 length, i32 reach, u32 spot[HELD]) {
     Bounds bounds = {~(Key)0, 0};
-    FOR_EACH (k, HELD) {
-        if ((i32)(k * LANES) < mine) {
-            bounds.low = min(bounds.low, code[k]);
-            bounds.high = max(bounds.high, code[k]);
-        }
+    FOR_OWN (k, HELD, reach) {
+        bounds.low = min(bounds.low, code[k]);
+        bounds.high = max(bounds.high, code[k]);
     }
     bounds = group_bounds(chip.scratch, bounds);
     u32 width = bit_width(bounds.high - bounds.low);
@@ -62,15 +60,13 @@ INLINE u32 find_spots(Chip chip, const Key code[HELD], u32 length, i32 mine, u32
 
 /* Leaves each bin's first slot in `words`, and returns the fullest bin's count if it is not roomy.
  */
-INLINE u32 count_bins(Chip chip, Binning binning, const u32 spot[HELD], i32 mine, u32 attempt) {
+INLINE u32 count_bins(Chip chip, Binning binning, const u32 spot[HELD], i32 reach, u32 attempt) {
     LOCAL u32 *own_bins = chip.words + item_id() * BINS_HELD;
     FOR_EACH (k, BINS_HELD)
         own_bins[k] = 0;
     group_barrier();
-    FOR_EACH (k, HELD) {
-        if ((i32)(k * LANES) < mine)
-            atomic_add(&chip.words[bin_of(binning, spot[k])], 1u);
-    }
+    FOR_OWN (k, HELD, reach)
+        atomic_add(&chip.words[bin_of(binning, spot[k])], 1u);
     group_barrier();
     u32 count[BINS_HELD], sum = 0, fullest = 0;
     FOR_EACH (k, BINS_HELD) {
@@ -92,37 +88,35 @@ INLINE u32 count_bins(Chip chip, Binning binning, const u32 spot[HELD], i32 mine
 }
 
 /* Gives each bin a share of the spots that matches its share of the keys. */
-INLINE void stretch_spots(Chip chip, Binning binning, u32 length, i32 mine, u32 spot[HELD]) {
+INLINE void stretch_spots(Chip chip, Binning binning, u32 length, i32 reach, u32 spot[HELD]) {
     u32 slot_share = ~0u / length;
-    FOR_EACH (k, HELD) {
-        if ((i32)(k * LANES) < mine) {
-            u32 bin = bin_of(binning, spot[k]);
-            u32 within = (u32)((u64)spot[k] * binning.scale >> binning.fraction_bits);
-            u32 start = chip.words[bin] * slot_share, end = chip.words[bin + 1] * slot_share;
-            spot[k] = start + multiply_high(within, end - start);
-        }
+    FOR_OWN (k, HELD, reach) {
+        u32 bin = bin_of(binning, spot[k]);
+        u32 within = (u32)((u64)spot[k] * binning.scale >> binning.fraction_bits);
+        u32 start = chip.words[bin] * slot_share, end = chip.words[bin + 1] * slot_share;
+        spot[k] = start + multiply_high(within, end - start);
     }
     group_barrier();
 }
 
 /* Writes the words, each into its bin if `into_bins`, and pads the range by a block. */
 INLINE void scatter_words(Chip chip, Binning binning, const Key code[HELD], const u32 spot[HELD],
-                          i32 mine, bool into_bins) {
+                          u32 length, bool into_bins) {
+    i32 reach = reach_of(length, HELD);
     u32 target[HELD];
-    FOR_EACH (k, HELD) {
+    FOR_EACH (k, HELD)
         target[k] = first_slot(HELD) + k * LANES;
-        if (into_bins && (i32)(k * LANES) < mine)
+    if (into_bins) {
+        FOR_OWN (k, HELD, reach)
             target[k] = atomic_add(&chip.words[bin_of(binning, spot[k])], 1u);
     }
     group_barrier();
-    if (mine > -LANES) {
-        FOR_EACH (k, HELD) {
-            u32 slot = first_slot(HELD) + k * LANES;
-            u32 word =
-                SUMMARISED ? summary_of(binning, spot[k]) << chip.slot_bits | slot : (u32)code[k];
-            chip.words[padded(target[k])] = (i32)(k * LANES) < mine ? word : PAD_WORD;
-        }
+    FOR_OWN (k, HELD, reach) {
+        u32 word = summary_of(binning, spot[k]) << chip.slot_bits | (first_slot(HELD) + k * LANES);
+        chip.words[padded(target[k])] = SUMMARISED ? word : (u32)code[k];
     }
+    if (item_id() < HELD && length + item_id() < group_size() * HELD)
+        chip.words[padded(length + item_id())] = PAD_WORD;
     group_barrier();
 }
 
@@ -136,8 +130,9 @@ INLINE void settle_bins(Chip chip, u32 length, u32 fullest) {
         write_block(chip, item_id() * HELD, word);
     }
     group_barrier();
+    u32 round = 1;
     NO_UNROLL
-    for (u32 round = 1; round < rounds; round++) {
+    do {
         u32 first = item_id() * HELD + round % 2 * (HELD / 2);
         if (first + HELD / 2 < length) {
             read_block(chip, first, word);
@@ -145,13 +140,13 @@ INLINE void settle_bins(Chip chip, u32 length, u32 fullest) {
             write_block(chip, first, word);
         }
         group_barrier();
-    }
+    } while (++round < rounds);
 }
 
 /* `key` holds the carried keys of slots first_slot(HELD) + k * LANES. Afterwards the first `length`
  * words are in the exact order. Nothing may still be reading the chip's flags or keys. */
 INLINE void sort_on_chip(Chip chip, const Key key[HELD], u32 length) {
-    i32 mine = (i32)length - (i32)first_slot(HELD);
+    i32 reach = reach_of(length, HELD);
     Key code[HELD];
     FOR_EACH (k, HELD) {
         if (SUMMARISED)
@@ -161,25 +156,23 @@ INLINE void sort_on_chip(Chip chip, const Key key[HELD], u32 length) {
     clear_flags(chip);
 
     u32 spot[HELD], fullest = 2 * length + 1;
-    Binning binning = binning_up_to(chip, find_spots(chip, code, length, mine, spot));
+    Binning binning = binning_up_to(chip, find_spots(chip, code, length, reach, spot));
     NO_UNROLL
     for (u32 attempt = 0;; attempt++) {
         u32 before = fullest;
-        fullest = count_bins(chip, binning, spot, mine, attempt);
+        fullest = count_bins(chip, binning, spot, reach, attempt);
         /* A bin that stretching does not thin out holds equal keys. */
         if (fullest <= CROWDED_BIN || fullest == before || attempt + 1 == MAX_COUNTS)
             break;
-        stretch_spots(chip, binning, length, mine, spot);
+        stretch_spots(chip, binning, length, reach, spot);
         binning = binning_up_to(chip, ~0u);
     }
 
     bool sorted = fullest <= CROWDED_BIN;
-    scatter_words(chip, binning, code, spot, mine, sorted);
-    if (sorted) {
-        settle_bins(chip, length, fullest);
-        if (SUMMARISED)
-            sorted = repair_ties(chip, length);
-    }
+    scatter_words(chip, binning, code, spot, length, sorted);
+    settle_bins(chip, sorted ? length : 0, sorted ? fullest : 0);
+    if (SUMMARISED)
+        sorted &= repair_ties(chip, sorted ? length : 0);
     if (!sorted)
         merge_sort_words(chip, length, (length + HELD - 1) / HELD * HELD);
 }

@@ -35,6 +35,19 @@ INLINE u32 first_slot(u32 held) {
     return team_id() * (LANES * held) + lane_id();
 }
 
+/* How far a range of `length` reaches past the caller's first slot. */
+INLINE i32 reach_of(u32 length, u32 held) {
+    return (i32)length - (i32)first_slot(held);
+}
+
+/* Loops over those of the caller's items that a range reaches. The body is compiled twice, so that
+ * all teams but the range's last run it with no test for each item. */
+#define FOR_OWN(k, held, reach)                                                                    \
+    FOR_EACH (whole, 2)                                                                            \
+        if ((reach) > 0 && whole == ((reach) > (i32)((held)-1) * LANES))                           \
+            FOR_EACH (k, held)                                                                     \
+                if (whole || (i32)(k * LANES) < (reach))
+
 INLINE u32 trailing_zeros(u32 bits) {
     return count_ones(~bits & (bits - 1));
 }

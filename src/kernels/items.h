@@ -70,8 +70,12 @@ INLINE bool loads_values(SortParams params) {
     return STABLE && params.values_in == VALUES_LOADED;
 }
 
+INLINE bool widens(SortParams params) {
+    return VALUE_BYTES == 4 && params.widens;
+}
+
 INLINE void store_final_value(SortParams params, GLOBAL Value *values, u64 index, Value value) {
-    if (VALUE_BYTES == 4 && params.widens)
+    if (widens(params))
         ((GLOBAL u64 *)values)[index] = value;
     else
         values[index] = value;

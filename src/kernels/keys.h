@@ -28,7 +28,8 @@ INLINE Key flip_negative(KeyOrder order, Key key) {
 }
 
 INLINE Key ascending_code(KeyOrder order, Key key) {
-    return (StoredKey)((flip_negative(order, key) ^ (Key)order.sign_flip) - (Key)order.rotation);
+    /* Adding the top bit flips it, so one addition also rotates. */
+    return (StoredKey)(flip_negative(order, key) + (Key)(order.sign_flip - order.rotation));
 }
 
 /* The code of a key in any job. */
@@ -45,7 +46,7 @@ INLINE Key bare_code(KeyOrder order, Key key) {
 
 /* Undoes bare_code(). */
 INLINE Key key_of_code(KeyOrder order, Key code) {
-    Key flipped = ((code ^ (Key)order.reverse) + (Key)order.rotation) ^ (Key)order.sign_flip;
+    Key flipped = (code ^ (Key)order.reverse) - (Key)(order.sign_flip - order.rotation);
     return (StoredKey)flip_negative(order, flipped);
 }
 

@@ -18,8 +18,7 @@ INLINE u64 count_before(KeyOrder order, GLOBAL const StoredKey *run, u64 length,
 }
 
 INLINE Value load_final_value(SortParams params, GLOBAL const Value *values, u64 index) {
-    return VALUE_BYTES == 4 && params.widens ? (Value)((GLOBAL const u64 *)values)[index]
-                                             : values[index];
+    return widens(params) ? (Value)((GLOBAL const u64 *)values)[index] : values[index];
 }
 
 INLINE void merge_pairs_of_runs(SortParams params, Items items, Items scratch, Extent bucket,

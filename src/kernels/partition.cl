@@ -31,28 +31,32 @@ INLINE void load_classifier(Classifier classifier, Level level, Arrays arrays, u
     }
 }
 
-INLINE bool reaches_splitter(Classifier classifier, u32 splitter, Key code, Position position) {
-    Key bound = classifier.codes[splitter];
-    return code == bound ? position >= classifier.positions[splitter] : code > bound;
-}
-
-/* `position` is that of the caller's first item in the range. */
-INLINE void classify(SortParams params, Classifier classifier, Cut cut, const Key key[TILE_ITEMS],
-                     Position position, u32 bucket[TILE_ITEMS]) {
+/* Moves each bucket on past the splitters of its cell that the item reaches. `position` is that
+ * of the caller's first item in the range. */
+INLINE void search_splitters(KeyOrder order, Classifier classifier, u32 depth,
+                             const Key key[TILE_ITEMS], Position position, u32 bucket[TILE_ITEMS]) {
     FOR_EACH (set, TILE_ITEMS / SEARCHED_TOGETHER) {
         u32 first = set * SEARCHED_TOGETHER;
         Key code[SEARCHED_TOGETHER];
-        FOR_EACH (k, SEARCHED_TOGETHER) {
-            code[k] = carried_code(params.order, key[first + k]);
-            bucket[first + k] = classifier.index[cell_of(cut, params.to.cells, code[k])];
-        }
+        FOR_EACH (k, SEARCHED_TOGETHER)
+            code[k] = carried_code(order, key[first + k]);
         NO_UNROLL
-        for (u32 step = (1u << cut.depth) / 2; step > 0; step /= 2) {
+        for (u32 step = (1u << depth) / 2; step > 0; step /= 2) {
+            bool above[SEARCHED_TOGETHER], ties = false;
             FOR_EACH (k, SEARCHED_TOGETHER) {
-                if (reaches_splitter(classifier, bucket[first + k] + step - 1, code[k],
-                                     position + (first + k) * LANES))
-                    bucket[first + k] += step;
+                Key bound = classifier.codes[bucket[first + k] + step - 1];
+                above[k] = code[k] > bound;
+                ties |= code[k] == bound;
             }
+            if (ties) {
+                FOR_EACH (k, SEARCHED_TOGETHER) {
+                    u32 splitter = bucket[first + k] + step - 1;
+                    above[k] |= (code[k] == classifier.codes[splitter]) &
+                                (position + (first + k) * LANES >= classifier.positions[splitter]);
+                }
+            }
+            FOR_EACH (k, SEARCHED_TOGETHER)
+                bucket[first + k] += above[k] ? step : 0;
         }
     }
 }
@@ -66,18 +70,23 @@ INLINE u32 counter_sets(void) {
 }
 
 /* Slots past the end join the last bucket, where they rank behind every item. */
-INLINE u32 take_ticket(LOCAL Counter *counters, LOCAL u32 *peer_sets, u32 bucket, bool exists,
-                       u32 buckets) {
-    bucket = exists ? bucket : buckets - 1;
-    u32 count = counters[bucket];
-    u32 peers = lanes_matching(peer_sets, bucket);
-    u32 rank = count + count_ones(peers & ((1u << lane_id()) - 1));
-    if (LANE_OPS)
+INLINE void take_tickets(LOCAL Counter *counters, LOCAL u32 *peer_sets, u32 buckets, i32 reach,
+                         u32 ticket[TILE_ITEMS]) {
+    if (reach <= (TILE_ITEMS - 1) * LANES) {
+        FOR_EACH (k, TILE_ITEMS)
+            ticket[k] = (i32)(k * LANES) < reach ? ticket[k] : buckets - 1;
+    }
+    FOR_EACH (k, TILE_ITEMS) {
+        u32 count = counters[ticket[k]];
+        u32 peers = lanes_matching(peer_sets, ticket[k]);
+        u32 rank = count + count_ones(peers & ((1u << lane_id()) - 1));
+        if (LANE_OPS)
+            lanes_barrier();
+        if (peers >> lane_id() == 1)
+            counters[ticket[k]] = (Counter)(rank + 1);
         lanes_barrier();
-    if (peers >> lane_id() == 1)
-        counters[bucket] = (Counter)(rank + 1);
-    lanes_barrier();
-    return rank << RANK_SHIFT | bucket;
+        ticket[k] += rank << RANK_SHIFT;
+    }
 }
 #else
 typedef u32 Counter;
@@ -86,9 +95,10 @@ INLINE u32 counter_sets(void) {
     return 1;
 }
 
-INLINE u32 take_ticket(LOCAL Counter *counters, LOCAL u32 *peer_sets, u32 bucket, bool exists,
-                       u32 buckets) {
-    return (exists ? atomic_add(&counters[bucket], 1u) : 0) << RANK_SHIFT | bucket;
+INLINE void take_tickets(LOCAL Counter *counters, LOCAL u32 *peer_sets, u32 buckets, i32 reach,
+                         u32 ticket[TILE_ITEMS]) {
+    FOR_OWN (k, TILE_ITEMS, reach)
+        ticket[k] += atomic_add(&counters[ticket[k]], 1u) << RANK_SHIFT;
 }
 #endif
 
@@ -133,7 +143,7 @@ KERNEL void partition_tiles(SORT_PARAMETERS) {
         return;
     Cut cut = IN_WORKSPACE(Cut, arrays, level.cuts_at)[tile.cut];
     Position position = (Position)(group_id() - cut.first_tile) * level.tile_length;
-    i32 mine = (i32)tile.length - (i32)first_slot(TILE_ITEMS);
+    i32 reach = reach_of(tile.length, TILE_ITEMS);
 
     Layout layout = partition_layout(group_size(), KEY_BYTES, VALUE_BYTES, LANE_OPS,
                                      level.max_buckets, level.cells);
@@ -170,33 +180,30 @@ KERNEL void partition_tiles(SORT_PARAMETERS) {
     group_barrier();
 
     u32 ticket[TILE_ITEMS], own_set = STABLE ? team_id() * level.max_buckets : 0;
-    classify(params, classifier, cut, key, position + first_slot(TILE_ITEMS), ticket);
     FOR_EACH (k, TILE_ITEMS)
-        ticket[k] = take_ticket(counters + own_set, peer_sets + own_set, ticket[k],
-                                (i32)(k * LANES) < mine, cut.buckets);
+        ticket[k] = classifier.index[cell_of(cut, level.cells, carried_code(params.order, key[k]))];
+    if (cut.depth > 0)
+        search_splitters(params.order, classifier, cut.depth, key,
+                         position + first_slot(TILE_ITEMS), ticket);
+    take_tickets(counters + own_set, peer_sets + own_set, cut.buckets, reach, ticket);
     group_barrier();
     start_runs(level, scratch, counters, cut.buckets, tile.length,
                IN_WORKSPACE(u16, arrays, level.table_at) + group_id());
     group_barrier();
 
-    FOR_EACH (k, TILE_ITEMS) {
-        if (STABLE || (i32)(k * LANES) < mine) {
-            u32 slot =
-                counters[own_set + ticket[k] % (1u << RANK_SHIFT)] + (ticket[k] >> RANK_SHIFT);
-            keys[slot] = key[k];
-            if (STABLE)
-                values[slot] = value[k];
-        }
+    FOR_OWN (k, TILE_ITEMS, reach) {
+        u32 slot = (counters + own_set)[ticket[k] % (1u << RANK_SHIFT)] + (ticket[k] >> RANK_SHIFT);
+        keys[slot] = key[k];
+        if (STABLE)
+            values[slot] = value[k];
     }
     group_barrier_global();
 
     u64 first = cut.extent.start + position + first_slot(TILE_ITEMS);
-    FOR_EACH (k, TILE_ITEMS) {
-        if ((i32)(k * LANES) < mine) {
-            (arrays.out.keys + first)[k * LANES] =
-                (StoredKey)keys[first_slot(TILE_ITEMS) + k * LANES];
-            if (has_values(params))
-                (arrays.out.values + first)[k * LANES] = values[first_slot(TILE_ITEMS) + k * LANES];
-        }
+    FOR_OWN (k, TILE_ITEMS, reach)
+        (arrays.out.keys + first)[k * LANES] = (StoredKey)keys[first_slot(TILE_ITEMS) + k * LANES];
+    if (has_values(params)) {
+        FOR_OWN (k, TILE_ITEMS, reach)
+            (arrays.out.values + first)[k * LANES] = values[first_slot(TILE_ITEMS) + k * LANES];
     }
 }

@@ -5,30 +5,33 @@
 
 INLINE void store_sorted(SortParams params, Chip chip, LOCAL const Value *values, Items out,
                          u64 start, u32 length, bool with_keys) {
-    i32 mine = (i32)length - (i32)first_slot(HELD);
+    i32 reach = reach_of(length, HELD);
     u64 first = start + first_slot(HELD);
     u32 word[HELD];
-    if (mine <= 0)
+    Value value[HELD];
+    if (reach <= 0)
         return;
     FOR_EACH (k, HELD)
         word[k] = chip.words[padded(first_slot(HELD)) + k * padded(LANES)];
     if (with_keys) {
-        FOR_EACH (k, HELD) {
-            if ((i32)(k * LANES) < mine) {
-                Key key = SUMMARISED ? chip.keys[padded(slot_of(chip, word[k]))] : word[k];
-                (out.keys + first)[k * LANES] = final_key(params.order, key);
-            }
+        FOR_OWN (k, HELD, reach) {
+            Key key = SUMMARISED ? chip.keys[padded(slot_of(chip, word[k]))] : word[k];
+            (out.keys + first)[k * LANES] = final_key(params.order, key);
         }
     }
-    if (has_values(params)) {
-        FOR_EACH (k, HELD) {
-            if ((i32)(k * LANES) < mine) {
-                u32 slot = slot_of(chip, word[k]);
-                Value value =
-                    loads_values(params) ? values[slot] : first_index(params.ranges, start) + slot;
-                store_final_value(params, out.values, first + k * LANES, value);
-            }
-        }
+    if (loads_values(params)) {
+        FOR_OWN (k, HELD, reach)
+            value[k] = values[slot_of(chip, word[k])];
+    } else {
+        FOR_EACH (k, HELD)
+            value[k] = first_index(params.ranges, start) + slot_of(chip, word[k]);
+    }
+    if (widens(params)) {
+        FOR_OWN (k, HELD, reach)
+            ((GLOBAL u64 *)out.values + first)[k * LANES] = value[k];
+    } else if (has_values(params)) {
+        FOR_OWN (k, HELD, reach)
+            (out.values + first)[k * LANES] = value[k];
     }
 }
 

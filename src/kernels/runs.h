@@ -45,7 +45,8 @@ INLINE Position column_sum(LOCAL u64 *scratch, GLOBAL const u16 *entries, u32 ru
 }
 
 /* Tells each slot of a group where its item lies. A slot's item is at slot + shifts[head], where
- * head is the nearest slot at or before it that is marked in `heads` or starts a word of them. */
+ * head is the nearest slot at or before it that is marked in `heads`. Each word of marks starts
+ * with one. */
 typedef struct RunMap {
     LOCAL u32 *heads;
     LOCAL Position *shifts;
@@ -66,7 +67,7 @@ INLINE void map_run(RunMap map, Run run, Position position, Position skip, u32 s
  * `enough` items, and returns how many it saw. */
 INLINE Position map_runs(RunMap map, LOCAL u64 *scratch, Column column, Position skip, u32 slots,
                          Position enough) {
-    map.heads[item_id()] = 0;
+    map.heads[item_id()] = 1;
     Position seen = 0;
     u32 tile = 0;
     do {
@@ -80,37 +81,41 @@ INLINE Position map_runs(RunMap map, LOCAL u64 *scratch, Column column, Position
     return seen;
 }
 
-/* `slot` is one of the caller's own, as first_slot() deals them. */
-INLINE Position mapped_item(RunMap map, u32 slot) {
-    u32 heads = (map.heads[slot / LANES] | 1) & ~0u >> (LANES - 1 - lane_id());
-    return slot + map.shifts[slot - lane_id() + 31 - leading_zeros(heads)];
+/* Where the caller's item k lies, from the source's base. */
+INLINE Position mapped_item(RunMap map, u32 held, u32 k) {
+    u32 row = team_id() * held + k;
+    u32 heads = map.heads[row] & ~0u >> (LANES - 1 - lane_id());
+    return row * LANES + lane_id() + (map.shifts + row * LANES)[highest_bit(heads)];
 }
 
 /* Loads the caller's `held` slots, of `length` in all, from a mapped bucket. */
 INLINE void load_bucket(RunMap map, Items items, u64 base, u32 length, u32 held, bool with_values,
                         Key *key, Value *value) {
-    i32 mine = (i32)length - (i32)first_slot(held);
-    FOR_EACH (k, held) {
+    Items from = {items.keys + base, items.values + base};
+    i32 reach = reach_of(length, held);
+    FOR_EACH (k, held)
         key[k] = value[k] = 0;
-        if ((i32)(k * LANES) < mine) {
-            Position item = mapped_item(map, first_slot(held) + k * LANES);
-            key[k] = (items.keys + base)[item];
-            if (with_values)
-                value[k] = (items.values + base)[item];
-        }
+    FOR_OWN (k, held, reach) {
+        Position item = mapped_item(map, held, k);
+        key[k] = from.keys[item];
+        if (with_values)
+            value[k] = from.values[item];
     }
 }
 
 /* The same from the caller's input, where the items lie together. */
 INLINE void load_input(SortParams params, Items items, u64 base, u32 length, u32 held, Key *key,
                        Value *value) {
-    i32 mine = (i32)length - (i32)first_slot(held);
+    i32 reach = reach_of(length, held);
     u64 first = base + first_slot(held);
     FOR_EACH (k, held)
-        key[k] = (i32)(k * LANES) < mine ? (items.keys + first)[k * LANES] : 0;
-    FOR_EACH (k, held)
-        value[k] =
-            loads_values(params) && (i32)(k * LANES) < mine ? (items.values + first)[k * LANES] : 0;
+        key[k] = value[k] = 0;
+    FOR_OWN (k, held, reach)
+        key[k] = (items.keys + first)[k * LANES];
+    if (loads_values(params)) {
+        FOR_OWN (k, held, reach)
+            value[k] = (items.values + first)[k * LANES];
+    }
     FOR_EACH (k, held)
         key[k] = carried_key(params.order, key[k]);
 }

@@ -30,7 +30,8 @@ INLINE Position sample_position(Sampling sampling, u32 sample) {
 INLINE void survey_bucket(Level level, Chip chip, Source source, Column column, Cut cut,
                           Sampling sampling, GLOBAL Tile *tiles, LOCAL Position *sampled_items) {
     Position seen = 0;
-    for (u32 window = 0; window < column.runs; window += group_size() * RUNS_HELD) {
+    u32 window = 0;
+    do {
         u32 first_run = window + item_id() * RUNS_HELD, sum = 0;
         Run run[RUNS_HELD];
         FOR_EACH (k, RUNS_HELD) {
@@ -59,8 +60,9 @@ INLINE void survey_bucket(Level level, Chip chip, Source source, Column column, 
             position = end;
         }
         seen += scan.total;
+        window += group_size() * RUNS_HELD;
         group_barrier();
-    }
+    } while (window < column.runs);
 }
 
 INLINE Key sampled_code(Chip chip, u32 rank) {

@@ -43,7 +43,7 @@ typedef struct Layout {
     u32 words;
     u32 keys;
     u32 values;
-    u32 extents;
+    u32 windows;
     u32 counters;
     u32 peers;
     u32 cells;
@@ -85,7 +85,7 @@ SHARED_FUNCTION Layout sort_layout(u32 threads, u32 key_bytes, u32 value_bytes, 
 
 SHARED_FUNCTION Layout network_layout(u32 threads, u32 key_bytes, u32 value_bytes, bool lane_ops) {
     Layout layout = sort_layout(threads, key_bytes, value_bytes, lane_ops, false);
-    layout.extents = take_local(&layout, threads * 8);
+    layout.windows = take_local(&layout, threads * 16);
     return layout;
 }
 

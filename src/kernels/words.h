@@ -177,14 +177,17 @@ INLINE void merge_sort_words(Chip chip, u32 span, u32 filled) {
             insertion_sort(chip, first, HELD);
     }
     group_barrier();
-    for (u32 run = HELD; run < span; run *= 2) {
-        if (first < filled)
+    u32 run = HELD;
+    do {
+        bool merges = first < filled && run < span;
+        if (merges)
             merge_block(chip, run, filled, word);
         group_barrier();
-        if (first < filled)
+        if (merges)
             write_block(chip, first, word);
         group_barrier();
-    }
+        run *= 2;
+    } while (run < span);
 }
 
 #endif
