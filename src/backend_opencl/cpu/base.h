@@ -5,6 +5,9 @@
 #include "backend_opencl/cpu/layout.h"
 #include "kernels/keys.h"
 
+/* Unlike UNROLL, this waits until inlining has made the count known. */
+#define UNROLL_FULLY _Pragma("clang loop unroll(full)")
+
 /* Loops over items are plain C, for the compiler to vectorise. Only Clang on x86 is told how. */
 #if VECTOR_BYTES >= 32 && defined(__clang__) && defined(__x86_64__)
 #define CLANG_ON_X86

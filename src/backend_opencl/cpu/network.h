@@ -50,7 +50,7 @@ INLINE u32 first_lane(Truths truths) {
 #else
     Vector lanes = truths ? LANE_NUMBERS : (Vector)LANES;
     u32 first = LANES;
-    UNROLL
+    UNROLL_FULLY
     for (int lane = 0; lane < LANES; lane++)
         first = MIN(first, ((const u32 *)&lanes)[lane]);
     return first;
@@ -77,9 +77,9 @@ INLINE int lower_of_pair(int pair, int bit) {
 }
 
 INLINE void transpose(Vector *v) {
-    UNROLL
+    UNROLL_FULLY
     for (int bit = LANE_BITS - 1; bit >= 0; bit--) {
-        UNROLL
+        UNROLL_FULLY
         for (int pair = 0; pair < LANES / 2; pair++) {
             int i = lower_of_pair(pair, bit);
             zip(&v[i], &v[i + (1 << bit)]);
@@ -89,11 +89,11 @@ INLINE void transpose(Vector *v) {
 
 /* Batcher's odd-even merge sort, in every lane at once. */
 INLINE void sort_columns(Vector *v) {
-    UNROLL
+    UNROLL_FULLY
     for (int level = 0; level < LANE_BITS; level++) {
-        UNROLL
+        UNROLL_FULLY
         for (int bit = LANE_BITS - 1; bit >= 0; bit--) {
-            UNROLL
+            UNROLL_FULLY
             for (int pair = 0; pair < LANES / 2; pair++) {
                 int i = lower_of_pair(pair, bit) + (bit < level ? 1 << bit : 0), j = i + (1 << bit);
                 if (bit <= level && i >> (level + 1) == j >> (level + 1))
@@ -106,7 +106,7 @@ INLINE void sort_columns(Vector *v) {
 /* The first step of merging runs into groups of 2^bits vectors: each run meets the mirror image of
  * its neighbour. The upper halves keep their lanes reversed, which no later step minds. */
 INLINE void fold(Vector *v, int count, int bits) {
-    UNROLL
+    UNROLL_FULLY
     for (int pair = 0; pair < count / 2; pair++) {
         int i = lower_of_pair(pair, bits - 1), j = i ^ ((1 << bits) - 1);
         v[j] = REVERSED(v[j]);
@@ -116,9 +116,9 @@ INLINE void fold(Vector *v, int count, int bits) {
 
 /* Puts the vectors of each bitonic group of 2^bits in order, and leaves each vector bitonic. */
 INLINE void merge_vectors(Vector *v, int count, int bits) {
-    UNROLL
+    UNROLL_FULLY
     for (int bit = LANE_BITS - 1; bit >= 0; bit--) {
-        UNROLL
+        UNROLL_FULLY
         for (int pair = 0; pair < count / 2; pair++) {
             int i = lower_of_pair(pair, bit);
             if (bit < bits)
@@ -129,9 +129,9 @@ INLINE void merge_vectors(Vector *v, int count, int bits) {
 
 /* Sorts each of a square's bitonic vectors. */
 INLINE void merge_lanes(Vector *v) {
-    UNROLL
+    UNROLL_FULLY
     for (int step = 0; step <= LANE_BITS; step++) {
-        UNROLL
+        UNROLL_FULLY
         for (int i = 0; i < LANES; i += 2) {
             zip(&v[i], &v[i + 1]);
             if (step < LANE_BITS)
@@ -141,13 +141,13 @@ INLINE void merge_lanes(Vector *v) {
 }
 
 INLINE void load_square(Vector *v, GLOBAL const Vector *square) {
-    UNROLL
+    UNROLL_FULLY
     for (int i = 0; i < LANES; i++)
         v[i] = square[i];
 }
 
 INLINE void store_square(GLOBAL Vector *square, const Vector *v) {
-    UNROLL
+    UNROLL_FULLY
     for (int i = 0; i < LANES; i++)
         square[i] = v[i];
 }
@@ -162,7 +162,7 @@ FUNCTION void sort_square(GLOBAL Vector *square, u32 run_words) {
         transpose(v); /* a word must stay in its own run */
     sort_columns(v);
     transpose(v);
-    UNROLL
+    UNROLL_FULLY
     for (int bits = 1; bits <= LANE_BITS; bits++) {
         if (run_words >= LANES << bits) {
             fold(v, LANES, bits);
@@ -192,7 +192,7 @@ INLINE void sweep(GLOBAL Vector *squares, u32 count, u32 first, u32 span_bits, i
     u32 stride = 1 << (span_bits - bits);
     for (u32 step = 0; step < stride && first + step < count; step++) {
         GLOBAL Vector *stream[1 << SWEEP_BITS];
-        UNROLL
+        UNROLL_FULLY
         for (int s = 0; s < streams; s++) {
             bool mirrored = folds && s >= streams / 2;
             u32 square = first + s * stride + (mirrored ? stride - 1 - step : step);
@@ -201,13 +201,13 @@ INLINE void sweep(GLOBAL Vector *squares, u32 count, u32 first, u32 span_bits, i
         NO_UNROLL
         for (size_t i = 0; i < LANES; i++) {
             Vector v[1 << SWEEP_BITS];
-            UNROLL
+            UNROLL_FULLY
             for (int s = 0; s < streams; s++)
                 v[s] = stream[s][folds && s >= streams / 2 ? LANES - 1 - i : i];
             if (folds)
                 fold(v, streams, bits);
             merge_vectors(v, streams, folds ? bits - 1 : bits);
-            UNROLL
+            UNROLL_FULLY
             for (int s = 0; s < streams; s++)
                 stream[s][folds && s >= streams / 2 ? LANES - 1 - i : i] = v[s];
         }

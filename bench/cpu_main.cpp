@@ -1,0 +1,220 @@
+// Times unisort's one-call host API on the CPU beside its peers, and checks every output.
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <fstream>
+#include <stdexcept>
+
+#include "cpu_peers.hpp"
+
+namespace {
+
+const char *const usage = R"(usage: bench-cpu [OPTION]... SUITE|CASE...
+suites:
+  table     the headline cases
+  hostile   every key type on every distribution, at odd lengths
+  sizes     f32 by count and by row length, for cpu_plot.py
+  scaling   2^26 items, with libstdc++'s parallel mode as a further peer
+options:
+  --filter TEXT   only cases whose names contain this; may be repeated, and all must match
+  --skip PEER     leave out vqsort, numpy or numpy-stable; may be repeated
+  --seconds S     time to spend on the runs of each case (default 0.5)
+  --csv FILE      write every contender's time there too
+)";
+
+struct Options {
+    std::vector<std::string> cases;
+    std::vector<std::string> filters;
+    std::vector<std::string> skipped;
+    bool parallel_peer = false;
+    double seconds = 0.5;
+    std::string csv;
+};
+
+// Adds a sort and an argsort.
+void add_both(Options &options, const std::string &type, const std::string &rest) {
+    for (const char *operation : {":sort:", ":argsort:"})
+        options.cases.push_back(std::string(type).append(operation).append(rest));
+}
+
+void add_cases(Options &options, const std::string &name) {
+    if (name == "table") {
+        for (const char *type : {"u32", "f32", "u64", "f64"})
+            add_both(options, type, "2^24");
+        for (const char *rest : {"2^24:rows=32", "2^24:rows=256", "2^24:rows=4096",
+                                 "2^24:rows=65536", "2^24:ragged", "10^5", "1000"})
+            add_both(options, "f32", rest);
+    } else if (name == "hostile") {
+        for (const std::string count : {"10^5+3:", "10^6+3:", "10^7+19:"})
+            for (int type = UNISORT_U8; type <= UNISORT_F64; type++)
+                for (int distribution = 0; distribution < DIST_COUNT; distribution++)
+                    add_both(options, unisort_type_name(unisort_type(type)),
+                             count + dist_name(Distribution(distribution)));
+    } else if (name == "sizes") {
+        for (int bits = 10; bits <= 26; bits++)
+            add_both(options, "f32", "2^" + std::to_string(bits));
+        for (int bits = 3; bits <= 20; bits++)
+            add_both(options, "f32", "2^24:rows=2^" + std::to_string(bits));
+    } else if (name == "scaling") {
+        options.parallel_peer = true;
+        for (const char *type : {"u32", "f32", "u64"})
+            add_both(options, type, "2^26");
+    } else {
+        options.cases.push_back(name);
+    }
+}
+
+Options parse_options(const std::vector<std::string> &words) {
+    Options options;
+    for (size_t i = 0; i < words.size(); i++) {
+        bool has_value = i + 1 < words.size();
+        if (words[i] == "--filter" && has_value)
+            options.filters.push_back(words[++i]);
+        else if (words[i] == "--skip" && has_value)
+            options.skipped.push_back(words[++i]);
+        else if (words[i] == "--seconds" && has_value)
+            options.seconds = std::stod(words[++i]);
+        else if (words[i] == "--csv" && has_value)
+            options.csv = words[++i];
+        else
+            add_cases(options, words[i]);
+    }
+    for (const std::string &filter : options.filters) {
+        auto misses = [&](const std::string &name) {
+            return (":" + name + ":").find(filter) == std::string::npos;
+        };
+        options.cases.erase(std::remove_if(options.cases.begin(), options.cases.end(), misses),
+                            options.cases.end());
+    }
+    if (options.cases.empty())
+        throw std::invalid_argument("no case is selected");
+    return options;
+}
+
+void check(unisort_status status) {
+    if (status != UNISORT_OK)
+        throw std::runtime_error(unisort_last_error());
+}
+
+unisort_device_info cpu_device() {
+    unisort_context *context = nullptr;
+    unisort_device_info info{};
+    info.size = sizeof info;
+    check(unisort_context_create("cpu", &context));
+    check(unisort_context_device(context, &info));
+    unisort_context_destroy(context);
+    return info;
+}
+
+Contender unisort_on(Workload &load) {
+    unisort_problem problem{};
+    problem.size = sizeof problem;
+    problem.operation = load.argsort ? UNISORT_ARGSORT : UNISORT_SORT;
+    problem.key_type = load.what.type;
+    problem.count = load.what.count;
+    problem.row_length = load.row_length;
+    problem.segment_count = load.row_length ? 0 : load.offsets.size() - 1;
+    unisort_arrays arrays{};
+    arrays.size = sizeof arrays;
+    arrays.keys_in = load.keys.data();
+    arrays.keys_out = load.argsort ? nullptr : load.keys.data();
+    arrays.indices = load.argsort ? load.indices.data() : nullptr;
+    arrays.offsets = load.row_length ? nullptr : load.offsets.data();
+    return {"unisort", true, [=] { check(unisort_run_host(&problem, &arrays, "cpu")); }};
+}
+
+double time_once(Workload &load, const Contender &contender) {
+    load.reset();
+    auto start = std::chrono::steady_clock::now();
+    contender.run();
+    std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+    contender.fetch();
+    return taken.count();
+}
+
+// Each contender's median. After a first run, which is checked, they take turns. A peer that was
+// far behind another in that run, and slow enough to hold the benchmark up, keeps its first time.
+std::vector<double> race(Workload &load, const std::vector<Contender> &contenders, double seconds) {
+    std::vector<double> medians;
+    for (const Contender &contender : contenders) {
+        medians.push_back(time_once(load, contender));
+        if (!load.output_is_right(contender.stable))
+            throw std::runtime_error(contender.name + " is wrong on " + load.name);
+    }
+    double best_peer = HUGE_VAL;
+    for (size_t i = 1; i < medians.size(); i++)
+        best_peer = std::min(best_peer, medians[i]);
+
+    std::vector<std::vector<double>> times(contenders.size());
+    for (double spent = 0; times[0].size() < 5 || spent < seconds;)
+        for (size_t i = 0; i < contenders.size(); i++)
+            if (i == 0 || medians[i] <= std::max(2 * best_peer, 1e-3))
+                spent += times[i].emplace_back(time_once(load, contenders[i]));
+    for (size_t i = 0; i < contenders.size(); i++) {
+        std::sort(times[i].begin(), times[i].end());
+        if (!times[i].empty())
+            medians[i] = times[i][times[i].size() / 2];
+    }
+    return medians;
+}
+
+std::vector<Contender> contenders_for(Workload &load, const Options &options, unsigned threads) {
+    std::vector<Contender> all{unisort_on(load)};
+    add_vqsort(all, load, threads);
+    add_numpy(all, load, threads);
+    if (options.parallel_peer)
+        add_parallel_mode(all, load, threads);
+    auto is_skipped = [&](const Contender &peer) {
+        return std::count(options.skipped.begin(), options.skipped.end(), peer.name) > 0;
+    };
+    all.erase(std::remove_if(all.begin() + 1, all.end(), is_skipped), all.end());
+    return all;
+}
+
+void run(const Options &options) {
+    unisort_device_info device = cpu_device();
+    std::printf("%s, %u threads; %s; %s\nmedian times in ms\n", device.name, device.compute_units,
+                vqsort_version().c_str(), numpy_version().c_str());
+    std::ofstream csv;
+    if (!options.csv.empty()) {
+        csv.exceptions(std::ios::failbit);
+        csv.open(options.csv);
+        csv << "case,contender,ms\n";
+    }
+
+    std::pair<double, std::string> worst{HUGE_VAL, "no case has a peer"};
+    for (const std::string &name : options.cases) {
+        Workload load(name);
+        std::vector<Contender> contenders = contenders_for(load, options, device.compute_units);
+        std::vector<double> times = race(load, contenders, options.seconds);
+        std::printf("%-42s", name.c_str());
+        if (times.size() > 1) {
+            double speed_up = *std::min_element(times.begin() + 1, times.end()) / times[0];
+            worst = std::min(worst, {speed_up, name});
+            std::printf("%6.2fx", speed_up);
+        }
+        for (size_t i = 0; i < times.size(); i++) {
+            std::printf("  %s %.4g", contenders[i].name.c_str(), times[i] * 1e3);
+            if (csv.is_open())
+                csv << name << ',' << contenders[i].name << ',' << times[i] * 1e3 << '\n';
+        }
+        std::printf("\n");
+        std::fflush(stdout);
+    }
+    std::printf("worst speed-up: %.2fx (%s)\n", worst.first, worst.second.c_str());
+}
+
+} // namespace
+
+int main(int argc, char **argv) {
+    try {
+        run(parse_options({argv + 1, argv + argc}));
+        return 0;
+    } catch (const std::invalid_argument &error) {
+        std::fprintf(stderr, "bench-cpu: %s\n%s%s", error.what(), usage, case_help);
+        return 2;
+    } catch (const std::exception &error) {
+        std::fprintf(stderr, "bench-cpu: %s\n", error.what());
+        return 1;
+    }
+}
