@@ -148,7 +148,8 @@ static void plans_fit_every_profile(void **state) {
     for (const Profile *profile = profiles; profile->name; profile++) {
         const Capabilities caps = profile_capabilities(profile, sm_90);
         for (unsigned i = 0; i < RANDOM_PLANS / 10; i++) {
-            const unisort_problem problem = roll_problem(&dice, caps.bucket_limit ? 1e6 : 1e9);
+            const unisort_problem problem =
+                roll_problem(&dice, caps.bucket_limit ? 1 << 20 : 1 << 30);
             assert_plan_fits(&problem, &caps);
         }
     }
@@ -202,7 +203,8 @@ static void a_plan_depends_only_on_problem_and_capabilities(void **state) {
     Dice dice = {4};
     for (unsigned i = 0; i < RANDOM_PLANS / 10; i++) {
         const Capabilities caps[] = {roll_capabilities(&dice), roll_capabilities(&dice)};
-        const unisort_problem problems[] = {roll_problem(&dice, 1e9), roll_problem(&dice, 1e9)};
+        const unisort_problem problems[] = {roll_problem(&dice, 1 << 30),
+                                            roll_problem(&dice, 1 << 30)};
         Schedule first = make_schedule(&problems[0], &caps[0]);
         Schedule between = make_schedule(&problems[1], &caps[1]);
         us_schedule_free(&between);

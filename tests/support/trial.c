@@ -305,8 +305,9 @@ static bool array_is_right(const Trial *trial, Slot slot, bool check_items) {
     const Array *array = &trial->arrays[slot];
     if (!array->block)
         return true;
-    const bool items_differ = check_items && array->expected &&
-                              memcmp(array->block + array->lead, array->expected, array->bytes);
+    const bool items_differ =
+        check_items && array->expected &&
+        memcmp(array->block + array->lead, array->expected, array->bytes) != 0;
     if (items_differ)
         print_difference(trial, slot);
     return guard_is_intact(trial, slot, 0, array->lead) &&
