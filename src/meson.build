@@ -25,6 +25,7 @@ sources = files(
 sources += files(
   'core/gpu_launch.c',
   'core/gpu_levels.c',
+  'core/solver_gpu_digits.c',
   'core/solver_gpu_gather.c',
   'core/solver_gpu_rows.c',
   'core/solver_gpu_segments.c',

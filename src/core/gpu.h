@@ -27,6 +27,14 @@ typedef struct ItemPlaces {
     Place values;
 } ItemPlaces;
 
+/* Two such groups share a compute unit: one computes while the other waits for memory. */
+enum { GROUP_THREADS = 512 };
+
+typedef struct Tiling {
+    uint32_t threads;
+    uint32_t max_buckets;
+} Tiling;
+
 /* One launch of a sorting kernel. */
 typedef struct SortLaunch {
     const char *program;
@@ -52,7 +60,19 @@ uint32_t us_gpu_sort_threads(const GpuSort *sort, uint32_t carried_bytes, bool h
 /* The longest range that one group can sort. */
 uint32_t us_gpu_chip_limit(const GpuSort *sort);
 
-/* Steps for ranges up to that limit, and for longer ones. */
+/* What a group may use if it is to leave room for a second, where there is plenty. */
+uint32_t us_gpu_shared_bytes(const Capabilities *caps);
+
+/* The most buckets, a power of two, that leave a tile with runs of a useful length. */
+Tiling us_gpu_tiling(const GpuSort *sort);
+uint32_t us_gpu_tile_length(const GpuSort *sort, uint32_t threads);
+uint32_t us_gpu_cells(uint32_t buckets);
+Layout us_gpu_tile_layout(const GpuSort *sort, uint32_t threads, uint32_t buckets, uint32_t cells);
+
+/* Workspace for one copy of the items, as the kernels carry them. */
+ItemPlaces us_gpu_reserve_items(const GpuSort *sort);
+
+/* Steps for ranges up to the chip's limit, and for longer ones. */
 void us_gpu_sort_on_chip(const GpuSort *sort, const RangeSet *set);
 void us_gpu_sort_in_levels(const GpuSort *sort, const RangeSet *set);
 

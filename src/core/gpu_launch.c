@@ -8,6 +8,8 @@ enum {
     MAX_GROUP_SIZE = LANES * LANES, /* one team combines the results of all */
     NETWORK_THREADS = 128,          /* small groups wait least at their barriers */
     SWEEP_THREADS = 256,
+    SHORTEST_RUN = 16,   /* items of one bucket in one tile, on average; fewer waste lines */
+    CELLS_A_BUCKET = 16, /* on even keys, buckets can then end where cells do */
     /* Enough groups to even out the load. Lists are often far shorter than their bound, and
      * groups with no work still cost time. */
     GROUPS_A_UNIT = 32
@@ -82,6 +84,51 @@ uint32_t us_gpu_chip_limit(const GpuSort *sort) {
     return HELD * us_gpu_sort_threads(sort, sort->carried_bytes,
                                       sort->job->payload == PAYLOAD_VALUES, MAX_GROUP_SIZE,
                                       sort->caps->local_bytes);
+}
+
+uint32_t us_gpu_shared_bytes(const Capabilities *caps) {
+    return caps->local_bytes > 128 * 1024 ? caps->local_bytes / 2 - 1024 : caps->local_bytes;
+}
+
+uint32_t us_gpu_tile_length(const GpuSort *sort, uint32_t threads) {
+    return threads * TILE_HELD(sort->job->key_bytes, sort->carried_bytes);
+}
+
+uint32_t us_gpu_cells(uint32_t buckets) {
+    return (uint32_t)us_power_of_two_from((uint64_t)buckets * KNOB("K_CELLS", CELLS_A_BUCKET));
+}
+
+Layout us_gpu_tile_layout(const GpuSort *sort, uint32_t threads, uint32_t buckets, uint32_t cells) {
+    return partition_layout(threads, sort->job->key_bytes, sort->carried_bytes,
+                            sort->caps->has_lane_ops, buckets, cells);
+}
+
+Tiling us_gpu_tiling(const GpuSort *sort) {
+    const Capabilities *caps = sort->caps;
+    uint32_t local_bytes = KNOB("K_TILE", 0) > 512 ? caps->local_bytes : us_gpu_shared_bytes(caps);
+    /* The sampler too needs a work-item for each bucket. */
+    uint32_t sampler = us_gpu_sort_threads(sort, (uint32_t)us_max(sort->carried_bytes, 4), false,
+                                           MAX_GROUP_SIZE, caps->local_bytes);
+    uint32_t limit = caps->bucket_limit ? (uint32_t)us_max(caps->bucket_limit, 4) : MAX_BUCKETS;
+    for (uint32_t buckets = MAX_BUCKETS;; buckets /= 2) {
+        uint32_t threads =
+            (uint32_t)us_min(KNOB("K_TILE", GROUP_THREADS), caps->max_group_size) / LANES * LANES;
+        while (threads > LANES &&
+               us_gpu_tile_layout(sort, threads, buckets, us_gpu_cells(buckets)).bytes >
+                   local_bytes)
+            threads -= LANES;
+        if (buckets <= us_min(limit, us_min(threads, sampler)) &&
+            us_gpu_tile_length(sort, threads) >= buckets * SHORTEST_RUN)
+            return (Tiling){threads, buckets};
+    }
+}
+
+ItemPlaces us_gpu_reserve_items(const GpuSort *sort) {
+    const Job *job = sort->job;
+    ItemPlaces items = {.keys = us_reserve(sort->schedule, job->count * job->key_bytes)};
+    if (job->payload != PAYLOAD_NONE)
+        items.values = us_reserve(sort->schedule, job->count * sort->carried_bytes);
+    return items;
 }
 
 void us_gpu_sort_on_chip(const GpuSort *sort, const RangeSet *set) {

@@ -7,17 +7,13 @@
 #include "core/gpu.h"
 
 enum {
-    GROUP_THREADS = 512,    /* two groups share a unit: one computes while the other waits */
-    SHORTEST_RUN = 16,      /* items of one bucket in one tile, on average; fewer waste lines */
-    CELLS_A_BUCKET = 16,    /* on even keys, buckets can then end where cells do */
     MAX_OVERSAMPLING = 128, /* buckets are then within 9% of their aim, as one deviation */
     QUICK_OVERSAMPLING = 32,
     MERGE_GROUPS_A_UNIT = 2
 };
 
 typedef struct Geometry {
-    uint32_t tile_threads;
-    uint32_t max_buckets;
+    Tiling tiling;
     uint32_t sample_threads; /* at most */
     uint32_t finish_threads;
     uint32_t oversampling;  /* at most */
@@ -26,47 +22,9 @@ typedef struct Geometry {
     uint32_t fanout; /* of the levels after the first */
 } Geometry;
 
-static uint32_t cells_for(uint32_t buckets) {
-    return (uint32_t)us_power_of_two_from((uint64_t)buckets * KNOB("K_CELLS", CELLS_A_BUCKET));
-}
-
 /* The sampler is stable whatever the job. */
 static uint32_t sampler_bytes(const GpuSort *sort) {
     return (uint32_t)us_max(sort->carried_bytes, 4);
-}
-
-static uint32_t tile_length(const GpuSort *sort, uint32_t threads) {
-    return threads * TILE_HELD(sort->job->key_bytes, sort->carried_bytes);
-}
-
-static Layout tile_layout(const GpuSort *sort, uint32_t threads, uint32_t buckets) {
-    return partition_layout(threads, sort->job->key_bytes, sort->carried_bytes,
-                            sort->caps->has_lane_ops, buckets, cells_for(buckets));
-}
-
-/* Where there is plenty of local memory, leaves room for a second group. */
-static uint32_t shared_local_bytes(const Capabilities *caps) {
-    return caps->local_bytes > 96 * 1024 ? caps->local_bytes / 2 - 1024 : caps->local_bytes;
-}
-
-/* As many buckets as leave a tile with runs of a useful length. */
-static void size_tiles(const GpuSort *sort, Geometry *geometry) {
-    const Capabilities *caps = sort->caps;
-    uint32_t buckets = caps->bucket_limit ? (uint32_t)us_max(caps->bucket_limit, 4) : MAX_BUCKETS;
-    for (buckets = (uint32_t)us_min(buckets, MAX_BUCKETS);; buckets /= 2) {
-        uint32_t threads =
-            (uint32_t)us_min(KNOB("K_TILE", GROUP_THREADS), caps->max_group_size) / LANES * LANES;
-        while (threads > LANES &&
-               tile_layout(sort, threads, buckets).bytes >
-                   (KNOB("K_TILE", 0) > 512 ? caps->local_bytes : shared_local_bytes(caps)))
-            threads -= LANES;
-        if (buckets <= us_min(threads, geometry->sample_threads) &&
-            tile_length(sort, threads) >= buckets * SHORTEST_RUN) {
-            geometry->tile_threads = threads;
-            geometry->max_buckets = buckets;
-            return;
-        }
-    }
 }
 
 /* Aims buckets so far below the chip's capacity that few overflow, and finds the fewest levels that
@@ -77,17 +35,17 @@ static void size_levels(const GpuSort *sort, const RangeSet *set, Geometry *geom
     geometry->oversampling =
         few ? KNOB("K_QOS", QUICK_OVERSAMPLING) : KNOB("K_OS", MAX_OVERSAMPLING);
     double samples = fmin(geometry->oversampling,
-                          geometry->sample_threads * HELD / (0.7 * geometry->max_buckets));
+                          geometry->sample_threads * HELD / (0.7 * geometry->tiling.max_buckets));
     double deviations = few ? KNOB("K_QZ", 45) / 10.0 : KNOB("K_Z", 25) / 10.0;
     geometry->bucket_length = (uint64_t)(capacity / (1 + deviations / sqrt(samples)));
     if (sort->caps->sample_limit != 0)
         geometry->oversampling = (uint32_t)us_min(geometry->oversampling, sort->caps->sample_limit);
 
     /* Later levels keep buckets in hand for ranges that come out long. */
-    uint32_t widest = geometry->max_buckets * 3 / 4;
+    uint32_t widest = geometry->tiling.max_buckets * 3 / 4;
     uint64_t buckets = us_div_up(set->longest, geometry->bucket_length);
     geometry->levels = 1;
-    for (uint64_t reach = geometry->max_buckets; reach < buckets; reach *= widest)
+    for (uint64_t reach = geometry->tiling.max_buckets; reach < buckets; reach *= widest)
         geometry->levels++;
     geometry->fanout = (uint32_t)fmin(widest, ceil(pow((double)buckets, 1.0 / geometry->levels)));
 }
@@ -98,11 +56,11 @@ static Geometry choose_geometry(const GpuSort *sort, const RangeSet *set) {
     Geometry usual = {0};
     usual.sample_threads = us_gpu_sort_threads(sort, sampler_bytes(sort), false,
                                                KNOB("K_SAMPLE", UINT32_MAX), caps->local_bytes);
-    size_tiles(sort, &usual);
+    usual.tiling = us_gpu_tiling(sort);
     Geometry roomy = usual;
     usual.finish_threads =
         us_gpu_sort_threads(sort, sort->carried_bytes, has_values, KNOB("K_FIN", GROUP_THREADS),
-                            KNOB("K_FIN", 0) > 512 ? caps->local_bytes : shared_local_bytes(caps));
+                            KNOB("K_FIN", 0) > 512 ? caps->local_bytes : us_gpu_shared_bytes(caps));
     roomy.finish_threads =
         us_gpu_sort_threads(sort, sort->carried_bytes, has_values, UINT32_MAX, caps->local_bytes);
     size_levels(sort, set, &usual);
@@ -122,10 +80,10 @@ static uint64_t make_level(const GpuSort *sort, const RangeSet *set, const Geome
         level->bucket_length *= geometry->fanout;
     uint64_t wanted =
         depth == 0 ? us_div_up(set->longest, level->bucket_length) : geometry->fanout * 3 / 2 + 1;
-    level->max_buckets = (uint32_t)us_min(wanted, geometry->max_buckets);
-    level->cells = cells_for(level->max_buckets);
+    level->max_buckets = (uint32_t)us_min(wanted, geometry->tiling.max_buckets);
+    level->cells = us_gpu_cells(level->max_buckets);
     level->oversampling = geometry->oversampling;
-    level->tile_length = tile_length(sort, geometry->tile_threads);
+    level->tile_length = us_gpu_tile_length(sort, geometry->tiling.threads);
 
     bool of_rows = depth == 0 && set->ranges.row_length != 0;
     uint64_t count = sort->job->count;
@@ -162,8 +120,9 @@ static void add_partition(const GpuSort *sort, const Geometry *geometry, const S
                          "partition_tiles",
                          sort->carried_bytes,
                          params->to.pitch,
-                         geometry->tile_threads,
-                         tile_layout(sort, geometry->tile_threads, params->to.max_buckets),
+                         geometry->tiling.threads,
+                         us_gpu_tile_layout(sort, geometry->tiling.threads, params->to.max_buckets,
+                                            params->to.cells),
                          in,
                          out};
     us_gpu_launch(sort, &launch, params);
@@ -204,9 +163,7 @@ void us_gpu_sort_in_levels(const GpuSort *sort, const RangeSet *set) {
                geometry.levels, geometry.levels == 1 ? "" : "s", geometry.finish_threads * HELD);
 
     ItemPlaces items = {job->keys_in, job->values_in}, out = {job->keys_out, job->values_out};
-    ItemPlaces spare = {.keys = us_reserve(schedule, job->count * job->key_bytes)};
-    if (job->payload != PAYLOAD_NONE)
-        spare.values = us_reserve(schedule, job->count * sort->carried_bytes);
+    ItemPlaces spare = us_gpu_reserve_items(sort);
     if (out.keys.slot == SLOT_NONE)
         out.keys = us_reserve(schedule, job->count * job->key_bytes);
 

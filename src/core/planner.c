@@ -10,6 +10,7 @@
 
 static const Solver *const solvers[] = {
     /* For GPUs. */
+    &us_solver_gpu_digits,
     &us_solver_gpu_rows,
     &us_solver_gpu_segments,
     &us_solver_gpu_gather,

@@ -5,6 +5,7 @@
 #include "core/planner.h"
 
 /* For GPUs. */
+extern const Solver us_solver_gpu_digits;
 extern const Solver us_solver_gpu_rows;
 extern const Solver us_solver_gpu_segments;
 extern const Solver us_solver_gpu_gather;

@@ -7,6 +7,7 @@ endforeach
 
 # Each GPU program (NAME.cl), with the [KEY_BYTES, VALUE_BYTES] pairs that nvcc compiles it for.
 gpu_programs = {
+  'digits': every_variant,
   'gather': stable_variants,
   'merge': every_variant,
   'network_sort': every_variant,

@@ -73,6 +73,14 @@ typedef struct Ranges {
     u64 list_at;  /* u32 segment numbers */
 } Ranges;
 
+/* One low-digit-first pass, whose table and tiles are described by the level `to`. */
+typedef struct DigitPass {
+    u64 spare_keys_at;
+    u64 spare_values_at;
+    u32 shift;
+    u32 unused;
+} DigitPass;
+
 enum ValuesIn { VALUES_NONE, VALUES_LOADED, VALUES_FROM_POSITION };
 
 typedef struct SortParams {
@@ -86,6 +94,7 @@ typedef struct SortParams {
     Ranges ranges; /* the work, unless `from` is a level: then its buckets are */
     Level from;
     Level to;
+    DigitPass digits;
     u64 overflow_count_at; /* u32 */
     u64 overflows_at;      /* an Extent for each bucket that was sorted in several pieces */
 } SortParams;

@@ -2,13 +2,10 @@
  * the level's table where each bucket's run starts (see runs.h). Groups share nothing, and the
  * first level can work in place. */
 #include "kernels/cells.h"
-#include "kernels/runs.h"
+#include "kernels/tiles.h"
 
-enum {
-    TILE_ITEMS = TILE_HELD(KEY_BYTES, VALUE_BYTES),
-    SEARCHED_TOGETHER = 4, /* hides local memory's latency, yet leaves few codes in registers */
-    RANK_SHIFT = 16        /* a ticket is rank << RANK_SHIFT | bucket */
-};
+/* Hides local memory's latency, yet leaves few codes in registers. */
+enum { SEARCHED_TOGETHER = 4 };
 
 typedef struct Classifier {
     LOCAL u8 *index;
@@ -19,8 +16,10 @@ typedef struct Classifier {
 INLINE void load_classifier(Classifier classifier, Level level, Arrays arrays, u32 number,
                             Cut cut) {
     GLOBAL const u64 *index = IN_WORKSPACE(u64, arrays, level.cells_at + (u64)number * level.cells);
+    NO_UNROLL
     for (u32 i = item_id(); i < level.cells / 8; i += group_size())
         ((LOCAL u64 *)classifier.index)[i] = index[i];
+    NO_UNROLL
     for (u32 i = item_id(); i < 2 * cut.buckets && cut.depth > 0; i += group_size()) {
         Splitter splitter = {~(u64)0, ~(u64)0};
         if (i + 1 < cut.buckets)
@@ -61,65 +60,6 @@ INLINE void search_splitters(KeyOrder order, Classifier classifier, u32 depth,
     }
 }
 
-#if STABLE
-/* Each team counts for itself and ranks its items in order. */
-typedef u16 Counter;
-
-INLINE u32 counter_sets(void) {
-    return team_count();
-}
-
-/* Slots past the end join the last bucket, where they rank behind every item. */
-INLINE void take_tickets(LOCAL Counter *counters, LOCAL u32 *peer_sets, u32 buckets, i32 reach,
-                         u32 ticket[TILE_ITEMS]) {
-    if (reach <= (TILE_ITEMS - 1) * LANES) {
-        FOR_EACH (k, TILE_ITEMS)
-            ticket[k] = (i32)(k * LANES) < reach ? ticket[k] : buckets - 1;
-    }
-    FOR_EACH (k, TILE_ITEMS) {
-        u32 count = counters[ticket[k]];
-        u32 peers = lanes_matching(peer_sets, ticket[k]);
-        u32 rank = count + count_ones(peers & ((1u << lane_id()) - 1));
-        if (LANE_OPS)
-            lanes_barrier();
-        if (peers >> lane_id() == 1)
-            counters[ticket[k]] = (Counter)(rank + 1);
-        lanes_barrier();
-        ticket[k] += rank << RANK_SHIFT;
-    }
-}
-#else
-typedef u32 Counter;
-
-INLINE u32 counter_sets(void) {
-    return 1;
-}
-
-INLINE void take_tickets(LOCAL Counter *counters, LOCAL u32 *peer_sets, u32 buckets, i32 reach,
-                         u32 ticket[TILE_ITEMS]) {
-    FOR_OWN (k, TILE_ITEMS, reach)
-        ticket[k] += atomic_add(&counters[ticket[k]], 1u) << RANK_SHIFT;
-}
-#endif
-
-/* Turns counts into first slots, and enters the tile's runs in the table. */
-INLINE void start_runs(Level level, LOCAL u64 *scratch, LOCAL Counter *counters, u32 buckets,
-                       u32 length, GLOBAL u16 *entries) {
-    u32 bucket = item_id(), sets = bucket < buckets ? counter_sets() : 0, count = 0;
-    for (u32 set = 0; set < sets; set++)
-        count += counters[set * level.max_buckets + bucket];
-    u32 slot = (u32)group_scan(scratch, count).before;
-    if (bucket < buckets)
-        entries[(u64)bucket * level.pitch] = (u16)slot;
-    if (bucket == 0)
-        entries[(u64)buckets * level.pitch] = (u16)length;
-    for (u32 set = 0; set < sets; set++) {
-        u32 next = slot + counters[set * level.max_buckets + bucket];
-        counters[set * level.max_buckets + bucket] = (Counter)slot;
-        slot = next;
-    }
-}
-
 /* The group's tile, which has no items if there are fewer tiles than groups. */
 INLINE Tile find_tile(SortParams params, Arrays arrays) {
     Level level = params.to;
@@ -145,13 +85,8 @@ KERNEL void partition_tiles(SORT_PARAMETERS) {
     Position position = (Position)(group_id() - cut.first_tile) * level.tile_length;
     i32 reach = reach_of(tile.length, TILE_ITEMS);
 
-    Layout layout = partition_layout(group_size(), KEY_BYTES, VALUE_BYTES, LANE_OPS,
-                                     level.max_buckets, level.cells);
-    LOCAL u64 *scratch = IN_LOCAL(u64, local_memory, layout.scratch);
-    LOCAL Key *keys = IN_LOCAL(Key, local_memory, layout.keys);
-    LOCAL Value *values = IN_LOCAL(Value, local_memory, layout.values);
-    LOCAL Counter *counters = IN_LOCAL(Counter, local_memory, layout.counters);
-    LOCAL u32 *peer_sets = IN_LOCAL(u32, local_memory, layout.peers);
+    Layout layout = tile_layout(level);
+    Stage stage = open_stage(local_memory, level);
     Classifier classifier = {IN_LOCAL(u8, local_memory, layout.cells),
                              IN_LOCAL(Key, local_memory, layout.splitter_codes),
                              IN_LOCAL(Position, local_memory, layout.splitter_positions)};
@@ -159,51 +94,38 @@ KERNEL void partition_tiles(SORT_PARAMETERS) {
     Key key[TILE_ITEMS];
     Value value[TILE_ITEMS];
     if (works_on_buckets(params)) {
-        RunMap map = {IN_LOCAL(u32, local_memory, layout.marks), (LOCAL Position *)keys};
-        map_runs(map, scratch, column_of(params.from, arrays, tile.source), tile.source.skip,
+        RunMap map = {IN_LOCAL(u32, local_memory, layout.marks), (LOCAL Position *)stage.keys};
+        map_runs(map, stage.scratch, column_of(params.from, arrays, tile.source), tile.source.skip,
                  tile.length, tile.source.skip + tile.length);
         load_bucket(map, arrays.in, tile.source.base, tile.length, TILE_ITEMS, has_values(params),
                     key, value);
     } else {
-        load_input(params, arrays.in, cut.extent.start + position, tile.length, TILE_ITEMS, key,
-                   value);
-        if (!loads_values(params)) {
-            FOR_EACH (k, TILE_ITEMS)
-                value[k] = first_index(params.ranges, cut.extent.start) + position +
-                           first_slot(TILE_ITEMS) + k * LANES;
-        }
+        load_input_tile(params, arrays.in, cut.extent.start, position, tile.length, key, value);
     }
     load_classifier(classifier, level, arrays, tile.cut, cut);
-    /* The counters, and the peer sets behind them. */
-    for (u32 i = item_id(); i < (layout.cells - layout.counters) / 8; i += group_size())
-        ((LOCAL u64 *)counters)[i] = 0;
     group_barrier();
 
-    u32 ticket[TILE_ITEMS], own_set = STABLE ? team_id() * level.max_buckets : 0;
+    u32 ticket[TILE_ITEMS];
     FOR_EACH (k, TILE_ITEMS)
         ticket[k] = classifier.index[cell_of(cut, level.cells, carried_code(params.order, key[k]))];
     if (cut.depth > 0)
         search_splitters(params.order, classifier, cut.depth, key,
                          position + first_slot(TILE_ITEMS), ticket);
-    take_tickets(counters + own_set, peer_sets + own_set, cut.buckets, reach, ticket);
-    group_barrier();
-    start_runs(level, scratch, counters, cut.buckets, tile.length,
-               IN_WORKSPACE(u16, arrays, level.table_at) + group_id());
-    group_barrier();
-
-    FOR_OWN (k, TILE_ITEMS, reach) {
-        u32 slot = (counters + own_set)[ticket[k] % (1u << RANK_SHIFT)] + (ticket[k] >> RANK_SHIFT);
-        keys[slot] = key[k];
-        if (STABLE)
-            values[slot] = value[k];
-    }
+    u32 start = stage_by_bucket(stage, cut.buckets, tile.length, key, value, ticket);
+    GLOBAL u16 *entries = IN_WORKSPACE(u16, arrays, level.table_at) + group_id();
+    if (item_id() < cut.buckets)
+        entries[(u64)item_id() * level.pitch] = (u16)start;
+    if (item_id() == 0)
+        entries[(u64)cut.buckets * level.pitch] = (u16)tile.length;
     group_barrier_global();
 
     u64 first = cut.extent.start + position + first_slot(TILE_ITEMS);
     FOR_OWN (k, TILE_ITEMS, reach)
-        (arrays.out.keys + first)[k * LANES] = (StoredKey)keys[first_slot(TILE_ITEMS) + k * LANES];
+        (arrays.out.keys + first)[k * LANES] =
+            (StoredKey)stage.keys[first_slot(TILE_ITEMS) + k * LANES];
     if (has_values(params)) {
         FOR_OWN (k, TILE_ITEMS, reach)
-            (arrays.out.values + first)[k * LANES] = values[first_slot(TILE_ITEMS) + k * LANES];
+            (arrays.out.values + first)[k * LANES] =
+                stage.values[first_slot(TILE_ITEMS) + k * LANES];
     }
 }

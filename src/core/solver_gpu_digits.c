@@ -1,0 +1,103 @@
+/* Long rows whose compared bits make at most two digits: 8 and 16-bit keys, and narrow bit ranges.
+ * A stable pass for each digit, lowest first, moves them less often than partitioning would. */
+#include "core/gpu.h"
+#include "core/solvers.h"
+
+enum {
+    MAX_PASSES = 2,
+    /* The scan has a group for each digit of each row, which only long rows pay for. */
+    MAX_SHORT_ROWS = 16,
+    LONG_ROW = 1 << 20,
+    SCAN_THREADS = 256
+};
+
+typedef struct Passes {
+    uint32_t count;
+    uint32_t first_bit;
+    uint32_t digit_bits;
+} Passes;
+
+/* Every pass but the first must be stable, even for bare keys. */
+static GpuSort stable_form(GpuSort sort) {
+    sort.carried_bytes = (uint32_t)us_max(sort.carried_bytes, 4);
+    return sort;
+}
+
+static Passes count_passes(const GpuSort *sort) {
+    GpuSort stable = stable_form(*sort);
+    uint64_t compared = sort->job->order.mask & UINT64_MAX >> (64 - 8 * sort->job->key_bytes);
+    uint32_t bits = (uint32_t)__builtin_popcountll(compared);
+    uint32_t widest = (uint32_t)__builtin_ctz(us_gpu_tiling(&stable).max_buckets);
+    uint32_t count = (uint32_t)us_div_up(bits, widest);
+    return (Passes){count, (uint32_t)__builtin_ctzll(compared), (uint32_t)us_div_up(bits, count)};
+}
+
+static bool applies(const Job *job, const Capabilities *caps) {
+    if (job->segment_count != 0 || !us_gpu_carries(job, caps))
+        return false;
+    GpuSort sort = us_gpu_sort(NULL, job, caps);
+    return job->row_length > us_gpu_chip_limit(&sort) && count_passes(&sort).count <= MAX_PASSES &&
+           (job->row_length >= LONG_ROW || job->count / job->row_length <= MAX_SHORT_ROWS);
+}
+
+static void add_pass(const GpuSort *sort, SortParams params, uint32_t digits, ItemPlaces in,
+                     ItemPlaces out) {
+    Schedule *schedule = sort->schedule;
+    GpuSort stable = stable_form(*sort);
+    uint32_t threads = us_gpu_tiling(&stable).threads;
+    uint64_t rows = params.ranges.row_count, top = schedule->workspace_top;
+    params.to.max_buckets = digits;
+    params.to.tile_length = us_gpu_tile_length(sort, threads);
+    uint64_t tiles = us_div_up(params.ranges.row_length, params.to.tile_length);
+    params.to.pitch = (uint32_t)tiles + 1;
+    params.to.table_at =
+        us_reserve(schedule, rows * digits * params.to.pitch * register_bytes(sort->carried_bytes))
+            .offset;
+
+    SortLaunch count = {"digits",
+                        "count_digits",
+                        sort->carried_bytes,
+                        rows * tiles,
+                        threads,
+                        {.bytes = threads * sizeof(u32)},
+                        in,
+                        out};
+    SortLaunch scan = count, scatter = count;
+    scan.entry = "scan_digits";
+    scan.groups = rows * digits;
+    scan.threads = (uint32_t)us_min(threads, SCAN_THREADS);
+    scan.layout = common_layout(scan.threads, 0, sort->carried_bytes, sort->caps->has_lane_ops);
+    scatter.entry = "scatter_digits";
+    scatter.layout = us_gpu_tile_layout(sort, threads, digits, 0);
+    us_gpu_launch(sort, &count, &params);
+    us_gpu_launch(sort, &scan, &params);
+    us_gpu_launch(sort, &scatter, &params);
+    schedule->workspace_top = top;
+}
+
+static void plan(Schedule *schedule, const Job *job, const Capabilities *caps) {
+    GpuSort sort = us_gpu_sort(schedule, job, caps);
+    Passes passes = count_passes(&sort);
+    us_explain(schedule, "%u low-digit-first pass%s", passes.count, passes.count == 1 ? "" : "es");
+
+    ItemPlaces items = {job->keys_in, job->values_in}, spare = us_gpu_reserve_items(&sort);
+    SortParams params = sort.params;
+    params.ranges =
+        (Ranges){.row_length = job->row_length, .row_count = job->count / job->row_length};
+    params.digits = (DigitPass){spare.keys.offset, spare.values.offset, passes.first_bit, 0};
+    if (passes.count == MAX_PASSES) {
+        SortParams first = params;
+        first.widens = false;
+        first.stores_keys = true;
+        add_pass(&sort, first, 1U << passes.digit_bits, items, spare);
+        sort = stable_form(sort);
+        items = spare;
+        params.digits.shift += passes.digit_bits;
+        if (job->payload != PAYLOAD_NONE)
+            params.values_in = VALUES_LOADED;
+    }
+    add_pass(&sort, params, 1U << passes.digit_bits, items,
+             (ItemPlaces){job->keys_out, job->values_out});
+}
+
+const Solver us_solver_gpu_digits = {applies, plan};
