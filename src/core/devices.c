@@ -45,10 +45,18 @@ static unisort_status list_devices(int backend, DeviceList *list) {
     return list->backend->enumerate(&list->devices, &list->count);
 }
 
-/* The devices of the best backend that has any. The last failure, OpenCL's, names the cure. */
+/* A backend without devices gets an empty list, and is no failure. */
+static size_t try_listing(int backend, DeviceList *list) {
+    us_mute_messages(true);
+    list_devices(backend, list);
+    us_mute_messages(false);
+    return list->count;
+}
+
+/* The devices of the best backend that has any. With none at all, OpenCL names the cure. */
 static unisort_status list_best_devices(DeviceList *list) {
-    unisort_status status = list_devices(CUDA, list);
-    return status == UNISORT_OK ? status : list_devices(OPENCL, list);
+    US_TRY(us_claim_drivers());
+    return try_listing(CUDA, list) > 0 ? UNISORT_OK : list_devices(OPENCL, list);
 }
 
 /* "cuda" and "cuda:3" are CUDA's names. */
@@ -107,15 +115,11 @@ unisort_status us_device_find(const char *name, const Backend **backend, size_t 
     return status;
 }
 
-/* A backend without devices gets an empty list, and hides no other. */
 static unisort_status list_all(DeviceList lists[BACKEND_COUNT], size_t *total) {
-    unisort_status status = UNISORT_OK;
     *total = 0;
-    for (int backend = 0; backend < BACKEND_COUNT; backend++) {
-        status = list_devices(backend, &lists[backend]);
-        *total += lists[backend].count;
-    }
-    return *total > 0 ? UNISORT_OK : status;
+    for (int backend = 0; backend < BACKEND_COUNT; backend++)
+        *total += try_listing(backend, &lists[backend]);
+    return *total > 0 ? UNISORT_OK : list_best_devices(&lists[0]);
 }
 
 unisort_status unisort_device_count(size_t *count) {

@@ -5,8 +5,15 @@
 #include <string.h>
 
 static _Thread_local char message[MAX_MESSAGE_CHARS];
+static _Thread_local bool is_muted;
+
+void us_mute_messages(bool muted) {
+    is_muted = muted;
+}
 
 void us_set_message(const char *format, ...) {
+    if (is_muted)
+        return;
     char text[MAX_MESSAGE_CHARS];
     va_list arguments;
     va_start(arguments, format);
