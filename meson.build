@@ -37,6 +37,7 @@ import('pkgconfig').generate(libunisort.get_shared_lib(),
 )
 
 subdir('cli')
+subdir('examples')
 if get_option('tests').allowed()
   subdir('tests')
 endif

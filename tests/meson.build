@@ -1,3 +1,6 @@
+subdir('cli')
+subdir('readme')
+
 cmocka = dependency('cmocka', required: get_option('tests'))
 if not cmocka.found()
   subdir_done()

@@ -1,0 +1,29 @@
+/* Arrays in NumPy's .npy files. */
+#ifndef UNISORT_CLI_NPY_H
+#define UNISORT_CLI_NPY_H
+
+#include "npy_header.h"
+
+/* The items are in C order and in this machine's byte order, whatever the file's were. */
+typedef struct NpyArray {
+    NpyHeader header;
+    void *items;
+} NpyArray;
+
+/* Allocates the items that `array->header` describes, and leaves them unset. */
+bool npy_allocate(NpyArray *array, Failure *failure);
+
+/* Harmless on an array that is zeroed, or that failed to load. */
+void npy_free(NpyArray *array);
+
+/* Reads a file or pipe that holds exactly one array. "-" is standard input. */
+bool npy_load(const char *path, NpyArray *array, Failure *failure);
+
+/* Writes in the byte order that the header names. Errors are left on the stream. */
+void npy_write(FILE *file, const NpyArray *array);
+
+/* Item `i`, zero-extended; and the item of a signed array. */
+uint64_t npy_bits(const NpyArray *array, uint64_t i);
+int64_t npy_signed(const NpyArray *array, uint64_t i);
+
+#endif

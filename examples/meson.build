@@ -1,0 +1,1 @@
+executable('unisort-demo', 'demo.c', dependencies: unisort_dep)
