@@ -16,7 +16,13 @@
 #define BUFFER(name) GLOBAL char *name##_base, u64 name##_offset
 #define POINTER(type, name) ((GLOBAL type *)(name##_base + name##_offset))
 
-#define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
+
+/* PoCL takes ten times as long to compile these kernels unrolled, and 3.1 then gets one wrong. */
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#define UNROLL NO_UNROLL
+#else
+#define UNROLL _Pragma("unroll")
+#endif
 
 #endif
