@@ -96,9 +96,11 @@ DIST_FUNCTION bool dist_is_signed_integer(unisort_type type) {
 }
 
 DIST_FUNCTION int dist_width(unisort_type type) {
-    if (dist_is_float(type))
-        return type == UNISORT_F64 ? 64 : type == UNISORT_F32 ? 32 : 16;
-    return 8 << (type - (dist_is_signed_integer(type) ? UNISORT_I8 : UNISORT_U8));
+    if (type == UNISORT_U8 || type == UNISORT_I8)
+        return 8;
+    if (type == UNISORT_U32 || type == UNISORT_I32 || type == UNISORT_F32)
+        return 32;
+    return type == UNISORT_U64 || type == UNISORT_I64 || type == UNISORT_F64 ? 64 : 16;
 }
 
 DIST_FUNCTION uint64_t dist_all_ones(unisort_type type) {

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 STYLES = {
     "cuda": {"label": "unisort, CUDA", "color": "#0072b2"},
     "opencl": {"label": "unisort, OpenCL", "color": "#d55e00"},
-    "portable": {"label": "unisort, vendor-neutral OpenCL", "color": "#009e73"},
+    "portable": {"label": "unisort, portable OpenCL", "color": "#009e73"},
     "cub_ms": {"label": "CUB", "color": "#333333", "linestyle": "--"},
     "torch_ms": {"label": "torch.sort", "color": "#888888", "linestyle": ":"},
 }
