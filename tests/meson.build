@@ -33,22 +33,79 @@ conformance = executable('test_conformance',
   dependencies: support_dep,
 )
 
-foreach name : ['planner', 'validation', 'threads', 'process']
-  test(name, executable('test_' + name, name + '.c', dependencies: support_dep), timeout: 600)
+# PoCL would otherwise compile each GPU kernel again for every group size.
+any_group_size = {'POCL_WORK_GROUP_SPECIALIZATION': '0'}
+# Several times what the longest test takes on two cores, with no kernel compiled yet.
+limit = 1800
+
+# Profiles that need the same kernels share a run, so that each kernel is compiled once.
+test('conformance', conformance, suite: 'slow', timeout: limit, priority: 1)
+test('conformance of GPU methods on a CPU', conformance,
+  args: ['--device', 'cpu', '--profile', 'tiny-gpu,starved,small-gpu'],
+  env: any_group_size,
+  suite: 'slow',
+  timeout: limit,
+  priority: 2,
+)
+test('conformance of small CPUs', conformance,
+  args: ['--device', 'cpu', '--profile', 'tiny-cpu,starved-cpu,cpu-16'],
+  suite: 'slow',
+  timeout: limit,
+  priority: 1,
+)
+test('conformance of 32-byte vectors', conformance,
+  args: ['--device', 'cpu', '--profile', 'cpu-32', '--widths', '1:0,2:0,4:0,4:8,8:0'],
+  suite: 'slow',
+  timeout: limit,
+)
+test('conformance of other NVIDIA chips', conformance,
+  args: ['--profile', 'sm_75,sm_86,tiny-lanes,starved-lanes'],
+  suite: 'slow',
+  timeout: limit,
+)
+# For builds that leave out the slow suite, as those with sanitizers do.
+test('conformance of one width', conformance,
+  args: ['--device', 'cpu', '--profile', 'native,small-gpu', '--widths', '4:4'],
+  env: any_group_size,
+  timeout: limit,
+)
+
+# Oclgrind sorts a few thousand keys a second, so the profiles share out the widths.
+under_oclgrind = find_program('under_oclgrind.sh')
+foreach profile, widths : {
+  'tiny-gpu': '1:0,2:4,4:0,4:4,8:8',
+  'starved': '4:8,8:0',
+}
+  test('oclgrind as ' + profile, under_oclgrind,
+    args: [conformance, '--effort', 'tiny', '--profile', profile, '--widths', widths],
+    suite: 'slow',
+    timeout: limit,
+  )
 endforeach
 
-test('faults',
-  executable('test_faults', 'faults.c', 'support/faulty.c',
-    dependencies: support_dep,
-    link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc',
-  ),
-  timeout: 600,
+foreach name : ['planner', 'process', 'threads', 'validation']
+  test(name, executable('test_' + name, name + '.c', dependencies: support_dep), timeout: limit)
+endforeach
+
+faults = executable('test_faults', 'faults.c', 'support/faulty.c',
+  dependencies: support_dep,
+  link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc',
 )
+test('faults', faults, env: any_group_size, timeout: limit)
+
+# The full size takes about 40 GB: `test_huge cuda 32`.
 huge = executable('test_huge', 'huge.c', dependencies: support_dep)
+test('huge, scaled down', huge, args: ['auto', '22'], timeout: limit)
+
 if have_cuda
-  test('adopt_cuda', executable('test_adopt_cuda', 'adopt_cuda.c', dependencies: support_dep))
+  adopt_cuda = executable('test_adopt_cuda', 'adopt_cuda.c', dependencies: support_dep)
+  test('adopt_cuda', adopt_cuda, timeout: limit)
 endif
+
 opencl = dependency('OpenCL', required: false)
 if have_opencl and opencl.found()
-  test('adopt_opencl', executable('test_adopt_opencl', 'adopt_opencl.c', dependencies: [support_dep, opencl]))
+  adopt_opencl = executable('test_adopt_opencl', 'adopt_opencl.c',
+    dependencies: [support_dep, opencl],
+  )
+  test('adopt_opencl', adopt_opencl, timeout: limit)
 endif

@@ -55,7 +55,10 @@ static void bisect(Probe *probe, uint64_t low, uint64_t high) {
 
 List method_changes(const Suite *suite, const unisort_problem *problem, Shape shape) {
     Probe probe = {suite, *problem, shape, {0}};
-    const uint64_t limit = suite->effort->max_length / (shape == SHAPE_ROWS ? PROBE_RANGES : 1);
+    /* With few buckets a level, longer arrays only add levels like those before. */
+    const uint64_t items =
+        suite->caps.bucket_limit ? 5 * suite->effort->usual_items : suite->effort->max_length;
+    const uint64_t limit = items / (shape == SHAPE_ROWS ? PROBE_RANGES : 1);
     for (uint64_t low = 1; low < limit; low *= 2)
         bisect(&probe, low, us_min(2 * low, limit));
     return probe.changes;
