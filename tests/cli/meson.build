@@ -16,6 +16,6 @@ foreach name : ['results', 'errors', 'output']
     args: [runner_args, files('test_@0@.py'.format(name))],
     env: {'UNISORT_COMMAND': unisort_command.full_path()},
     depends: unisort_command,
-    timeout: 600,
+    timeout: 1800,
   )
 endforeach

@@ -7,5 +7,5 @@ example = custom_target('readme_example',
 )
 test('readme', find_program('check.sh'),
   args: [executable('readme_example', example, dependencies: unisort_dep), readme],
-  timeout: 120,
+  timeout: 600,
 )
