@@ -113,7 +113,8 @@ static void reserve_shared(Schedule *schedule, CpuParams *params, const Job *job
     }
     uint64_t blocks =
         params->spill_blocks + params->workers * (params->solo_blocks + params->shared_blocks);
-    at->links = reserve(schedule, blocks, sizeof(u32));
+    at->owners = reserve(schedule, blocks, sizeof(u16));
+    at->lists = reserve(schedule, blocks, sizeof(u32));
     at->pool = reserve(schedule, blocks * BLOCK_ITEMS_FOR(item_bytes(job)), item_bytes(job));
 }
 

@@ -21,6 +21,7 @@
 /* Gather and scatter instructions are slower than the loops they replace. */
 #define SCALAR_LOOP _Pragma("clang loop vectorize(disable) unroll_count(4)")
 #define PREFETCH(address) __builtin_prefetch(address)
+#define PREFETCH_TO_L2(address) __builtin_prefetch(address, 0, 2)
 #define RARELY(condition) __builtin_expect(condition, 0)
 /* Compiled once however often it is called, which keeps the first launch quick. */
 #define FUNCTION static __attribute__((noinline, min_vector_width(VECTOR_BYTES * 8)))
@@ -28,6 +29,7 @@
 #define VECTOR_LOOP
 #define SCALAR_LOOP
 #define PREFETCH(address)
+#define PREFETCH_TO_L2(address)
 #define RARELY(condition) (condition)
 #define FUNCTION static __attribute__((noinline))
 #endif
@@ -52,12 +54,34 @@ typedef struct Value {
 } Value;
 #endif
 
-/* A key and its value travel side by side, so that moving both touches one cache line. */
+/* A key and its value travel side by side, so that moving both touches one cache line. Items that
+ * are plain integers are packed and unpacked by vector instructions. */
+#if VALUE_BYTES == 0
+typedef StoredKey Item;
+#define ITEM(key, value) (key)
+#define KEY_OF(item) (item)
+#define ITEMS_ARE_INTEGERS 1
+#elif KEY_BYTES == 4 && VALUE_BYTES == 4
+typedef u64 Item;
+#define ITEM(key, value) ((u64)(value) << 32 | (key))
+#define KEY_OF(item) ((u32)(item))
+#define VALUE_OF(item) ((u32)((item) >> 32))
+#define ITEMS_ARE_INTEGERS 1
+#else
 typedef struct __attribute__((packed)) Item {
     StoredKey key;
-#if VALUE_BYTES > 0
     Value value;
-#endif
 } Item;
+#define ITEM(key, value) ((Item){key, value})
+#define KEY_OF(item) ((item).key)
+#define VALUE_OF(item) ((item).value)
+#define ITEMS_ARE_INTEGERS 0
+#endif
+
+#if ITEMS_ARE_INTEGERS
+#define ITEM_LOOP VECTOR_LOOP
+#else
+#define ITEM_LOOP SCALAR_LOOP
+#endif
 
 #endif

@@ -16,15 +16,17 @@
 #define THIS_WORKER                                                                                \
     new_worker(job, POINTER(StoredKey, keys_in), POINTER(StoredKey, keys_out),                     \
                POINTER(char, values_in), POINTER(char, values_out), POINTER(u64, offsets),         \
-               POINTER(char, workspace))
+               POINTER(char, workspace), &errands)
 
 INLINE Worker new_worker(CpuParams job, GLOBAL const StoredKey *keys_in, GLOBAL StoredKey *keys_out,
                          GLOBAL const char *values_in, GLOBAL char *values_out,
-                         GLOBAL const u64 *offsets, GLOBAL char *workspace) {
+                         GLOBAL const u64 *offsets, GLOBAL char *workspace, Errands *errands) {
+    clear_errands(errands);
     u32 id = group_id();
     workspace += (0 - (size_t)workspace) % LINE_BYTES;
     GLOBAL char *desk = workspace + id * job.at.desk_bytes;
-    return (Worker){job, id, keys_in, keys_out, values_in, values_out, offsets, workspace, desk, 0};
+    return (Worker){job,     id,        keys_in, keys_out, values_in, values_out,
+                    offsets, workspace, desk,    0,        errands};
 }
 
 /* Where the `share`-th of `shares` equal parts of `count` items starts. */
@@ -33,6 +35,7 @@ INLINE u64 share_start(u64 count, u32 share, u32 shares) {
 }
 
 KERNEL void list_ranges(ARGUMENTS) {
+    Errands errands;
     Worker worker = THIS_WORKER;
     GLOBAL Board *board = SHARED(Board, &worker, board);
     board->next_piece = board->leftover_count = 0;
@@ -74,43 +77,47 @@ INLINE u32 shared_trend(const Worker *worker, u32 number) {
 /* Each worker looks for a trend in its stripe of every range, and the workers take turns to choose
  * the piles. A range gets piles in proportion to its length. */
 KERNEL void survey_shared(ARGUMENTS) {
+    Errands errands;
     Worker worker = THIS_WORKER;
     if (worker.id == 0)
         SHARED(Board, &worker, board)->next_pile = 0;
-    for (u32 number = 0; number < shared_count(&worker); number++) {
+    for (u32 number = 0, first_pile = 0; number < shared_count(&worker); number++) {
         Range range = shared_range(&worker, number);
+        u32 piles = piles_for(&worker, range.count, (u32)(range.count * MAX_PILES / job.count));
         SHARED(u32, &worker, trends)
         [number * job.workers + worker.id] =
             find_trend(&worker, range, share_start(range.count, worker.id, job.workers),
                        share_start(range.count, worker.id + 1, job.workers));
         if (number % job.workers == worker.id)
-            choose_piles(&worker, range, (u32)(range.count * MAX_PILES / job.count),
+            choose_piles(&worker, range, first_pile, piles,
                          SHARED(PileMap, &worker, maps) + number);
+        first_pile += piles;
     }
 }
 
 /* Each worker deals its stripe of every range into a hand of its own. */
 KERNEL void deal_shared(ARGUMENTS) {
+    Errands errands;
     Worker worker = THIS_WORKER;
     GLOBAL const PileMap *maps = SHARED(PileMap, &worker, maps);
     GLOBAL Hand *hand = SHARED(Hand, &worker, hands) + worker.id;
     u32 piles = 0;
     for (u32 number = 0; number < shared_count(&worker); number++)
-        piles += (u32)maps[number].pile_count;
-    start_hand(hand, piles, first_own_block(&worker) + job.solo_blocks, job.shared_blocks,
+        piles += maps[number].pile_count;
+    start_hand(&worker, hand, piles, first_own_block(&worker) + job.solo_blocks, job.shared_blocks,
                share_start(job.count, worker.id, job.workers));
 
-    for (u32 number = 0, first_pile = 0; number < shared_count(&worker); number++) {
+    for (u32 number = 0; number < shared_count(&worker); number++) {
         Range range = shared_range(&worker, number);
         u64 from = share_start(range.count, worker.id, job.workers);
         u64 to = share_start(range.count, worker.id + 1, job.workers);
         u32 trend = shared_trend(&worker, number);
         if (trend == SHUFFLED)
-            deal(&worker, range, from, to, &maps[number], hand, first_pile);
+            deal(&worker, range, from, to, &maps[number], hand);
         else
             take_shortcut(&worker, range, trend, from, to);
-        first_pile += (u32)maps[number].pile_count;
     }
+    finish_hand(&worker, hand, piles);
 }
 
 /* A pile that is too long for the stage cannot be dealt again while other piles fill the pool. */
@@ -125,6 +132,7 @@ INLINE void put_off(const Worker *worker, Range range) {
 
 /* Workers claim piles one at a time, and add up the sizes of all piles to know where theirs go. */
 KERNEL void collect_shared(ARGUMENTS) {
+    Errands errands;
     Worker worker = THIS_WORKER;
     GLOBAL const Hand *hands = SHARED(Hand, &worker, hands);
     GLOBAL u32 *next_pile = &SHARED(Board, &worker, board)->next_pile;
@@ -138,11 +146,13 @@ KERNEL void collect_shared(ARGUMENTS) {
                 continue;
             range.source = range.count <= job.stage_items ? FROM_STAGE : FROM_OUTPUT;
             collect(&worker, hands, job.workers, pile, range);
+            claimed = atomic_inc(next_pile);
+            if (claimed < end)
+                expect_pile(&worker, hands, job.workers, claimed);
             if (range.source == FROM_STAGE)
                 sort_alone(&worker, range);
             else
                 put_off(&worker, range);
-            claimed = atomic_inc(next_pile);
         }
     }
 }
@@ -167,6 +177,7 @@ INLINE void sort_piece(Worker *worker, u32 piece) {
 
 /* With one piece a worker and no rounds, this needs no launch before it to clear the board. */
 KERNEL void sort_rest(ARGUMENTS) {
+    Errands errands;
     Worker worker = THIS_WORKER;
     GLOBAL Board *board = SHARED(Board, &worker, board);
     u32 leftovers = job.rounds ? board->leftover_count : 0, tasks = leftovers + job.pieces;

@@ -41,7 +41,7 @@ typedef struct Range {
     u64 count;
     u64 origin; /* the position of index 0 */
     u32 source;
-    u32 unused;
+    u32 rows_an_item; /* times 2^20, if the range holds several rows; else 0 */
 } Range;
 
 /* A monotone map from codes to small numbers. It leaves out the gap (gap_begin, gap_end]. */
@@ -56,18 +56,21 @@ typedef struct Scale {
 /* A monotone map from codes to piles of about equal size. */
 typedef struct PileMap {
     Scale scale;
-    u64 pile_count;
+    u32 first_pile;
+    u32 pile_count;
+    u32 is_linear; /* the scale gives the pile, with no need for the table */
+    u32 unused;
     u16 pile_of_bin[MAX_BINS];
 } PileMap;
 
-/* What one worker has dealt. Each pile is a chain of blocks, which starts at first_block + pile. */
+/* What one worker has dealt. It takes its own blocks in turn, and then blocks of the spill area. */
 typedef struct Hand {
     u64 first_block;
-    u64 next_block;
-    u64 end_block;         /* of the worker's own blocks */
-    u64 spill_block;       /* where it goes on once they are used up */
-    u64 cursor[MAX_PILES]; /* the pool's slot for the pile's next item */
-    u32 full_blocks[MAX_PILES];
+    u64 own_blocks;
+    u64 spill_block;
+    u64 used_blocks;
+    u64 cursor[MAX_PILES];   /* the pool's slot for the pile's next item */
+    u32 list[MAX_PILES + 2]; /* where each pile starts in the hand's list of blocks */
 } Hand;
 
 /* What the workers tell each other between launches. */
@@ -89,7 +92,8 @@ typedef struct Regions {
     u64 trends;    /* u32: for each shared range, one for each worker */
     u64 hands;     /* Hand: one for each worker */
     u64 pool;      /* blocks of items: the spill area, then each worker's own */
-    u64 links;     /* u32: the next block in each block's chain */
+    u64 owners;    /* u16: each block's pile */
+    u64 lists;     /* u32: each hand's blocks, sorted by pile */
 
     /* Each worker has its own copy of the rest, desk_bytes after the one before. */
     u64 desk_bytes;

@@ -26,7 +26,7 @@ INLINE u32 slot_for(u32 count) {
 FUNCTION void sort_slots(const Worker *worker, const Batch *batch, GLOBAL u32 *words) {
     u32 slot_words = batch->slot_words;
     if (batch->count == 1 || batch->count * slot_words == batch->all.count) {
-        sort_words(words, (u32)batch->all.count, slot_words);
+        sort_words(words, (u32)batch->all.count, slot_words, worker->errands);
         return;
     }
     GLOBAL u32 *slots = OWN(u32, worker, slots);
@@ -38,7 +38,7 @@ FUNCTION void sort_slots(const Worker *worker, const Batch *batch, GLOBAL u32 *w
                                                             ? load_unaligned(words + start + i)
                                                             : (Vector)PADDING);
     }
-    sort_words(slots, batch->count * slot_words, slot_words);
+    sort_words(slots, batch->count * slot_words, slot_words, worker->errands);
     for (u32 r = 0; r < batch->count; r++) {
         NO_UNROLL
         for (u32 i = 0; i < slot_words; i += LANES)
@@ -48,10 +48,10 @@ FUNCTION void sort_slots(const Worker *worker, const Batch *batch, GLOBAL u32 *w
 }
 
 #if VALUE_BYTES == 0 && KEY_BYTES <= 4
-INLINE void sort_bare(const Worker *worker, const Batch *batch, GLOBAL const Item *items) {
+INLINE void sort_bare(const Worker *worker, const Batch *batch) {
     GLOBAL u32 *words = OWN(u32, worker, words);
     size_t count = batch->all.count;
-    encode(worker, items, count, words);
+    encode(worker, &batch->all, 0, count, words);
     sort_slots(worker, batch, words);
 
     GLOBAL StoredKey *keys = worker->keys_out + batch->all.begin;
@@ -101,19 +101,45 @@ FUNCTION void settle_ties(Worker *worker, const Batch *batch, u32 position_mask)
         if (!settle_run(words + at, end - at, OWN(Code, worker, codes), position_mask)) {
             Range run = part_of(batch->all, at, end - at);
             run.origin += r * worker->job.row_length;
+            run.rows_an_item = 0;
             park(worker, run);
         }
         at = end;
     }
 }
 
-INLINE void sort_by_position(Worker *worker, const Batch *batch, GLOBAL const Item *items) {
+/* Writes a range to the output in the order of its words. */
+INLINE void store_in_order(const Worker *worker, Range range, GLOBAL const u32 *words, u32 mask) {
+#if MAY_BE_INDEX
+    if (range.source == FROM_INPUT && !worker->job.writes_keys) {
+        u32 row_length = (u32)worker->job.row_length;
+        if (worker->job.index_bytes == 4) {
+            GLOBAL u32 *indices = (GLOBAL u32 *)worker->values_out + range.begin;
+            VECTOR_LOOP
+            for (size_t i = 0; i < range.count; i++)
+                indices[i] = input_index(range, words[i] & mask, row_length);
+        } else {
+            GLOBAL u64 *indices = (GLOBAL u64 *)worker->values_out + range.begin;
+            VECTOR_LOOP
+            for (size_t i = 0; i < range.count; i++)
+                indices[i] = input_index(range, words[i] & mask, row_length);
+        }
+        return;
+    }
+#endif
+    GLOBAL Item *stage = OWN(Item, worker, stage);
+    if (range.source != FROM_STAGE)
+        load_items(worker, range, stage);
+    store_picked(worker, range.begin, stage, range.count, words, mask);
+}
+
+INLINE void sort_by_position(Worker *worker, const Batch *batch) {
     GLOBAL Code *codes = OWN(Code, worker, codes);
     GLOBAL u32 *words = OWN(u32, worker, words);
     size_t count = batch->all.count;
     u32 position_bits = bit_width((count - 1) | 1), position_mask = (1U << position_bits) - 1;
 
-    encode(worker, items, count, codes);
+    encode(worker, &batch->all, 0, count, codes);
     Scale scale = fit_scale(codes, count, 32 - position_bits, 0);
     VECTOR_LOOP
     for (size_t i = 0; i < count; i++)
@@ -122,34 +148,20 @@ INLINE void sort_by_position(Worker *worker, const Batch *batch, GLOBAL const It
     if (scale.shift > 0)
         settle_ties(worker, batch, position_mask);
 
-    GLOBAL Item *sorted = OWN(Item, worker, sorted);
-    SCALAR_LOOP
-    for (size_t i = 0; i < count; i++)
-        sorted[i] = items[words[i] & position_mask];
-    store_items(worker, batch->all.begin, sorted, count);
+    store_in_order(worker, batch->all, words, position_mask);
 }
 
 INLINE void sort_once(Worker *worker, const Batch *batch) {
     Range all = batch->all;
-    GLOBAL Item *stage = OWN(Item, worker, stage);
-    GLOBAL const Item *items = stage;
-    if (MAY_BE_INDEX && worker->job.row_length && batch->count > 1) {
-        /* Indices start again in each row. */
-        for (u32 r = 0; r < batch->count; r++) {
-            Range row = part_of(all, batch->starts[r], worker->job.row_length);
-            row.origin = row.begin;
-            load_items(worker, row, stage + batch->starts[r]);
-        }
-    } else {
-        items = view_items(worker, all, 0, all.count, stage);
-    }
+    if (all.source == FROM_STAGE || worker->job.index_bytes || worker->keys_in != worker->keys_out)
+        expect(worker, (Range){.begin = all.begin, .count = all.count, .source = FROM_OUTPUT});
 #if VALUE_BYTES == 0 && KEY_BYTES <= 4
     if (worker->job.bare) {
-        sort_bare(worker, batch, items);
+        sort_bare(worker, batch);
         return;
     }
 #endif
-    sort_by_position(worker, batch, items);
+    sort_by_position(worker, batch);
 }
 
 INLINE void make_batch_of_one(Batch *batch, Range range) {
@@ -165,6 +177,7 @@ INLINE void make_batch_of_one(Batch *batch, Range range) {
 FUNCTION void sort_batch(Worker *worker, Batch *batch) {
     for (u32 parked_before = worker->parked_count;;) {
         sort_once(worker, batch);
+        clear_errands(worker->errands);
         if (worker->parked_count == parked_before)
             return;
         make_batch_of_one(batch, unpark(worker));

@@ -6,56 +6,13 @@
 #ifndef UNISORT_BACKEND_OPENCL_CPU_NETWORK_H
 #define UNISORT_BACKEND_OPENCL_CPU_NETWORK_H
 
-#include "backend_opencl/cpu/base.h"
+#include "backend_opencl/cpu/errands.h"
+#include "backend_opencl/cpu/vectors.h"
 
-#if VECTOR_BYTES == 64
-typedef uint16 Vector;
-typedef int16 Truths;
-enum { LANE_BITS = 4 };
-#define LANE_NUMBERS (Vector)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
-#define REVERSED(v) (v).sfedcba9876543210
-#define ZIPPED(a, b) ((Vector)(a, b)).s08192a3b4c5d6e7f
-#else
-typedef uint8 Vector;
-typedef int8 Truths;
-enum { LANE_BITS = 3 };
-#define LANE_NUMBERS (Vector)(0, 1, 2, 3, 4, 5, 6, 7)
-#define REVERSED(v) (v).s76543210
-#define ZIPPED(a, b) ((Vector)(a, b)).s04152637
-#endif
-
-enum { LANES = 1 << LANE_BITS, SQUARE_WORDS = LANES * LANES };
+enum { SQUARE_WORDS = LANES * LANES };
 
 /* Sorts after every word, or ties with one that it cannot be told from. */
 #define PADDING 0xffffffffU
-
-typedef struct __attribute__((packed)) Unaligned {
-    Vector vector;
-} Unaligned;
-
-INLINE Vector load_unaligned(GLOBAL const u32 *words) {
-    return ((GLOBAL const Unaligned *)words)->vector;
-}
-
-INLINE void store_unaligned(GLOBAL u32 *words, Vector vector) {
-    ((GLOBAL Unaligned *)words)->vector = vector;
-}
-
-/* The first lane that is true, or else LANES. */
-INLINE u32 first_lane(Truths truths) {
-#if defined(CLANG_ON_X86) && VECTOR_BYTES == 64 && defined(__AVX512DQ__)
-    return __builtin_ctz(__builtin_ia32_cvtd2mask512(truths) | 1 << LANES);
-#elif defined(CLANG_ON_X86) && VECTOR_BYTES == 32 && defined(__AVX__)
-    return __builtin_ctz(__builtin_ia32_movmskps256(as_float8(truths)) | 1 << LANES);
-#else
-    Vector lanes = truths ? LANE_NUMBERS : (Vector)LANES;
-    u32 first = LANES;
-    UNROLL_FULLY
-    for (int lane = 0; lane < LANES; lane++)
-        first = MIN(first, ((const u32 *)&lanes)[lane]);
-    return first;
-#endif
-}
 
 /* ---- In registers. Every count is a constant, so that the loops vanish. ---- */
 
@@ -65,10 +22,11 @@ INLINE void exchange(Vector *low, Vector *high) {
     *high = MAX(a, b);
 }
 
-INLINE void zip(Vector *low, Vector *high) {
+/* Interleaves the quads of two vectors, or else the lanes within each quad. */
+INLINE void zip(Vector *low, Vector *high, bool quads) {
     Vector a = *low, b = *high;
-    *low = ZIPPED(a.lo, b.lo);
-    *high = ZIPPED(a.hi, b.hi);
+    *low = quads ? PICK(a, b, LOW_QUADS) : PICK(a, b, LOW_IN_QUADS);
+    *high = quads ? PICK(a, b, HIGH_QUADS) : PICK(a, b, HIGH_IN_QUADS);
 }
 
 /* The index of the `pair`-th vector in which `bit` is clear. */
@@ -82,7 +40,7 @@ INLINE void transpose(Vector *v) {
         UNROLL_FULLY
         for (int pair = 0; pair < LANES / 2; pair++) {
             int i = lower_of_pair(pair, bit);
-            zip(&v[i], &v[i + (1 << bit)]);
+            zip(&v[i], &v[i + (1 << bit)], bit >= 2);
         }
     }
 }
@@ -109,7 +67,7 @@ INLINE void fold(Vector *v, int count, int bits) {
     UNROLL_FULLY
     for (int pair = 0; pair < count / 2; pair++) {
         int i = lower_of_pair(pair, bits - 1), j = i ^ ((1 << bits) - 1);
-        v[j] = REVERSED(v[j]);
+        v[j] = PICK(v[j], v[j], BACKWARDS);
         exchange(&v[i], &v[j]);
     }
 }
@@ -127,14 +85,15 @@ INLINE void merge_vectors(Vector *v, int count, int bits) {
     }
 }
 
-/* Sorts each of a square's bitonic vectors. */
+/* Sorts each of a square's bitonic vectors. Each zip parts the lanes by one more bit of their
+ * number, and two last zips bring them home. */
 INLINE void merge_lanes(Vector *v) {
     UNROLL_FULLY
-    for (int step = 0; step <= LANE_BITS; step++) {
+    for (int bit = LANE_BITS - 1; bit >= -2; bit--) {
         UNROLL_FULLY
         for (int i = 0; i < LANES; i += 2) {
-            zip(&v[i], &v[i + 1]);
-            if (step < LANE_BITS)
+            zip(&v[i], &v[i + 1], bit >= 2 || bit == -2);
+            if (bit >= 0)
                 exchange(&v[i], &v[i + 1]);
         }
     }
@@ -155,19 +114,22 @@ INLINE void store_square(GLOBAL Vector *square, const Vector *v) {
 /* ---- In memory ---- */
 
 /* Sorts each run of `run_words`, a power of two from LANES up. */
-FUNCTION void sort_square(GLOBAL Vector *square, u32 run_words) {
+FUNCTION void sort_square(GLOBAL Vector *square, u32 run_words, Errands *errands) {
     Vector v[LANES];
     load_square(v, square);
     if (run_words < SQUARE_WORDS)
         transpose(v); /* a word must stay in its own run */
+    run_errand(errands);
     sort_columns(v);
     transpose(v);
+    run_errand(errands);
     UNROLL_FULLY
     for (int bits = 1; bits <= LANE_BITS; bits++) {
         if (run_words >= LANES << bits) {
             fold(v, LANES, bits);
             merge_vectors(v, LANES, bits - 1);
             merge_lanes(v);
+            run_errand(errands);
         }
     }
     store_square(square, v);
@@ -215,7 +177,8 @@ INLINE void sweep(GLOBAL Vector *squares, u32 count, u32 first, u32 span_bits, i
 }
 
 /* Merges the two sorted halves of the 2^span_bits squares from `first` on, depth first. */
-FUNCTION void merge_halves(GLOBAL Vector *squares, u32 count, u32 first, u32 span_bits) {
+FUNCTION void merge_halves(GLOBAL Vector *squares, u32 count, u32 first, u32 span_bits,
+                           Errands *errands) {
     u32 top_bits = (span_bits - 1) % SWEEP_BITS + 1;
     if (top_bits == 1)
         sweep(squares, count, first, span_bits, 1, true);
@@ -229,12 +192,13 @@ FUNCTION void merge_halves(GLOBAL Vector *squares, u32 count, u32 first, u32 spa
             if (square % (1 << bits) == 0)
                 sweep(squares, count, square, bits, SWEEP_BITS, false);
         merge_square(squares + square * LANES);
+        run_errand(errands);
     }
 }
 
 /* Sorts each run of `run_words`, a power of two from LANES up; the last may be cut short. `words`
  * is aligned, and has room for three squares more. */
-FUNCTION void sort_words(GLOBAL u32 *words, u32 word_count, u32 run_words) {
+FUNCTION void sort_words(GLOBAL u32 *words, u32 word_count, u32 run_words, Errands *errands) {
     GLOBAL Vector *squares = (GLOBAL Vector *)words;
     u32 count = (word_count + SQUARE_WORDS - 1) / SQUARE_WORDS;
     u32 padded = (count + (word_count > SQUARE_WORDS && word_count % run_words)) * SQUARE_WORDS;
@@ -242,13 +206,13 @@ FUNCTION void sort_words(GLOBAL u32 *words, u32 word_count, u32 run_words) {
         store_unaligned(words + i, PADDING);
 
     for (u32 square = 0; square < count; square++) {
-        sort_square(squares + square * LANES, run_words);
+        sort_square(squares + square * LANES, run_words, errands);
         for (u32 bits = 1; SQUARE_WORDS << bits <= run_words; bits++) {
             u32 first = square >> bits << bits, span = 1 << bits;
             if (square + 1 < MIN(first + span, count))
                 break;
             if (square >= first + span / 2)
-                merge_halves(squares, count, first, bits);
+                merge_halves(squares, count, first, bits, errands);
         }
     }
 }

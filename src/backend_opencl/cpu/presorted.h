@@ -15,8 +15,7 @@ FUNCTION u32 find_trend(const Worker *worker, Range range, u64 from, u64 to) {
     to = MIN(to, range.count - 1);
     for (u64 at = from, most = 16; at < to && trend != SHUFFLED; at += most, most = CHUNK_ITEMS) {
         size_t count = MIN(to - at, most);
-        encode(worker, view_items(worker, range, at, count + 1, OWN(Item, worker, sorted)),
-               count + 1, codes);
+        encode(worker, &range, at, count + 1, codes);
         VECTOR_LOOP
         for (size_t i = 0; i < count; i++)
             trend |= codes[i] > codes[i + 1]   ? NOT_IN_ORDER
@@ -41,7 +40,7 @@ FUNCTION void keep_order(const Worker *worker, Range range, u64 from, u64 to) {
 INLINE void copy_reversed(const Worker *worker, Range range, u64 at, size_t count,
                           GLOBAL Item *to) {
     GLOBAL const Item *items = view_items(worker, range, at, count, OWN(Item, worker, sorted));
-    VECTOR_LOOP
+    ITEM_LOOP
     for (size_t i = 0; i < count; i++)
         to[i] = items[count - 1 - i];
 }

@@ -47,6 +47,8 @@ INLINE void fill_batch(const Worker *worker, u64 first, u64 end, Batch *batch) {
     batch->starts[count] = start;
     batch->all.count = start;
     batch->count = count;
+    if (worker->job.row_length && count > 1)
+        batch->all.rows_an_item = (1 << 20) / (u32)worker->job.row_length + 1;
     batch->slot_words = slot_words;
 }
 
@@ -57,6 +59,10 @@ FUNCTION void sort_ranges(Worker *worker, u64 first, u64 end) {
         fill_batch(worker, first, end, &batch);
         Range range = input_range(worker, first);
         first += MAX(batch.count, 1U);
+        Range next = batch.count ? batch.all : range;
+        next.begin += next.count;
+        if (next.count <= worker->job.leaf_items && next.begin + next.count <= worker->job.count)
+            expect(worker, next);
         if (batch.all.count > 0)
             sort_batch(worker, &batch);
         else if (range.count <= worker->job.shared_above)

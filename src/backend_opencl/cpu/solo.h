@@ -30,15 +30,18 @@ FUNCTION bool sort_directly(Worker *worker, Range range) {
 INLINE void split(Worker *worker, Range range) {
     GLOBAL PileMap *map = OWN(PileMap, worker, map);
     GLOBAL Hand *hand = OWN(Hand, worker, hand);
-    choose_piles(worker, range, MAX_PILES, map);
-    u32 piles = (u32)map->pile_count;
-    start_hand(hand, piles, first_own_block(worker), worker->job.solo_blocks, range.begin);
-    deal(worker, range, 0, range.count, map, hand, 0);
+    u32 piles = piles_for(worker, range.count, MAX_PILES);
+    choose_piles(worker, range, 0, piles, map);
+    start_hand(worker, hand, piles, first_own_block(worker), worker->job.solo_blocks, range.begin);
+    deal(worker, range, 0, range.count, map, hand);
+    finish_hand(worker, hand, piles);
 
     for (u32 pile = 0; pile < piles; pile++, range.begin += range.count) {
         range.count = pile_size(hand, 1, pile);
         range.source = range.count <= worker->job.leaf_items ? FROM_STAGE : FROM_OUTPUT;
         collect(worker, hand, 1, pile, range);
+        if (pile + 1 < piles)
+            expect_pile(worker, hand, 1, pile + 1);
         if (range.source == FROM_STAGE)
             sort_directly(worker, range);
         else

@@ -3,7 +3,7 @@
 #ifndef UNISORT_BACKEND_OPENCL_CPU_WORKER_H
 #define UNISORT_BACKEND_OPENCL_CPU_WORKER_H
 
-#include "backend_opencl/cpu/base.h"
+#include "backend_opencl/cpu/errands.h"
 
 #define MAY_BE_INDEX (VALUE_BYTES == 4 || VALUE_BYTES == 8)
 
@@ -18,6 +18,7 @@ typedef struct Worker {
     GLOBAL char *workspace;
     GLOBAL char *desk;
     u32 parked_count;
+    Errands *errands;
 } Worker;
 
 /* The regions that layout.h lists. */
@@ -40,76 +41,112 @@ INLINE Range unpark(Worker *worker) {
     return OWN(Range, worker, parked)[--worker->parked_count];
 }
 
-INLINE void copy_items(GLOBAL Item *to, GLOBAL const Item *from, size_t count) {
-    VECTOR_LOOP
-    for (size_t i = 0; i < count * sizeof(Item); i++)
-        ((GLOBAL u8 *)to)[i] = ((GLOBAL const u8 *)from)[i];
+#if MAY_BE_INDEX
+/* The index of item `i` of a range of the input. */
+INLINE Value input_index(Range range, u32 i, u32 row_length) {
+    u32 rows_before = i * range.rows_an_item >> 20;
+    return (Value)(range.begin - range.origin) + (i - rows_before * row_length);
 }
 
-#if MAY_BE_INDEX
 INLINE u64 index_at(const Worker *worker, u64 position) {
     return worker->job.index_bytes == 4 ? ((GLOBAL const u32 *)worker->values_out)[position]
                                         : ((GLOBAL const u64 *)worker->values_out)[position];
 }
 #endif
 
-/* Copies a range of the input or the output. */
-FUNCTION void load_items(const Worker *worker, Range range, GLOBAL Item *items) {
-    bool is_input = range.source == FROM_INPUT;
-    GLOBAL const StoredKey *keys = (is_input ? worker->keys_in : worker->keys_out) + range.begin;
+INLINE GLOBAL const StoredKey *keys_of(const Worker *worker, Range range) {
+    return (range.source == FROM_INPUT ? worker->keys_in : worker->keys_out) + range.begin;
+}
+
+INLINE GLOBAL const char *values_of(const Worker *worker, Range range) {
+    return (range.source == FROM_INPUT ? worker->values_in : worker->values_out) +
+           range.begin * MAX(worker->job.index_bytes, (u32)VALUE_BYTES);
+}
+
+INLINE StoredKey key_at(const Worker *worker, Range range, u64 i) {
+    if (range.source == FROM_STAGE)
+        return KEY_OF(OWN(Item, worker, stage)[i]);
 #if MAY_BE_INDEX
-    if (worker->job.index_bytes && is_input) {
-        Value first = (Value)(range.begin - range.origin);
-        VECTOR_LOOP
+    /* With no output for keys, the index finds the key again. */
+    if (range.source == FROM_OUTPUT && !worker->job.writes_keys)
+        return worker->keys_in[range.origin + index_at(worker, range.begin + i)];
+#endif
+    return keys_of(worker, range)[i];
+}
+
+/* Packs a range of the input or the output. */
+INLINE void load_items(const Worker *worker, Range range, GLOBAL Item *items) {
+    GLOBAL const StoredKey *keys = keys_of(worker, range);
+#if MAY_BE_INDEX
+    if (worker->job.index_bytes && range.source == FROM_INPUT) {
+        u32 row_length = (u32)worker->job.row_length;
+        ITEM_LOOP
         for (size_t i = 0; i < range.count; i++)
-            items[i] = (Item){keys[i], first + (Value)i};
+            items[i] = ITEM(keys[i], input_index(range, (u32)i, row_length));
         return;
     }
     if (worker->job.index_bytes) {
-        /* With no output for keys, the index finds the key again. */
-        for (size_t i = 0; i < range.count; i++) {
-            u64 index = index_at(worker, range.begin + i);
-            StoredKey key =
-                worker->job.writes_keys ? keys[i] : worker->keys_in[range.origin + index];
-            items[i] = (Item){key, (Value)index};
-        }
+        SCALAR_LOOP
+        for (size_t i = 0; i < range.count; i++)
+            items[i] = ITEM(key_at(worker, range, i), (Value)index_at(worker, range.begin + i));
         return;
     }
 #endif
-#if VALUE_BYTES > 0
-    GLOBAL const Value *values =
-        (GLOBAL const Value *)(is_input ? worker->values_in : worker->values_out) + range.begin;
-    VECTOR_LOOP
+    GLOBAL const char *values = values_of(worker, range);
+    ITEM_LOOP
     for (size_t i = 0; i < range.count; i++)
-        items[i] = (Item){keys[i], values[i]};
-#else
-    copy_items(items, (GLOBAL const Item *)keys, range.count);
-#endif
+        items[i] = ITEM(keys[i], ((GLOBAL const Value *)values)[i]);
 }
 
-/* Writes items to the output from `position` on. */
+/* Unpacks items to the output from `position` on. */
 FUNCTION void store_items(const Worker *worker, u64 position, GLOBAL const Item *items,
                           size_t count) {
     if (worker->job.writes_keys) {
         GLOBAL StoredKey *keys = worker->keys_out + position;
-        VECTOR_LOOP
+        ITEM_LOOP
         for (size_t i = 0; i < count; i++)
-            keys[i] = items[i].key;
+            keys[i] = KEY_OF(items[i]);
     }
 #if VALUE_BYTES == 4
     if (worker->job.index_bytes == 8) {
         GLOBAL u64 *indices = (GLOBAL u64 *)worker->values_out + position;
-        VECTOR_LOOP
+        ITEM_LOOP
         for (size_t i = 0; i < count; i++)
-            indices[i] = items[i].value;
+            indices[i] = VALUE_OF(items[i]);
         return;
     }
 #endif
 #if VALUE_BYTES > 0
     GLOBAL Value *values = (GLOBAL Value *)worker->values_out + position;
-    VECTOR_LOOP
+    ITEM_LOOP
     for (size_t i = 0; i < count; i++)
-        values[i] = items[i].value;
+        values[i] = VALUE_OF(items[i]);
+#endif
+}
+
+/* The same for the items at the positions that `words` hold under `mask`. */
+FUNCTION void store_picked(const Worker *worker, u64 position, GLOBAL const Item *items,
+                           size_t count, GLOBAL const u32 *words, u32 mask) {
+    if (worker->job.writes_keys) {
+        GLOBAL StoredKey *keys = worker->keys_out + position;
+        SCALAR_LOOP
+        for (size_t i = 0; i < count; i++)
+            keys[i] = KEY_OF(items[words[i] & mask]);
+    }
+#if VALUE_BYTES == 4
+    if (worker->job.index_bytes == 8) {
+        GLOBAL u64 *indices = (GLOBAL u64 *)worker->values_out + position;
+        SCALAR_LOOP
+        for (size_t i = 0; i < count; i++)
+            indices[i] = VALUE_OF(items[words[i] & mask]);
+        return;
+    }
+#endif
+#if VALUE_BYTES > 0
+    GLOBAL Value *values = (GLOBAL Value *)worker->values_out + position;
+    SCALAR_LOOP
+    for (size_t i = 0; i < count; i++)
+        values[i] = VALUE_OF(items[words[i] & mask]);
 #endif
 }
 
@@ -118,33 +155,59 @@ INLINE GLOBAL const Item *view_items(const Worker *worker, Range range, u64 skip
                                      GLOBAL Item *buffer) {
     if (range.source == FROM_STAGE)
         return OWN(Item, worker, stage) + skipped;
-    if (VALUE_BYTES == 0) {
-        GLOBAL const StoredKey *keys =
-            range.source == FROM_INPUT ? worker->keys_in : worker->keys_out;
-        return (GLOBAL const Item *)(keys + range.begin + skipped);
-    }
+#if VALUE_BYTES == 0
+    return keys_of(worker, range) + skipped;
+#else
     load_items(worker, part_of(range, skipped, count), buffer);
     return buffer;
-}
-
-INLINE StoredKey key_at(const Worker *worker, Range range, u64 i) {
-    if (range.source == FROM_STAGE)
-        return OWN(Item, worker, stage)[i].key;
-    if (range.source == FROM_INPUT)
-        return worker->keys_in[range.begin + i];
-#if MAY_BE_INDEX
-    if (!worker->job.writes_keys)
-        return worker->keys_in[range.origin + index_at(worker, range.begin + i)];
 #endif
-    return worker->keys_out[range.begin + i];
 }
 
-FUNCTION void encode(const Worker *worker, GLOBAL const Item *items, size_t count,
-                     GLOBAL Code *codes) {
+/* Makes errands of the arrays that hold a range of the input or the output. */
+INLINE void expect(const Worker *worker, Range range) {
+    const CpuParams *job = &worker->job;
+    bool is_input = range.source == FROM_INPUT;
+    if (is_input || job->writes_keys)
+        add_errands(worker->errands, keys_of(worker, range), range.count * KEY_BYTES);
+    if (!is_input || !job->index_bytes)
+        add_errands(worker->errands, values_of(worker, range),
+                    range.count * MAX(job->index_bytes, (u32)VALUE_BYTES));
+}
+
+/* The codes of items [skipped, skipped + count) of a range. */
+INLINE void encode_inline(const Worker *worker, Range range, u64 skipped, size_t count,
+                          GLOBAL Code *codes) {
     KeyOrder order = worker->job.order;
-    VECTOR_LOOP
-    for (size_t i = 0; i < count; i++)
-        codes[i] = order_code(order, items[i].key);
+    GLOBAL const Item *staged = OWN(Item, worker, stage) + skipped;
+    GLOBAL const StoredKey *keys = keys_of(worker, range) + skipped;
+    if (VALUE_BYTES == 0 && range.source == FROM_STAGE)
+        keys = (GLOBAL const StoredKey *)staged;
+    if (VALUE_BYTES == 0 && worker->job.bare) {
+        VECTOR_LOOP
+        for (size_t i = 0; i < count; i++)
+            codes[i] = bare_code(order, keys[i]);
+    } else if (VALUE_BYTES == 0 || range.source == FROM_INPUT ||
+               (range.source == FROM_OUTPUT && worker->job.writes_keys)) {
+        VECTOR_LOOP
+        for (size_t i = 0; i < count; i++)
+            codes[i] = order_code(order, keys[i]);
+    } else if (ITEMS_ARE_INTEGERS && range.source == FROM_STAGE) {
+        VECTOR_LOOP
+        for (size_t i = 0; i < count; i++)
+            codes[i] = order_code(order, KEY_OF(staged[i]));
+    } else {
+        SCALAR_LOOP
+        for (size_t i = 0; i < count; i++)
+            codes[i] = key_at(worker, range, skipped + i);
+        VECTOR_LOOP
+        for (size_t i = 0; i < count; i++)
+            codes[i] = order_code(order, codes[i]);
+    }
+}
+
+FUNCTION void encode(const Worker *worker, const Range *range, u64 skipped, size_t count,
+                     GLOBAL Code *codes) {
+    encode_inline(worker, *range, skipped, count, codes);
 }
 
 #endif

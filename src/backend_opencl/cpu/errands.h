@@ -1,0 +1,37 @@
+/* Memory that will soon be needed. The networks leave the memory system idle, so they fetch it a
+ * little at a time as they go. */
+#ifndef UNISORT_BACKEND_OPENCL_CPU_ERRANDS_H
+#define UNISORT_BACKEND_OPENCL_CPU_ERRANDS_H
+
+#include "backend_opencl/cpu/base.h"
+
+/* Processors drop prefetches that come in longer bursts. All errands together are a quarter of a
+ * MiB, which leaves room in L2 for the work in hand. */
+enum { ERRAND_BYTES = 512, MAX_ERRANDS = 512 };
+
+typedef struct Errands {
+    u32 added;
+    u32 done;
+    GLOBAL const char *at[MAX_ERRANDS];
+} Errands;
+
+/* Forgets those that it is too late for. */
+INLINE void clear_errands(Errands *errands) {
+    errands->added = errands->done = 0;
+}
+
+INLINE void add_errands(Errands *errands, GLOBAL const void *from, size_t bytes) {
+    for (size_t at = 0; at < bytes && errands->added < MAX_ERRANDS; at += ERRAND_BYTES)
+        errands->at[errands->added++] = (GLOBAL const char *)from + at;
+}
+
+INLINE void run_errand(Errands *errands) {
+    if (errands->done == errands->added)
+        return;
+    GLOBAL const char *from = errands->at[errands->done++];
+    UNROLL_FULLY
+    for (int byte = 0; byte < ERRAND_BYTES; byte += LINE_BYTES)
+        PREFETCH_TO_L2(from + byte);
+}
+
+#endif
