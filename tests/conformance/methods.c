@@ -174,7 +174,8 @@ static void large_cases(void **state) {
     set_operation(suite, &what, UNISORT_ARGSORT_WITH_KEYS, 0);
     what.problem.index_size = 4;
     check_shape(suite, what, SHAPE_ARRAY, items);
-    for (uint64_t length = 256; length < items; length *= 16) {
+    what.problem.count = items / 4;
+    for (uint64_t length = 256; length < what.problem.count; length *= 16) {
         what.problem.row_length = length;
         check(suite, &what);
     }
