@@ -8,7 +8,7 @@ enum {
     MAX_GROUP_SIZE = LANES * LANES, /* one team combines the results of all */
     NETWORK_THREADS = 128,          /* small groups wait least at their barriers */
     SWEEP_THREADS = 256,
-    SHORTEST_RUN = 16,   /* items of one bucket in one tile, on average; fewer waste lines */
+    SHORTEST_RUN = 12,   /* items of one bucket in one tile, on average; fewer waste lines */
     CELLS_A_BUCKET = 16, /* on even keys, buckets can then end where cells do */
     /* Enough groups to even out the load. Lists are often far shorter than their bound, and
      * groups with no work still cost time. */
@@ -38,7 +38,8 @@ GpuSort us_gpu_sort(Schedule *schedule, const Job *job, const Capabilities *caps
     static const uint32_t values_in[] = {[PAYLOAD_NONE] = VALUES_NONE,
                                          [PAYLOAD_INDICES] = VALUES_FROM_POSITION,
                                          [PAYLOAD_VALUES] = VALUES_LOADED};
-    GpuSort sort = {schedule, job, caps, carried_bytes(job), {.order = job->order}};
+    GpuSort sort = {
+        schedule, job, caps, carried_bytes(job), {.count = job->count, .order = job->order}};
     sort.params.values_in = values_in[job->payload];
     sort.params.widens = job->value_bytes > sort.carried_bytes;
     sort.params.stores_keys = job->keys_out.slot != SLOT_NONE;
@@ -112,7 +113,7 @@ Tiling us_gpu_tiling(const GpuSort *sort) {
     uint32_t limit = caps->bucket_limit ? (uint32_t)us_max(caps->bucket_limit, 4) : MAX_BUCKETS;
     for (uint32_t buckets = MAX_BUCKETS;; buckets /= 2) {
         uint32_t threads =
-            (uint32_t)us_min(KNOB("K_TILE", GROUP_THREADS), caps->max_group_size) / LANES * LANES;
+            (uint32_t)us_min(KNOB("K_TILE", T_THREADS), caps->max_group_size) / LANES * LANES;
         while (threads > LANES &&
                us_gpu_tile_layout(sort, threads, buckets, us_gpu_cells(buckets)).bytes >
                    local_bytes)
@@ -158,6 +159,9 @@ void us_gpu_sort_on_chip(const GpuSort *sort, const RangeSet *set) {
         launch.layout = sort_layout(launch.threads, job->key_bytes, sort->carried_bytes,
                                     caps->has_lane_ops, job->payload == PAYLOAD_VALUES);
         launch.groups = set->count;
+        params.lookahead = job->segment_count ? 0
+                                              : KNOB("K_LR", 1) * caps->compute_units *
+                                                    (MAX_GROUP_SIZE / launch.threads);
     }
     if (job->segment_count != 0)
         launch.groups = us_min(launch.groups, (uint64_t)caps->compute_units * GROUPS_A_UNIT);

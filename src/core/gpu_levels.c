@@ -8,14 +8,15 @@
 
 enum {
     MAX_OVERSAMPLING = 128, /* buckets are then within 9% of their aim, as one deviation */
-    QUICK_OVERSAMPLING = 32,
-    MERGE_GROUPS_A_UNIT = 2
+    QUICK_OVERSAMPLING = 32
 };
 
 typedef struct Geometry {
     Tiling tiling;
     uint32_t sample_threads; /* at most */
     uint32_t finish_threads;
+    uint32_t large_threads;
+    bool few;
     uint32_t oversampling;  /* at most */
     uint64_t bucket_length; /* of the last level */
     uint32_t levels;
@@ -32,11 +33,12 @@ static uint32_t sampler_bytes(const GpuSort *sort) {
 static void size_levels(const GpuSort *sort, const RangeSet *set, Geometry *geometry) {
     uint32_t capacity = geometry->finish_threads * HELD;
     bool few = sort->job->count / capacity < 2ULL * sort->caps->compute_units;
+    geometry->few = few;
     geometry->oversampling =
         few ? KNOB("K_QOS", QUICK_OVERSAMPLING) : KNOB("K_OS", MAX_OVERSAMPLING);
     double samples = fmin(geometry->oversampling,
                           geometry->sample_threads * HELD / (0.7 * geometry->tiling.max_buckets));
-    double deviations = few ? KNOB("K_QZ", 45) / 10.0 : KNOB("K_Z", 25) / 10.0;
+    double deviations = few ? KNOB("K_QZ", 45) / 10.0 : KNOB("K_Z", 20) / 10.0;
     geometry->bucket_length = (uint64_t)(capacity / (1 + deviations / sqrt(samples)));
     if (sort->caps->sample_limit != 0)
         geometry->oversampling = (uint32_t)us_min(geometry->oversampling, sort->caps->sample_limit);
@@ -55,7 +57,7 @@ static Geometry choose_geometry(const GpuSort *sort, const RangeSet *set) {
     bool has_values = sort->job->payload != PAYLOAD_NONE;
     Geometry usual = {0};
     usual.sample_threads = us_gpu_sort_threads(sort, sampler_bytes(sort), false,
-                                               KNOB("K_SAMPLE", UINT32_MAX), caps->local_bytes);
+                                               KNOB("K_SAMPLE", GROUP_THREADS), caps->local_bytes);
     usual.tiling = us_gpu_tiling(sort);
     Geometry roomy = usual;
     usual.finish_threads =
@@ -63,6 +65,7 @@ static Geometry choose_geometry(const GpuSort *sort, const RangeSet *set) {
                             KNOB("K_FIN", 0) > 512 ? caps->local_bytes : us_gpu_shared_bytes(caps));
     roomy.finish_threads =
         us_gpu_sort_threads(sort, sort->carried_bytes, has_values, UINT32_MAX, caps->local_bytes);
+    usual.large_threads = roomy.large_threads = roomy.finish_threads;
     size_levels(sort, set, &usual);
     size_levels(sort, set, &roomy);
     return roomy.levels < usual.levels && KNOB("K_ROOMY", 1) ? roomy : usual;
@@ -82,7 +85,10 @@ static uint64_t make_level(const GpuSort *sort, const RangeSet *set, const Geome
         depth == 0 ? us_div_up(set->longest, level->bucket_length) : geometry->fanout * 3 / 2 + 1;
     level->max_buckets = (uint32_t)us_min(wanted, geometry->tiling.max_buckets);
     level->cells = us_gpu_cells(level->max_buckets);
-    level->oversampling = geometry->oversampling;
+    level->oversampling =
+        depth + 1 == geometry->levels
+            ? geometry->oversampling
+            : (uint32_t)us_min(geometry->oversampling, KNOB("K_IOS", QUICK_OVERSAMPLING));
     level->tile_length = us_gpu_tile_length(sort, geometry->tiling.threads);
 
     bool of_rows = depth == 0 && set->ranges.row_length != 0;
@@ -91,10 +97,14 @@ static uint64_t make_level(const GpuSort *sort, const RangeSet *set, const Geome
                              : count / level->tile_length + cuts;
     uint64_t buckets = us_min(cuts * level->max_buckets, count / level->bucket_length + cuts);
     level->pitch = (uint32_t)tiles;
+    level->tiles_a_row = of_rows ? (uint32_t)(tiles / cuts) : 0;
     level->cuts_at = reserve_at(sort, cuts, sizeof(Cut));
     level->splitters_at = reserve_at(sort, cuts * level->max_buckets, sizeof(Splitter));
     level->cells_at = reserve_at(sort, cuts, level->cells);
     level->tiles_at = reserve_at(sort, of_rows ? 0 : tiles, sizeof(Tile));
+    level->ordered_tiles_at = depth > 0 && KNOB("K_IL", 1) && count > (1u << 25)
+                                  ? reserve_at(sort, tiles, sizeof(Tile))
+                                  : level->tiles_at;
     level->table_at = reserve_at(sort, tiles * (level->max_buckets + 1), sizeof(u16));
     level->buckets_at = reserve_at(sort, buckets, sizeof(Source));
     return buckets;
@@ -114,6 +124,22 @@ static void add_sampling(const GpuSort *sort, const Geometry *geometry, SortPara
     us_gpu_launch(sort, &launch, &params);
 }
 
+static void add_interleaving(const GpuSort *sort, const Geometry *geometry,
+                             const SortParams *params, uint64_t cuts) {
+    /* It never sees an item, so one variant serves all. */
+    Job any = *sort->job;
+    any.key_bytes = 4;
+    GpuSort of_any = *sort;
+    of_any.job = &any;
+    SortLaunch launch = {"interleave",
+                         "interleave_tiles",
+                         8,
+                         us_div_up(cuts, INTERLEAVED),
+                         geometry->large_threads,
+                         .layout = {.bytes = (2 * INTERLEAVED + 1) * sizeof(u32)}};
+    us_gpu_launch(&of_any, &launch, params);
+}
+
 static void add_partition(const GpuSort *sort, const Geometry *geometry, const SortParams *params,
                           ItemPlaces in, ItemPlaces out) {
     SortLaunch launch = {"partition",
@@ -128,28 +154,48 @@ static void add_partition(const GpuSort *sort, const Geometry *geometry, const S
     us_gpu_launch(sort, &launch, params);
 }
 
+static Layout finish_layout(const GpuSort *sort, uint32_t threads) {
+    return sort_layout(threads, sort->job->key_bytes, sort->carried_bytes, sort->caps->has_lane_ops,
+                       sort->job->payload != PAYLOAD_NONE);
+}
+
+/* Three launches, of which the second has little to do and the third nearly always nothing.
+ * `counts_at` has room for the LevelCounts of the second and a count for the third. */
 static void add_finish(const GpuSort *sort, const Geometry *geometry, SortParams params,
-                       uint64_t buckets, ItemPlaces spare, ItemPlaces out) {
-    const Capabilities *caps = sort->caps;
+                       uint64_t buckets, uint64_t counts_at, ItemPlaces spare, ItemPlaces out) {
+    uint64_t units = sort->caps->compute_units;
     params.to = (Level){0};
     params.capacity = geometry->finish_threads * HELD;
-    params.overflows_at = reserve_at(sort, sort->job->count / params.capacity, sizeof(Extent));
+    params.lookahead = KNOB("K_LF", 0);
+    uint64_t overflows = sort->job->count / params.capacity;
+    params.overflow_count_at = counts_at + offsetof(LevelCounts, buckets);
+    params.overflows_at = reserve_at(sort, overflows, sizeof(Source));
     SortLaunch launch = {"range_sort",
                          "sort_buckets",
                          sort->carried_bytes,
                          buckets,
                          geometry->finish_threads,
-                         sort_layout(geometry->finish_threads, sort->job->key_bytes,
-                                     sort->carried_bytes, caps->has_lane_ops,
-                                     params.values_in != VALUES_NONE),
+                         finish_layout(sort, geometry->finish_threads),
                          spare,
                          out};
+    if (!geometry->few) {
+        us_gpu_launch(sort, &launch, &params);
+        params.from.counts_at = counts_at;
+        params.from.buckets_at = params.overflows_at;
+        launch.threads = geometry->large_threads;
+        launch.groups = us_min(overflows, units);
+    }
+
+    params.capacity = launch.threads * HELD;
+    params.overflow_count_at = counts_at + sizeof(LevelCounts);
+    params.overflows_at = reserve_at(sort, overflows, sizeof(Extent));
+    launch.entry = "sort_large_buckets";
+    launch.layout = finish_layout(sort, launch.threads);
     us_gpu_launch(sort, &launch, &params);
 
     launch.program = "merge";
     launch.entry = "merge_pieces";
-    launch.groups = us_min(buckets, (uint64_t)caps->compute_units * MERGE_GROUPS_A_UNIT);
-    launch.threads = geometry->sample_threads;
+    launch.groups = us_min(overflows, units);
     launch.layout =
         (Layout){.bytes = sizeof(u64)}; /* unused, but every sorting kernel takes some */
     us_gpu_launch(sort, &launch, &params);
@@ -167,19 +213,23 @@ void us_gpu_sort_in_levels(const GpuSort *sort, const RangeSet *set) {
     if (out.keys.slot == SLOT_NONE)
         out.keys = us_reserve(schedule, job->count * job->key_bytes);
 
-    uint64_t count_bytes = geometry.levels * sizeof(LevelCounts);
-    Place counts = us_reserve(schedule, count_bytes + sizeof(u32));
-    us_add_fill(schedule, counts, count_bytes + sizeof(u32));
+    /* The levels' counts, and two more for the finish. */
+    uint64_t count_bytes = (geometry.levels + 2) * sizeof(LevelCounts);
+    Place counts = us_reserve(schedule, count_bytes);
+    us_add_fill(schedule, counts, count_bytes);
 
     SortParams params = sort->params;
     params.ranges = set->ranges;
-    params.overflow_count_at = counts.offset + count_bytes;
+
     uint64_t cuts = set->count;
     for (uint32_t depth = 0; depth < geometry.levels; depth++) {
         ItemPlaces next = (geometry.levels - depth) % 2 == 1 ? spare : out;
         uint64_t buckets = make_level(sort, set, &geometry, depth, cuts, &params.to);
         params.to.counts_at = counts.offset + depth * sizeof(LevelCounts);
+        params.lookahead = depth ? KNOB("K_L2", 0) : KNOB("K_L1", 100);
         add_sampling(sort, &geometry, params, cuts, items);
+        if (params.to.ordered_tiles_at != params.to.tiles_at)
+            add_interleaving(sort, &geometry, &params, cuts);
         add_partition(sort, &geometry, &params, items, next);
         params.from = params.to;
         if (job->payload != PAYLOAD_NONE)
@@ -187,5 +237,6 @@ void us_gpu_sort_in_levels(const GpuSort *sort, const RangeSet *set) {
         items = next;
         cuts = buckets;
     }
-    add_finish(sort, &geometry, params, cuts, spare, out);
+    add_finish(sort, &geometry, params, cuts, counts.offset + geometry.levels * sizeof(LevelCounts),
+               spare, out);
 }

@@ -22,12 +22,16 @@ typedef struct Binning {
     u32 fraction_bits;
 } Binning;
 
+/* Just under 2^32 / count, so that no rounding can push a spot past the last bin. */
+INLINE float spots_over(u32 count) {
+    return quick_divide(4294900000.0f, (float)count);
+}
+
 INLINE Binning binning_up_to(Chip chip, u32 last_spot) {
     Binning binning;
     binning.fraction_bits = SUMMARISED ? 32 - 2 * chip.slot_bits : 0;
     float summaries = (float)(group_size() * BINS_HELD << binning.fraction_bits);
-    /* Just under 2^32, so that rounding cannot push a spot past the last bin. */
-    binning.scale = (u32)(summaries * (4294900000.0f / (float)last_spot));
+    binning.scale = (u32)(summaries * spots_over(last_spot));
     return binning;
 }
 
@@ -50,7 +54,7 @@ INLINE u32 find_spots(Chip chip, const Key code[HELD], u32 length, i32 reach, u3
     bounds = group_bounds(chip.scratch, bounds);
     u32 width = bit_width(bounds.high - bounds.low);
     u32 dropped = KEY_BYTES == 8 ? max(width, 32u) - 32 : 0, kept = width - dropped;
-    u32 slot_share = ~0u / max(length, 1u);
+    u32 slot_share = (u32)spots_over(max(length, 1u));
     FOR_EACH (k, HELD) {
         u64 top = (u32)((code[k] - bounds.low) >> dropped);
         spot[k] = (u32)((top << 32 | (first_slot(HELD) + k * LANES) * slot_share) >> kept);
@@ -89,7 +93,7 @@ INLINE u32 count_bins(Chip chip, Binning binning, const u32 spot[HELD], i32 reac
 
 /* Gives each bin a share of the spots that matches its share of the keys. */
 INLINE void stretch_spots(Chip chip, Binning binning, u32 length, i32 reach, u32 spot[HELD]) {
-    u32 slot_share = ~0u / length;
+    u32 slot_share = (u32)spots_over(length);
     FOR_OWN (k, HELD, reach) {
         u32 bin = bin_of(binning, spot[k]);
         u32 within = (u32)((u64)spot[k] * binning.scale >> binning.fraction_bits);

@@ -11,7 +11,7 @@ INLINE u32 cell_of(Cut cut, u32 cells, Key code) {
 }
 
 INLINE u32 tiles_in(Level level, u64 length) {
-    return (u32)((length + level.tile_length - 1) / level.tile_length);
+    return (u32)((Position)(length + level.tile_length - 1) / level.tile_length);
 }
 
 #endif

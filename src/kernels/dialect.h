@@ -1,6 +1,6 @@
 /* The C dialect that kernels are written in: the common subset of CUDA and OpenCL C 1.2. Each
- * backend's side supplies the qualifiers, the work-item functions and the atomics, and where
- * LANE_OPS is 1, shuffles and votes among 32 neighbouring work-items. */
+ * backend's side supplies the qualifiers, the work-item functions and the atomics. Where
+ * LANE_OPS is 1, there are also shuffles and votes among 32 neighbouring work-items. */
 #ifndef UNISORT_KERNELS_DIALECT_H
 #define UNISORT_KERNELS_DIALECT_H
 
@@ -10,6 +10,10 @@
 #include "backend_cuda/dialect_cuda.h"
 #else
 #include "backend_opencl/dialect_opencl.h"
+#endif
+
+#if LANE_OPS
+#include "kernels/ptx.h"
 #endif
 
 /* A buffer arrives as a base and a byte offset, since OpenCL's sub-buffers need alignment. */

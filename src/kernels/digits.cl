@@ -94,7 +94,7 @@ KERNEL void scan_digits(SORT_PARAMETERS) {
     } while (window <= tiles);
 }
 
-KERNEL void scatter_digits(SORT_PARAMETERS) {
+KERNEL_WITH_REGISTERS(T_REGS) void scatter_digits(SORT_PARAMETERS) {
     Arrays arrays = SORT_ARRAYS;
     Level level = params.to;
     RowTile tile = find_row_tile(params, arrays);

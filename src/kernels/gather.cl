@@ -10,7 +10,12 @@ KERNEL void gather_values(GatherParams params, BUFFER(indices), BUFFER(from), BU
         u64 source = POINTER(Value, indices)[item];
         if (params.row_length != 0)
             source += item - item % params.row_length;
-        POINTER(StoredKey, to)
-        [i] = POINTER(StoredKey, from)[source * params.pieces + i % params.pieces];
+        StoredKey piece = POINTER(StoredKey, from)[source * params.pieces + i % params.pieces];
+        if ((u64)POINTER(char, to) % KEY_BYTES == 0) {
+            POINTER(StoredKey, to)[i] = piece;
+        } else {
+            FOR_EACH (k, KEY_BYTES)
+                POINTER(u8, to)[i * KEY_BYTES + k] = ((const u8 *)&piece)[k];
+        }
     }
 }

@@ -9,6 +9,7 @@
 typedef struct Scan {
     Position before; /* the sum over earlier work-items */
     Position total;
+    Position other_total; /* of a second value, which is only summed */
 } Scan;
 
 typedef struct Bounds {
@@ -67,17 +68,40 @@ INLINE Position team_running_sum(Position value) {
     return value;
 }
 
+INLINE Position team_sum(Position value) {
+#if LANE_REDUCTIONS && VALUE_BYTES < 8
+    return lanes_sum(value);
+#else
+    FOR_EACH (step, 5)
+        value += (Position)ON_HALVES(lane_read_xor, value, 1u << step);
+    return value;
+#endif
+}
+
+INLINE Scan group_scan_and_sum(LOCAL u64 *scratch, Position value, Position other) {
+    LOCAL Position *totals = (LOCAL Position *)scratch, *other_totals = totals + LANES;
+    Position running = team_running_sum(value);
+    other = team_sum(other);
+    if (lane_id() == LANES - 1) {
+        totals[team_id()] = running;
+        other_totals[team_id()] = other;
+    }
+    group_barrier();
+    bool is_team = lane_id() < team_count();
+    Position total = is_team ? totals[lane_id()] : 0;
+    Scan scan = {team_sum(lane_id() < team_id() ? total : 0) + running - value, team_sum(total),
+                 team_sum(is_team ? other_totals[lane_id()] : 0)};
+    return scan;
+}
+
 INLINE Scan group_scan(LOCAL u64 *scratch, Position value) {
     LOCAL Position *totals = (LOCAL Position *)scratch;
     Position running = team_running_sum(value);
     if (lane_id() == LANES - 1)
         totals[team_id()] = running;
     group_barrier();
-    Position team_total = lane_id() < team_count() ? totals[lane_id()] : 0;
-    Position teams = team_running_sum(team_total);
-    Position teams_before = teams - team_total;
-    Scan scan = {(Position)ON_HALVES(lane_read, teams_before, team_id()) + running - value,
-                 (Position)ON_HALVES(lane_read, teams, LANES - 1)};
+    Position total = lane_id() < team_count() ? totals[lane_id()] : 0;
+    Scan scan = {team_sum(lane_id() < team_id() ? total : 0) + running - value, team_sum(total), 0};
     return scan;
 }
 
@@ -90,13 +114,31 @@ INLINE Bounds lanes_bounds(LOCAL u64 *scratch, Bounds bounds, u32 width) {
     return bounds;
 }
 
+#if LANE_REDUCTIONS
+INLINE Key team_max(Key value) {
+    if (KEY_BYTES < 8)
+        return lanes_max((u32)value);
+    u32 high = (u32)((u64)value >> 32), highest = lanes_max(high);
+    return (Key)((u64)highest << 32 | lanes_max(high == highest ? (u32)value : 0));
+}
+#endif
+
+INLINE Bounds team_bounds(LOCAL u64 *scratch, Bounds bounds) {
+#if LANE_REDUCTIONS
+    Bounds team = {~team_max(~bounds.low), team_max(bounds.high)};
+    return team;
+#else
+    return lanes_bounds(scratch, bounds, LANES);
+#endif
+}
+
 INLINE Bounds group_bounds(LOCAL u64 *scratch, Bounds bounds) {
-    LOCAL Bounds *teams = (LOCAL Bounds *)(scratch + LANES);
-    bounds = lanes_bounds(scratch, bounds, LANES);
+    LOCAL Bounds *teams = (LOCAL Bounds *)(scratch + 2 * LANES);
+    bounds = team_bounds(scratch, bounds);
     if (lane_id() == 0)
         teams[team_id()] = bounds;
     group_barrier();
-    return lanes_bounds(scratch, teams[min(lane_id(), team_count() - 1)], LANES);
+    return team_bounds(scratch, teams[min(lane_id(), team_count() - 1)]);
 }
 
 /* theirs = the words of lane (lane_id() ^ mask). */
@@ -108,8 +150,13 @@ INLINE void lanes_exchange(LOCAL u32 *words, const u32 mine[HELD], u32 theirs[HE
 /* The lanes of the caller's team that have the same bucket. */
 INLINE u32 lanes_matching(LOCAL u32 *team_peers, u32 bucket) {
     u32 peers = ~0u;
-    FOR_EACH (bit, BUCKET_BITS)
-        peers &= lanes_agreeing(bucket, 1u << bit);
+    /* In two halves, since ptxas fails when it turns seven bits into predicates at once. */
+    u32 upper = multiply_high(bucket, 1u << (32 - BUCKET_BITS / 2) | 1);
+#ifdef T_MATCH
+    return __match_any_sync(~0u, bucket);
+#endif
+    FOR_EACH (pair, BUCKET_BITS / 2)
+        peers = lanes_agreeing(peers, pair < 2 ? bucket : upper, pair % 2 ? 4 : 1);
     return peers;
 }
 
@@ -130,12 +177,18 @@ INLINE Scan group_scan(LOCAL u64 *scratch, Position value) {
         totals[item_id()] = sum;
     }
     group_barrier();
-    Scan scan = {sums[item_id()], 0};
+    Scan scan = {sums[item_id()], 0, 0};
     for (u32 team = 0; team < team_count(); team++) {
         scan.before += team < team_id() ? totals[team] : 0;
         scan.total += totals[team];
     }
     group_barrier();
+    return scan;
+}
+
+INLINE Scan group_scan_and_sum(LOCAL u64 *scratch, Position value, Position other) {
+    Scan scan = group_scan(scratch, value);
+    scan.other_total = group_scan(scratch, other).total;
     return scan;
 }
 

@@ -45,6 +45,11 @@ typedef struct Arrays {
 #define IN_WORKSPACE(type, arrays, at) ((GLOBAL type *)((arrays).workspace + (at)))
 #define IN_LOCAL(type, memory, offset) ((LOCAL type *)((LOCAL char *)(memory) + (offset)))
 
+#if T_CS
+#define STORE(to, value) __stcs(to, value)
+#else
+#define STORE(to, value) (*(to) = (value))
+#endif
 #define FOR_EACH(k, count)                                                                         \
     UNROLL                                                                                         \
     for (u32 k = 0; k < (count); k++)
@@ -85,6 +90,10 @@ INLINE void store_final_value(SortParams params, GLOBAL Value *values, u64 index
 
 INLINE bool works_on_buckets(SortParams params) {
     return params.from.tile_length != 0;
+}
+
+INLINE bool cuts_rows(SortParams params) {
+    return !works_on_buckets(params) && params.ranges.row_length != 0;
 }
 
 INLINE u64 job_count(SortParams params, Arrays arrays) {

@@ -9,6 +9,7 @@ endforeach
 gpu_programs = {
   'digits': every_variant,
   'gather': stable_variants,
+  'interleave': [[4, 8]],
   'merge': every_variant,
   'network_sort': every_variant,
   'partition': every_variant,

@@ -11,13 +11,15 @@ typedef struct Extent {
     u64 length;
 } Extent;
 
-/* Where a bucket's items lie: one run in each of `runs` neighbouring tiles. With no runs, they lie
- * together at `base`. */
+/* Where a bucket's items lie, or those of one of its tiles: one run in each of some neighbouring
+ * tiles of the range that it was cut from. */
 typedef struct Source {
-    u64 base;   /* the first tile's first item */
-    u64 column; /* the first run's entry in its level's table */
-    u32 runs;
-    u32 skip; /* items of the first run that belong to an earlier tile */
+    u64 base;   /* that range's first item */
+    u64 column; /* the entry for that range's first tile in its level's table */
+    u32 first_run;
+    u32 end_run;
+    u32 skip; /* tiles: items of the first run that belong to an earlier tile */
+    u32 unused;
 } Source;
 
 /* A range that is being cut into buckets. A key's cell is (code - low) >> shift. */
@@ -34,6 +36,8 @@ typedef struct Tile {
     Source source;
     u32 cut;
     u32 length;
+    u32 number; /* its column in the table */
+    u32 unused;
 } Tile;
 
 /* Tells items apart by code, and then by their position in the range. */
@@ -44,6 +48,7 @@ typedef struct Splitter {
 
 typedef struct LevelCounts {
     u32 tiles;
+    u32 ordered_tiles;
     u32 buckets;
 } LevelCounts;
 
@@ -54,15 +59,16 @@ typedef struct Level {
     u64 splitters_at; /* max_buckets for each cut */
     u64 cells_at;     /* `cells` bytes for each cut: the first bucket that a cell's keys can have */
     u64 tiles_at;
-    u64 table_at;      /* u16 [bucket][tile]: where the bucket's run starts in the tile */
-    u64 buckets_at;    /* a Source each */
-    u64 bucket_length; /* what to aim for */
-    u32 pitch;         /* entries in one row of the table */
-    u32 tile_length;   /* 0 for no level */
+    u64 ordered_tiles_at; /* as they are partitioned; may be the same list */
+    u64 table_at;         /* u16 [bucket][tile]: where the bucket's run starts in the tile */
+    u64 buckets_at;       /* a Source each */
+    u64 bucket_length;    /* what to aim for */
+    u32 pitch;            /* entries in one row of the table */
+    u32 tile_length;      /* 0 for no level */
     u32 max_buckets;
     u32 cells;
     u32 oversampling; /* samples a bucket, at most */
-    u32 unused;
+    u32 tiles_a_row;  /* where the level cuts rows */
 } Level;
 
 /* The rows, or one list of segments. */
@@ -90,13 +96,17 @@ typedef struct SortParams {
     u32 stores_keys;   /* 0 where the caller wants only indices */
     u32 capacity;      /* the longest range that is sorted in one piece */
     u32 capacity_bits; /* networks: its logarithm */
+    u32 lookahead;     /* groups that run at a time; 0 turns prefetching off */
+    u32 unused;
+    u64 count;
     KeyOrder order;
     Ranges ranges; /* the work, unless `from` is a level: then its buckets are */
     Level from;
     Level to;
     DigitPass digits;
+    /* The buckets that were over `capacity`: a Source each, or once sorted in pieces an Extent. */
     u64 overflow_count_at; /* u32 */
-    u64 overflows_at;      /* an Extent for each bucket that was sorted in several pieces */
+    u64 overflows_at;
 } SortParams;
 
 enum { MAX_CLASSES = 14 };

@@ -15,10 +15,11 @@ typedef struct Classifier {
 
 INLINE void load_classifier(Classifier classifier, Level level, Arrays arrays, u32 number,
                             Cut cut) {
-    GLOBAL const u64 *index = IN_WORKSPACE(u64, arrays, level.cells_at + (u64)number * level.cells);
+    GLOBAL const Chunk *index =
+        IN_WORKSPACE(Chunk, arrays, level.cells_at + (u64)number * level.cells);
     NO_UNROLL
-    for (u32 i = item_id(); i < level.cells / 8; i += group_size())
-        ((LOCAL u64 *)classifier.index)[i] = index[i];
+    for (u32 i = item_id(); i < level.cells / sizeof(Chunk); i += group_size())
+        ((LOCAL Chunk *)classifier.index)[i] = index[i];
     NO_UNROLL
     for (u32 i = item_id(); i < 2 * cut.buckets && cut.depth > 0; i += group_size()) {
         Splitter splitter = {~(u64)0, ~(u64)0};
@@ -41,48 +42,53 @@ INLINE void search_splitters(KeyOrder order, Classifier classifier, u32 depth,
             code[k] = carried_code(order, key[first + k]);
         NO_UNROLL
         for (u32 step = (1u << depth) / 2; step > 0; step /= 2) {
-            bool above[SEARCHED_TOGETHER], ties = false;
+            u32 splitter[SEARCHED_TOGETHER];
+            bool ties = false;
             FOR_EACH (k, SEARCHED_TOGETHER) {
-                Key bound = classifier.codes[bucket[first + k] + step - 1];
-                above[k] = code[k] > bound;
+                splitter[k] = bucket[first + k] + step - 1;
+                Key bound = classifier.codes[splitter[k]];
+                bucket[first + k] += code[k] > bound ? step : 0;
                 ties |= code[k] == bound;
             }
             if (ties) {
                 FOR_EACH (k, SEARCHED_TOGETHER) {
-                    u32 splitter = bucket[first + k] + step - 1;
-                    above[k] |= (code[k] == classifier.codes[splitter]) &
-                                (position + (first + k) * LANES >= classifier.positions[splitter]);
+                    bool passes =
+                        (code[k] == classifier.codes[splitter[k]]) &
+                        (position + (first + k) * LANES >= classifier.positions[splitter[k]]);
+                    bucket[first + k] += passes ? step : 0;
                 }
             }
-            FOR_EACH (k, SEARCHED_TOGETHER)
-                bucket[first + k] += above[k] ? step : 0;
         }
     }
 }
 
-/* The group's tile, which has no items if there are fewer tiles than groups. */
-INLINE Tile find_tile(SortParams params, Arrays arrays) {
+/* It has no items if there are fewer tiles. */
+INLINE Tile find_tile(SortParams params, Arrays arrays, u32 number) {
     Level level = params.to;
-    Tile tile = {{0, 0, 0, 0}, 0, 0};
-    if (!works_on_buckets(params) && params.ranges.row_length != 0) {
-        u32 tiles = level.pitch / (u32)params.ranges.row_count;
-        u64 position = (u64)(group_id() % tiles) * level.tile_length;
-        tile.cut = group_id() / tiles;
+    Tile tile = {{0, 0, 0, 0, 0, 0}, 0, 0, number, 0};
+    if (cuts_rows(params)) {
+        u32 tiles = level.tiles_a_row;
+        tile.cut = params.ranges.row_count == 1 ? 0 : number / tiles;
+        u64 position = (u64)(number - tile.cut * tiles) * level.tile_length;
         tile.length = (u32)min(params.ranges.row_length - position, (u64)level.tile_length);
-    } else if (group_id() < IN_WORKSPACE(LevelCounts, arrays, level.counts_at)->tiles) {
-        tile = IN_WORKSPACE(Tile, arrays, level.tiles_at)[group_id()];
+    } else {
+        tile = IN_WORKSPACE(Tile, arrays, level.ordered_tiles_at)[min(number, group_count() - 1)];
+        if (number >= IN_WORKSPACE(LevelCounts, arrays, level.counts_at)->tiles)
+            tile.length = 0;
     }
     return tile;
 }
 
-KERNEL void partition_tiles(SORT_PARAMETERS) {
+KERNEL_WITH_REGISTERS(T_REGS) void partition_tiles(SORT_PARAMETERS) {
     Arrays arrays = SORT_ARRAYS;
     Level level = params.to;
-    Tile tile = find_tile(params, arrays);
+    Tile tile = find_tile(params, arrays, group_id()), ahead = tile;
+    if (works_on_buckets(params))
+        ahead = find_tile(params, arrays, group_id() + params.lookahead);
     if (tile.length == 0)
         return;
     Cut cut = IN_WORKSPACE(Cut, arrays, level.cuts_at)[tile.cut];
-    Position position = (Position)(group_id() - cut.first_tile) * level.tile_length;
+    Position position = (Position)(tile.number - cut.first_tile) * level.tile_length;
     i32 reach = reach_of(tile.length, TILE_ITEMS);
 
     Layout layout = tile_layout(level);
@@ -94,16 +100,22 @@ KERNEL void partition_tiles(SORT_PARAMETERS) {
     Key key[TILE_ITEMS];
     Value value[TILE_ITEMS];
     if (works_on_buckets(params)) {
-        RunMap map = {IN_LOCAL(u32, local_memory, layout.marks), (LOCAL Position *)stage.keys};
-        map_runs(map, stage.scratch, column_of(params.from, arrays, tile.source), tile.source.skip,
-                 tile.length, tile.source.skip + tile.length);
-        load_bucket(map, arrays.in, tile.source.base, tile.length, TILE_ITEMS, has_values(params),
-                    key, value);
+        if (params.lookahead == 0 || ahead.length == 0)
+            ahead.source.end_run = 0;
+        Column column = column_of(params.from, arrays, tile.source);
+        Run run = run_at(column, tile.source.first_run + item_id());
+        Run run_ahead = run_at(column_of(params.from, arrays, ahead.source),
+                               ahead.source.first_run + item_id());
+        load_classifier(classifier, level, arrays, tile.cut, cut);
+        prefetch_run(params, arrays.in, ahead.source, run_ahead);
+        RunMap map = map_in(local_memory, layout.marks, layout.keys);
+        map_runs(map, stage.scratch, column, run, tile.source.skip, tile.length);
+        load_bucket(params, map, arrays.in, tile.source, tile.length, TILE_ITEMS, key, value);
     } else {
+        load_classifier(classifier, level, arrays, tile.cut, cut);
         load_input_tile(params, arrays.in, cut.extent.start, position, tile.length, key, value);
+        group_barrier();
     }
-    load_classifier(classifier, level, arrays, tile.cut, cut);
-    group_barrier();
 
     u32 ticket[TILE_ITEMS];
     FOR_EACH (k, TILE_ITEMS)
@@ -112,7 +124,7 @@ KERNEL void partition_tiles(SORT_PARAMETERS) {
         search_splitters(params.order, classifier, cut.depth, key,
                          position + first_slot(TILE_ITEMS), ticket);
     u32 start = stage_by_bucket(stage, cut.buckets, tile.length, key, value, ticket);
-    GLOBAL u16 *entries = IN_WORKSPACE(u16, arrays, level.table_at) + group_id();
+    GLOBAL u16 *entries = IN_WORKSPACE(u16, arrays, level.table_at) + tile.number;
     if (item_id() < cut.buckets)
         entries[(u64)item_id() * level.pitch] = (u16)start;
     if (item_id() == 0)
@@ -121,11 +133,11 @@ KERNEL void partition_tiles(SORT_PARAMETERS) {
 
     u64 first = cut.extent.start + position + first_slot(TILE_ITEMS);
     FOR_OWN (k, TILE_ITEMS, reach)
-        (arrays.out.keys + first)[k * LANES] =
-            (StoredKey)stage.keys[first_slot(TILE_ITEMS) + k * LANES];
+        STORE(arrays.out.keys + first + k * LANES,
+              (StoredKey)stage.keys[first_slot(TILE_ITEMS) + k * LANES]);
     if (has_values(params)) {
         FOR_OWN (k, TILE_ITEMS, reach)
-            (arrays.out.values + first)[k * LANES] =
-                stage.values[first_slot(TILE_ITEMS) + k * LANES];
+            STORE(arrays.out.values + first + k * LANES,
+                  stage.values[first_slot(TILE_ITEMS) + k * LANES]);
     }
 }

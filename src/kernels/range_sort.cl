@@ -16,7 +16,7 @@ INLINE void store_sorted(SortParams params, Chip chip, LOCAL const Value *values
     if (with_keys) {
         FOR_OWN (k, HELD, reach) {
             Key key = SUMMARISED ? chip.keys[padded(slot_of(chip, word[k]))] : word[k];
-            (out.keys + first)[k * LANES] = final_key(params.order, key);
+            STORE(out.keys + first + k * LANES, final_key(params.order, key));
         }
     }
     if (loads_values(params)) {
@@ -31,7 +31,7 @@ INLINE void store_sorted(SortParams params, Chip chip, LOCAL const Value *values
             ((GLOBAL u64 *)out.values + first)[k * LANES] = value[k];
     } else if (has_values(params)) {
         FOR_OWN (k, HELD, reach)
-            (out.values + first)[k * LANES] = value[k];
+            STORE(out.values + first + k * LANES, value[k]);
     }
 }
 
@@ -46,7 +46,6 @@ INLINE void sort_and_store(SortParams params, LOCAL u64 *memory, Layout layout, 
     }
     sort_on_chip(chip, key, (u32)extent.length);
     store_sorted(params, chip, values, out, extent.start, (u32)extent.length, with_keys);
-    group_barrier();
 }
 
 INLINE Layout range_layout(SortParams params) {
@@ -63,39 +62,79 @@ KERNEL void sort_ranges(SORT_PARAMETERS) {
         load_input(params, arrays.in, extent.start, (u32)extent.length, HELD, key, value);
         sort_and_store(params, local_memory, range_layout(params), arrays.out, key, value, extent,
                        params.stores_keys);
+        group_barrier();
     }
 }
 
-/* A bucket that outgrew the chip is sorted in pieces, and listed for merge_pieces. */
+INLINE u32 take_overflow_entry(SortParams params, Arrays arrays) {
+    return atomic_add(IN_WORKSPACE(u32, arrays, params.overflow_count_at), 1u);
+}
+
+/* Maps the bucket from item `skip` on, and returns its place in the array. */
+INLINE Extent map_bucket(SortParams params, Arrays arrays, LOCAL u64 *memory, Source source,
+                         Run run, Position skip) {
+    Layout layout = range_layout(params);
+    Extent bucket =
+        map_runs(map_in(memory, layout.marks, layout.words), IN_LOCAL(u64, memory, layout.scratch),
+                 column_of(params.from, arrays, source), run, skip, params.capacity);
+    bucket.start += source.base;
+    return bucket;
+}
+
+INLINE void sort_mapped(SortParams params, Arrays arrays, LOCAL u64 *memory, Source source,
+                        Extent piece, bool with_keys) {
+    Layout layout = range_layout(params);
+    Key key[HELD];
+    Value value[HELD];
+    load_bucket(params, map_in(memory, layout.marks, layout.words), arrays.in, source,
+                (u32)piece.length, HELD, key, value);
+    if (sizeof(Position) > sizeof(u32)) /* the map reaches past the words, into the keys */
+        group_barrier();
+    sort_and_store(params, memory, layout, arrays.out, key, value, piece, with_keys);
+}
+
+/* A bucket that outgrew the chip is left to sort_large_buckets. */
 KERNEL void sort_buckets(SORT_PARAMETERS) {
     Arrays arrays = SORT_ARRAYS;
-    if (group_id() >= job_count(params, arrays))
+    GLOBAL const Source *sources = IN_WORKSPACE(Source, arrays, params.from.buckets_at);
+    u32 jobs = (u32)job_count(params, arrays);
+    Source source = sources[group_id()];
+    Source ahead = sources[min(group_id() + params.lookahead, group_count() - 1)];
+    if (group_id() >= jobs)
         return;
-    Layout layout = range_layout(params);
-    LOCAL u64 *scratch = IN_LOCAL(u64, local_memory, layout.scratch);
-    RunMap map = {IN_LOCAL(u32, local_memory, layout.marks),
-                  IN_LOCAL(Position, local_memory, layout.words)};
-    Source source = IN_WORKSPACE(Source, arrays, params.from.buckets_at)[group_id()];
-    Column column = column_of(params.from, arrays, source);
+    if (params.lookahead == 0 || group_id() + params.lookahead >= jobs)
+        ahead.end_run = 0;
+    Run run = run_at(column_of(params.from, arrays, source), item_id());
+    prefetch_run(params, arrays.in, ahead,
+                 run_at(column_of(params.from, arrays, ahead), item_id()));
 
-    Extent bucket = {source.base, 0};
-    Position done = 0;
-    do {
-        bucket.length = map_runs(map, scratch, column, done, params.capacity, ~(Position)0);
-        u32 length = (u32)min(bucket.length - done, (u64)params.capacity);
-        Key key[HELD];
-        Value value[HELD];
-        load_bucket(map, arrays.in, source.base, length, HELD, has_values(params), key, value);
-        /* Its barrier also keeps the sort from overwriting the map too early. */
-        bucket.start = source.base + column_sum(scratch, column.starts, column.runs);
-        Extent piece = {bucket.start + done, length};
-        sort_and_store(params, local_memory, layout, arrays.out, key, value, piece,
-                       params.stores_keys || bucket.length > params.capacity);
-        done += length;
-    } while (done < bucket.length);
+    Extent bucket = map_bucket(params, arrays, local_memory, source, run, 0);
+    if (bucket.length <= params.capacity)
+        sort_mapped(params, arrays, local_memory, source, bucket, params.stores_keys);
+    else if (item_id() == 0)
+        IN_WORKSPACE(Source, arrays, params.overflows_at)
+        [take_overflow_entry(params, arrays)] = source;
+}
 
-    if (bucket.length > params.capacity && item_id() == 0) {
-        u32 entry = atomic_add(IN_WORKSPACE(u32, arrays, params.overflow_count_at), 1u);
-        IN_WORKSPACE(Extent, arrays, params.overflows_at)[entry] = bucket;
+/* In the largest groups. A bucket that outgrew even those is sorted in pieces, for merge_pieces. */
+KERNEL void sort_large_buckets(SORT_PARAMETERS) {
+    Arrays arrays = SORT_ARRAYS;
+    u32 jobs = (u32)job_count(params, arrays);
+    for (u32 job = group_id(); job < jobs; job += group_count()) {
+        Source source = IN_WORKSPACE(Source, arrays, params.from.buckets_at)[job];
+        Run run = run_at(column_of(params.from, arrays, source), item_id());
+        Extent bucket;
+        Position done = 0;
+        do {
+            bucket = map_bucket(params, arrays, local_memory, source, run, done);
+            Extent piece = {bucket.start + done, min(bucket.length - done, (u64)params.capacity)};
+            sort_mapped(params, arrays, local_memory, source, piece,
+                        params.stores_keys || bucket.length > params.capacity);
+            group_barrier();
+            done += piece.length;
+        } while (done < bucket.length);
+        if (bucket.length > params.capacity && item_id() == 0)
+            IN_WORKSPACE(Extent, arrays, params.overflows_at)
+            [take_overflow_entry(params, arrays)] = bucket;
     }
 }

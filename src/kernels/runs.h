@@ -6,43 +6,74 @@
 
 #include "kernels/group.h"
 
+enum { LINE_BYTES = PF_LINE };
+
 typedef struct Run {
-    Position start; /* from the source's base */
-    u32 length;
+    u32 tile;
+    u32 start; /* within the tile */
+    u32 end;
 } Run;
 
-/* The table's entries for one bucket. */
+/* The table's entries for one source. */
 typedef struct Column {
     GLOBAL const u16 *starts;
     GLOBAL const u16 *ends;
-    u32 runs;
+    u32 end_run;
     u32 tile_length;
 } Column;
 
 INLINE Column column_of(Level level, Arrays arrays, Source source) {
     GLOBAL const u16 *starts = IN_WORKSPACE(u16, arrays, level.table_at) + source.column;
-    Column column = {starts, starts + level.pitch, source.runs, level.tile_length};
+    Column column = {starts, starts + level.pitch, source.end_run, level.tile_length};
     return column;
 }
 
 /* Empty past the column's end. */
 INLINE Run run_at(Column column, u32 tile) {
-    Run run = {0, 0};
-    if (tile < column.runs) {
-        u32 start = column.starts[tile];
-        run.start = (Position)tile * column.tile_length + start;
-        run.length = column.ends[tile] - start;
+    Run run = {tile, 0, 0};
+    if (tile < column.end_run) {
+        run.start = column.starts[tile];
+        run.end = column.ends[tile];
     }
     return run;
 }
 
-/* How many items of the range lie in buckets before the one with these `entries`. */
-INLINE Position column_sum(LOCAL u64 *scratch, GLOBAL const u16 *entries, u32 runs) {
-    Position sum = 0;
-    for (u32 tile = item_id(); tile < runs; tile += group_size())
-        sum += entries[tile];
-    return group_scan(scratch, sum).total;
+/* From the source's base. */
+INLINE Position run_position(Column column, Run run) {
+    return (Position)run.tile * column.tile_length + run.start;
 }
+
+/* ---- Prefetching. A group waits for several loads in a row before it can start, and few groups
+ * fit a compute unit, so each asks early for the items of the group that will take its place. ----
+ */
+
+INLINE void prefetch_bytes(GLOBAL const void *memory, u32 bytes, u32 first, u32 stride) {
+    GLOBAL const char *start = (GLOBAL const char *)memory;
+    NO_UNROLL
+    for (u32 line = first * LINE_BYTES; line < bytes; line += stride * LINE_BYTES)
+        prefetch_line(start + line);
+}
+
+INLINE void prefetch_run(SortParams params, Items items, Source source, Run run) {
+    enum { MOST_ITEMS = 512 }; /* one work-item would take too long over more */
+    u64 first = source.base + (u64)run.tile * params.from.tile_length + run.start;
+    u32 length = min(run.end - run.start, (u32)MOST_ITEMS);
+    prefetch_bytes(items.keys + first, length * KEY_BYTES, 0, 1);
+    if (has_values(params))
+        prefetch_bytes(items.values + first, length * VALUE_BYTES, 0, 1);
+}
+
+/* For a group that reads `length` neighbouring items from `start`. */
+INLINE void prefetch_input(SortParams params, Items items, u64 start, u32 length) {
+    u64 first = start + (u64)params.lookahead * length;
+    if (params.lookahead == 0 || first + length > params.count)
+        return;
+    prefetch_bytes(items.keys + first, length * KEY_BYTES, item_id(), group_size());
+    if (loads_values(params))
+        prefetch_bytes(items.values + first, length * VALUE_BYTES, item_id(), group_size());
+}
+
+/* ---- Joining runs ---- */
 
 /* Tells each slot of a group where its item lies. A slot's item is at slot + shifts[head], where
  * head is the nearest slot at or before it that is marked in `heads`. Each word of marks starts
@@ -52,58 +83,77 @@ typedef struct RunMap {
     LOCAL Position *shifts;
 } RunMap;
 
-INLINE void map_run(RunMap map, Run run, Position position, Position skip, u32 slots) {
-    Position first = max(position, skip), last = min(position + run.length, skip + slots);
+INLINE RunMap map_in(LOCAL u64 *memory, u32 heads_offset, u32 shifts_offset) {
+    RunMap map = {IN_LOCAL(u32, memory, heads_offset), IN_LOCAL(Position, memory, shifts_offset)};
+    return map;
+}
+
+INLINE void map_run(RunMap map, Position from, u32 length, Position position, Position skip,
+                    u32 slots) {
+    Position first = max(position, skip), last = min(position + length, skip + slots);
     if (first >= last)
         return;
     u32 head = (u32)(first - skip), end = (u32)(last - skip);
     atomic_or(&map.heads[head / LANES], 1u << head % LANES);
     NO_UNROLL
     for (; head < end; head = (head | (LANES - 1)) + 1)
-        map.shifts[head] = run.start + skip - position;
+        map.shifts[head] = from + skip - position;
 }
 
-/* Maps the bucket's items from `skip` on to the first `slots` slots. It stops once it has seen
- * `enough` items, and returns how many it saw. */
-INLINE Position map_runs(RunMap map, LOCAL u64 *scratch, Column column, Position skip, u32 slots,
-                         Position enough) {
+/* Maps the source's items from `skip` on to the first `slots` slots. `run` is the caller's first.
+ * Returns the runs' total length, and in `start` how many items their tiles hold before them. */
+INLINE Extent map_runs(RunMap map, LOCAL u64 *scratch, Column column, Run run, Position skip,
+                       u32 slots) {
     map.heads[item_id()] = 1;
-    Position seen = 0;
-    u32 tile = 0;
-    do {
-        Run run = run_at(column, tile + item_id());
-        Scan scan = group_scan(scratch, run.length);
-        map_run(map, run, seen + scan.before, skip, slots);
-        group_barrier();
+    Position seen = 0, before = 0;
+    for (;;) {
+        Scan scan = group_scan_and_sum(scratch, run.end - run.start, run.start);
+        map_run(map, run_position(column, run), run.end - run.start, seen + scan.before, skip,
+                slots);
         seen += scan.total;
-        tile += group_size();
-    } while (tile < column.runs && seen < enough);
-    return seen;
+        before += scan.other_total;
+        group_barrier();
+        if (run.tile - item_id() + group_size() >= column.end_run)
+            break;
+        run = run_at(column, run.tile + group_size());
+    }
+    Extent extent = {before, seen};
+    return extent;
 }
 
 /* Where the caller's item k lies, from the source's base. */
 INLINE Position mapped_item(RunMap map, u32 held, u32 k) {
-    u32 row = team_id() * held + k;
-    u32 heads = map.heads[row] & ~0u >> (LANES - 1 - lane_id());
-    return row * LANES + lane_id() + (map.shifts + row * LANES)[highest_bit(heads)];
+    LOCAL const u32 *heads = map.heads + team_id() * held;
+    LOCAL const Position *shifts = map.shifts + team_id() * held * LANES;
+    u32 head = highest_bit(heads[k] & ~0u >> (LANES - 1 - lane_id()));
+    return first_slot(held) + k * LANES + (shifts + k * LANES)[head];
 }
 
-/* Loads the caller's `held` slots, of `length` in all, from a mapped bucket. */
-INLINE void load_bucket(RunMap map, Items items, u64 base, u32 length, u32 held, bool with_values,
-                        Key *key, Value *value) {
-    Items from = {items.keys + base, items.values + base};
-    i32 reach = reach_of(length, held);
+/* Loads the caller's `held` slots, of `length` in all, from a mapped source. Slots past the end get
+ * some item of the range: with no branch round them, all the loads are in flight at once. */
+INLINE void load_bucket(SortParams params, RunMap map, Items items, Source source, u32 length,
+                        u32 held, Key *key, Value *value) {
+    Items from = {OPAQUE(StoredKey, items.keys + source.base),
+                  OPAQUE(Value, items.values + source.base)};
+    Position last =
+        (Position)min((u64)source.end_run * params.from.tile_length, params.count - source.base) -
+        1;
     FOR_EACH (k, held)
         key[k] = value[k] = 0;
-    FOR_OWN (k, held, reach) {
-        Position item = mapped_item(map, held, k);
-        key[k] = from.keys[item];
-        if (with_values)
-            value[k] = from.values[item];
+    if (reach_of(length, held) <= 0)
+        return;
+    Position item[MOST_HELD];
+    FOR_EACH (k, held) {
+        item[k] = min(mapped_item(map, held, k), last);
+        key[k] = from.keys[item[k]];
+    }
+    if (has_values(params)) {
+        FOR_EACH (k, held)
+            value[k] = from.values[item[k]];
     }
 }
 
-/* The same from the caller's input, where the items lie together. */
+/* The same from the caller's input, where the items lie together.  */
 INLINE void load_input(SortParams params, Items items, u64 base, u32 length, u32 held, Key *key,
                        Value *value) {
     i32 reach = reach_of(length, held);
@@ -116,6 +166,7 @@ INLINE void load_input(SortParams params, Items items, u64 base, u32 length, u32
         FOR_OWN (k, held, reach)
             value[k] = (items.values + first)[k * LANES];
     }
+    prefetch_input(params, items, base, length);
     FOR_EACH (k, held)
         key[k] = carried_key(params.order, key[k]);
 }

@@ -27,16 +27,16 @@ INLINE Position sample_position(Sampling sampling, u32 sample) {
 }
 
 /* Walks a bucket's runs in order, noting where its samples lie and where its tiles begin. */
-INLINE void survey_bucket(Level level, Chip chip, Source source, Column column, Cut cut,
-                          Sampling sampling, GLOBAL Tile *tiles, LOCAL Position *sampled_items) {
+INLINE void survey_bucket(Level level, Chip chip, Column column, Sampling sampling,
+                          GLOBAL Tile *tiles, LOCAL Position *sampled_items) {
     Position seen = 0;
     u32 window = 0;
     do {
-        u32 first_run = window + item_id() * RUNS_HELD, sum = 0;
+        u32 sum = 0;
         Run run[RUNS_HELD];
         FOR_EACH (k, RUNS_HELD) {
-            run[k] = run_at(column, first_run + k);
-            sum += run[k].length;
+            run[k] = run_at(column, window + item_id() * RUNS_HELD + k);
+            sum += run[k].end - run[k].start;
         }
         Scan scan = group_scan(chip.scratch, sum);
         Position position = seen + scan.before;
@@ -46,23 +46,24 @@ INLINE void survey_bucket(Level level, Chip chip, Source source, Column column, 
         if (next < position)
             next = sample_position(sampling, ++sample);
         FOR_EACH (k, RUNS_HELD) {
-            Position end = position + run[k].length;
+            Position end = position + (run[k].end - run[k].start);
+            NO_UNROLL
             for (; sample < sampling.count && next < end;
                  next = sample_position(sampling, ++sample))
-                sampled_items[sample] = run[k].start + (next - position);
-            for (; (u64)tile * level.tile_length < end; tile++) {
-                u32 passed = first_run + k;
-                Source rest = {source.base + (u64)passed * column.tile_length,
-                               source.column + passed, source.runs - passed,
-                               (u32)((u64)tile * level.tile_length - position)};
-                tiles[tile].source = rest;
+                sampled_items[sample] = run_position(column, run[k]) + (next - position);
+            NO_UNROLL
+            for (; (Position)tile * level.tile_length < end; tile++) {
+                tiles[tile].source.first_run = run[k].tile;
+                tiles[tile].source.skip = (u32)((Position)tile * level.tile_length - position);
+                if (tile > 0)
+                    tiles[tile - 1].source.end_run = run[k].tile + 1;
             }
             position = end;
         }
         seen += scan.total;
         window += group_size() * RUNS_HELD;
         group_barrier();
-    } while (window < column.runs);
+    } while (window < column.end_run);
 }
 
 INLINE Key sampled_code(Chip chip, u32 rank) {
@@ -113,29 +114,47 @@ INLINE u32 write_splitters(Level level, Chip chip, Cut cut, Sampling sampling, u
     return *has_full_cell ? bit_width(*most_in_a_cell) : 0;
 }
 
-/* Takes the cut's tiles and buckets from the level's lists. The tiles of rows need no list. */
-INLINE void list_parts(SortParams params, Arrays arrays, Chip chip, Cut *cut, u32 job) {
+/* A bucket's place in the array. */
+INLINE Extent measure_bucket(Chip chip, Source source, Column column) {
+    Position length = 0, before = 0;
+    for (u32 window = item_id(); window < column.end_run; window += group_size() * RUNS_HELD) {
+        FOR_EACH (k, RUNS_HELD) {
+            Run run = run_at(column, window + k * group_size());
+            length += run.end - run.start;
+            before += run.start;
+        }
+    }
+    Scan sums = group_scan_and_sum(chip.scratch, length, before);
+    Extent extent = {source.base + sums.other_total, sums.total};
+    return extent;
+}
+
+/* Numbers the cut's tiles, and lists them and its buckets. Where its tiles begin and end among the
+ * source's runs is left to survey_bucket(). The tiles of rows need no list. */
+INLINE u32 list_parts(SortParams params, Arrays arrays, Chip chip, Cut cut, Source source,
+                      u32 job) {
     Level level = params.to;
     GLOBAL LevelCounts *counts = IN_WORKSPACE(LevelCounts, arrays, level.counts_at);
-    u32 tiles = tiles_in(level, cut->extent.length);
-    bool of_rows = !works_on_buckets(params) && params.ranges.row_length != 0;
+    u32 tiles = tiles_in(level, cut.extent.length);
     if (item_id() == 0) {
-        chip.marks[0] = of_rows ? job * tiles : atomic_add(&counts->tiles, tiles);
-        chip.marks[1] = atomic_add(&counts->buckets, cut->buckets);
+        u32 first_bucket = atomic_add(&counts->buckets, cut.buckets);
+        chip.marks[0] = cuts_rows(params) ? job * tiles : atomic_add(&counts->tiles, tiles);
+        chip.marks[1] = first_bucket;
     }
     group_barrier();
-    cut->first_tile = chip.marks[0];
-    if (item_id() < cut->buckets) {
-        Source bucket = {cut->extent.start, (u64)item_id() * level.pitch + cut->first_tile, tiles,
-                         0};
+    u32 first_tile = chip.marks[0];
+    if (item_id() < cut.buckets) {
+        Source bucket = {
+            cut.extent.start, (u64)item_id() * level.pitch + first_tile, 0, tiles, 0, 0};
         IN_WORKSPACE(Source, arrays, level.buckets_at)[chip.marks[1] + item_id()] = bucket;
     }
-    for (u32 i = item_id(); i < tiles && !of_rows; i += group_size()) {
-        GLOBAL Tile *tile = IN_WORKSPACE(Tile, arrays, level.tiles_at) + cut->first_tile + i;
-        tile->cut = job;
-        tile->length =
-            (u32)min(cut->extent.length - (u64)i * level.tile_length, (u64)level.tile_length);
+    for (u32 i = item_id(); i < tiles && !cuts_rows(params); i += group_size()) {
+        u64 left = cut.extent.length - (u64)i * level.tile_length;
+        Tile tile = {source, job, (u32)min(left, (u64)level.tile_length), first_tile + i, 0};
+        IN_WORKSPACE(Tile, arrays, level.tiles_at)[tile.number] = tile;
     }
+    group_barrier_global();
+    return first_tile;
 }
 
 KERNEL void sample_ranges(SORT_PARAMETERS) {
@@ -149,38 +168,42 @@ KERNEL void sample_ranges(SORT_PARAMETERS) {
     LOCAL Position *sampled_items = (LOCAL Position *)chip.words;
 
     Cut cut = {{0, 0}, 0, 0, 0, 0, 0};
-    Source source = {0, 0, 0, 0};
-    if (works_on_buckets(params))
+    Source source = {0, 0, 0, 0, 0, 0};
+    if (works_on_buckets(params)) {
         source = IN_WORKSPACE(Source, arrays, params.from.buckets_at)[job];
-    Column column = column_of(params.from, arrays, source);
-    Position before = column_sum(chip.scratch, column.starts, column.runs);
-    group_barrier();
-    cut.extent.start = source.base + before;
-    cut.extent.length = column_sum(chip.scratch, column.ends, column.runs) - before;
-    if (!works_on_buckets(params)) {
+        cut.extent = measure_bucket(chip, source, column_of(params.from, arrays, source));
+    } else {
         cut.extent = range_extent(params.ranges, arrays, job);
         source.base = cut.extent.start;
     }
-    if (cut.extent.length == 0)
+    cut.buckets = (u32)min((cut.extent.length + level.bucket_length - 1) / level.bucket_length,
+                           (u64)level.max_buckets);
+    cut.first_tile = list_parts(params, arrays, chip, cut, source, job);
+    GLOBAL Tile *tiles = IN_WORKSPACE(Tile, arrays, level.tiles_at) + cut.first_tile;
+    GLOBAL Cut *listed = IN_WORKSPACE(Cut, arrays, level.cuts_at) + job;
+    if (cut.extent.length == 0) {
+        if (item_id() == 0)
+            *listed = cut;
         return;
-    cut.buckets =
-        (u32)min((cut.extent.length - 1) / level.bucket_length + 1, (u64)level.max_buckets);
-    list_parts(params, arrays, chip, &cut, job);
+    }
 
     u32 per_bucket =
         cut.buckets == 1 ? 1 : min(level.oversampling, group_size() * HELD / cut.buckets);
     u32 samples = cut.buckets * per_bucket;
     Sampling sampling = {(cut.extent.length << 16) / samples, samples,
                          params.seed + job * 0x10001u};
-    survey_bucket(level, chip, source, column, cut, sampling,
-                  IN_WORKSPACE(Tile, arrays, level.tiles_at) + cut.first_tile, sampled_items);
+    if (works_on_buckets(params))
+        survey_bucket(level, chip, column_of(params.from, arrays, source), sampling, tiles,
+                      sampled_items);
+    Position item[HELD];
     Key key[HELD];
     FOR_EACH (k, HELD) {
         u32 sample = min(first_slot(HELD) + k * LANES, samples - 1);
-        Position item =
+        item[k] =
             works_on_buckets(params) ? sampled_items[sample] : sample_position(sampling, sample);
-        key[k] = arrays.in.keys[source.base + item];
     }
+    FOR_EACH (k, HELD)
+        key[k] = arrays.in.keys[source.base + item[k]];
     group_barrier();
     sort_on_chip(chip, key, samples);
 
@@ -190,5 +213,5 @@ KERNEL void sample_ranges(SORT_PARAMETERS) {
                                     (u64)job * level.max_buckets,
                                 IN_WORKSPACE(u8, arrays, level.cells_at) + (u64)job * level.cells);
     if (item_id() == 0)
-        IN_WORKSPACE(Cut, arrays, level.cuts_at)[job] = cut;
+        *listed = cut;
 }

@@ -18,6 +18,11 @@ typedef u16 Counter;
 typedef u32 Counter;
 #endif
 
+/* The widest access. */
+typedef struct __attribute__((aligned(16))) Chunk {
+    u64 low, high;
+} Chunk;
+
 typedef struct Stage {
     LOCAL u64 *scratch;
     LOCAL Key *keys;
@@ -39,9 +44,10 @@ INLINE Stage open_stage(LOCAL u64 *memory, Level level) {
         IN_LOCAL(u64, memory, layout.scratch),  IN_LOCAL(Key, memory, layout.keys),
         IN_LOCAL(Value, memory, layout.values), IN_LOCAL(Counter, memory, layout.counters),
         IN_LOCAL(u32, memory, layout.peers),    level.max_buckets};
+    Chunk zeros = {0, 0};
     NO_UNROLL
-    for (u32 i = item_id(); i < (layout.cells - layout.counters) / 8; i += group_size())
-        ((LOCAL u64 *)stage.counters)[i] = 0;
+    for (u32 i = item_id(); i < (layout.cells - layout.counters) / sizeof(Chunk); i += group_size())
+        ((LOCAL Chunk *)stage.counters)[i] = zeros;
     return stage;
 }
 

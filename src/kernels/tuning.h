@@ -16,18 +16,27 @@ enum {
     /* Items that a work-item holds while a range is sorted. Two arrays of them fit the 64
      * registers that a group of 1,024 leaves to each. */
     HELD = 16,
+    MOST_HELD = 32,               /* by any kernel */
     NETWORK_LIMIT = HELD * LANES, /* the longest range for a sorting network */
     BUCKET_BITS = 8,              /* a bucket's number is a byte in the splitters' index */
     MAX_BUCKETS = 1 << BUCKET_BITS,
-    FLAG_COUNT = 4 /* group-wide flags of one on-chip sort */
+    INTERLEAVED = 16, /* buckets whose tiles take turns: a round of them fits any cache */
+    FLAG_COUNT = 4    /* group-wide flags of one on-chip sort */
 };
 
+#define PF_LINE 128
+#define T_THREADS 256
+#define T_REGS 80
+#define T_0 24
+#define T_1 16
+#define T_2 12
+#define T_CS 0
 /* Items that a work-item holds while a tile is partitioned: as many as leave 20 of its 64
  * registers free, at one for the rank and one for each four bytes. */
 #define TILE_HELD(key_bytes, value_bytes)                                                          \
-    ((key_bytes) / 8 + (value_bytes) / 4 == 0   ? 16                                               \
-     : (key_bytes) / 8 + (value_bytes) / 4 == 1 ? 12                                               \
-                                                : 8)
+    ((key_bytes) / 8 + (value_bytes) / 4 == 0   ? T_0                                              \
+     : (key_bytes) / 8 + (value_bytes) / 4 == 1 ? T_1                                              \
+                                                : T_2)
 
 /* One spare word in 32 lets work-items reach 16 neighbouring words each, or one each, with no
  * bank conflicts either way. */
@@ -65,7 +74,7 @@ SHARED_FUNCTION u32 register_bytes(u32 bytes) {
 SHARED_FUNCTION Layout common_layout(u32 threads, u32 key_bytes, u32 value_bytes, bool lane_ops) {
     u32 widest = register_bytes(key_bytes > value_bytes ? key_bytes : value_bytes);
     Layout layout = {0};
-    layout.scratch = take_local(&layout, lane_ops ? 3 * LANES * 8 : (threads + LANES) * widest);
+    layout.scratch = take_local(&layout, lane_ops ? 4 * LANES * 8 : (threads + LANES) * widest);
     layout.flags = take_local(&layout, FLAG_COUNT * 4);
     layout.marks = take_local(&layout, threads * 4);
     return layout;

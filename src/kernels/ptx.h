@@ -1,0 +1,54 @@
+/* NVIDIA's lane operations. They are written in PTX, which CUDA and NVIDIA's OpenCL both take; the
+ * latter has no sub-groups. NVIDIA_ARCH is the compute capability, such as 90. */
+#ifndef UNISORT_KERNELS_PTX_H
+#define UNISORT_KERNELS_PTX_H
+
+INLINE u32 lane_read_xor(u32 value, u32 mask) {
+    asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(mask));
+    return value;
+}
+
+INLINE u32 lane_read_below(u32 value, u32 distance) {
+    asm volatile("shfl.sync.up.b32 %0, %0, %1, 0, -1;" : "+r"(value) : "r"(distance));
+    return value;
+}
+
+INLINE void lanes_barrier(void) {
+    asm volatile("bar.warp.sync -1;" ::: "memory");
+}
+
+/* Those of `lanes` whose `value` agrees with the caller's in `bit` and the bit above it. In C the
+ * compiler spends twice the instructions on this. */
+INLINE u32 lanes_agreeing(u32 lanes, u32 value, u32 bit) {
+    asm volatile("{ .reg .pred p, q; .reg .b32 a, b;"
+                 "and.b32 a, %1, %2; setp.ne.u32 p, a, 0; vote.sync.ballot.b32 a, p, -1;"
+                 "and.b32 b, %1, %3; setp.ne.u32 q, b, 0; vote.sync.ballot.b32 b, q, -1;"
+                 "@!p not.b32 a, a; @!q not.b32 b, b; lop3.b32 %0, %0, a, b, 0x80; }"
+                 : "+r"(lanes)
+                 : "r"(value), "r"(bit), "r"(2 * bit));
+    return lanes;
+}
+
+#define LANE_REDUCTIONS (NVIDIA_ARCH >= 80)
+#if LANE_REDUCTIONS
+INLINE u32 lanes_sum(u32 value) {
+    asm volatile("redux.sync.add.u32 %0, %0, -1;" : "+r"(value));
+    return value;
+}
+
+INLINE u32 lanes_max(u32 value) {
+    asm volatile("redux.sync.max.u32 %0, %0, -1;" : "+r"(value));
+    return value;
+}
+#endif
+
+INLINE u32 highest_bit(u32 bits) {
+    asm("bfind.u32 %0, %0;" : "+r"(bits));
+    return bits;
+}
+
+INLINE void prefetch_line(GLOBAL const char *address) {
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(GLOBAL_ADDRESS(address)));
+}
+
+#endif
