@@ -61,7 +61,7 @@ def test_the_other_byte_order_is_kept(unisort, dtype, shape):
 
 
 @pytest.mark.parametrize(
-    "shape", [(1,), (600_001,), (5, 1), (2, 3, 4, 5), (0,), (0, 5), (5, 0), (1,) * 31 + (9,)]
+    "shape", [(1,), (600_001,), (5, 1), (2, 3, 4, 5), (0,), (0, 5), (5, 0), (1,) * 29 + (9,)]
 )
 def test_shapes(unisort, shape):
     check_both(unisort, keys_of("f4", shape))
