@@ -36,7 +36,7 @@ unisort_status us_cl_build(const ClDevice *device, const char *source, const cha
     /* 64 registers are what each of 1,024 work-items can have. */
     char options[2 * MAX_OPTION_CHARS];
     snprintf(options, sizeof options, "-cl-std=CL1.2 -w -DNVIDIA_ARCH=%u%s %s", device->nvidia_arch,
-             device->nvidia_arch ? (strstr(source, "WITH_REGISTERS(T_REGS)") ? " -cl-nv-maxrregcount=128" : " -cl-nv-maxrregcount=64") : "", defines);
+             device->nvidia_arch ? (strstr(source, "WITH_REGISTERS(TILE_REGISTERS)") ? " -cl-nv-maxrregcount=80" : " -cl-nv-maxrregcount=64") : "", defines);
 
     cl_int error;
     *program = us_cl.CreateProgramWithSource(device->context, 1, &source, NULL, &error);

@@ -11,8 +11,9 @@ typedef struct GpuSort {
     Schedule *schedule;
     const Job *job;
     const Capabilities *caps;
-    uint32_t carried_bytes; /* the kernels' VALUE_BYTES */
-    SortParams params;      /* the fields that are the same in every launch */
+    uint32_t carried_bytes;  /* the kernels' VALUE_BYTES */
+    uint32_t position_bytes; /* the VALUE_BYTES of kernels that carry nothing but must be stable */
+    SortParams params;       /* the fields that are the same in every launch */
 } GpuSort;
 
 /* Ranges of one length class. For segments the numbers are upper bounds. */
@@ -57,6 +58,8 @@ void us_gpu_launch(const GpuSort *sort, const SortLaunch *launch, const SortPara
 uint32_t us_gpu_sort_threads(const GpuSort *sort, uint32_t carried_bytes, bool holds_values,
                              uint32_t threads, uint32_t local_bytes);
 
+uint32_t us_gpu_sample_threads(const GpuSort *sort);
+
 /* The longest range that one group can sort. */
 uint32_t us_gpu_chip_limit(const GpuSort *sort);
 
@@ -68,6 +71,9 @@ Tiling us_gpu_tiling(const GpuSort *sort);
 uint32_t us_gpu_tile_length(const GpuSort *sort, uint32_t threads);
 uint32_t us_gpu_cells(uint32_t buckets);
 Layout us_gpu_tile_layout(const GpuSort *sort, uint32_t threads, uint32_t buckets, uint32_t cells);
+
+/* How many groups ahead a group of `items` prefetches. */
+uint32_t us_gpu_lookahead(const GpuSort *sort, uint32_t items);
 
 /* Workspace for one copy of the items, as the kernels carry them. */
 ItemPlaces us_gpu_reserve_items(const GpuSort *sort);

@@ -5,8 +5,8 @@ enum {
     /* The kernels' least needs: two teams, and their keys and values at the widest. */
     MIN_GROUP_SIZE = 2 * LANES,
     MIN_LOCAL_BYTES = 24 * 1024,
-    MAX_GROUP_SIZE = LANES * LANES, /* one team combines the results of all */
-    NETWORK_THREADS = 128,          /* small groups wait least at their barriers */
+
+    NETWORK_THREADS = 128, /* small groups wait least at their barriers */
     SWEEP_THREADS = 256,
     SHORTEST_RUN = 12,   /* items of one bucket in one tile, on average; fewer waste lines */
     CELLS_A_BUCKET = 16, /* on even keys, buckets can then end where cells do */
@@ -38,8 +38,12 @@ GpuSort us_gpu_sort(Schedule *schedule, const Job *job, const Capabilities *caps
     static const uint32_t values_in[] = {[PAYLOAD_NONE] = VALUES_NONE,
                                          [PAYLOAD_INDICES] = VALUES_FROM_POSITION,
                                          [PAYLOAD_VALUES] = VALUES_LOADED};
-    GpuSort sort = {
-        schedule, job, caps, carried_bytes(job), {.count = job->count, .order = job->order}};
+    GpuSort sort = {schedule,
+                    job,
+                    caps,
+                    carried_bytes(job),
+                    needs_wide_positions(job) ? 8 : 4,
+                    {.count = job->count, .order = job->order}};
     sort.params.values_in = values_in[job->payload];
     sort.params.widens = job->value_bytes > sort.carried_bytes;
     sort.params.stores_keys = job->keys_out.slot != SLOT_NONE;
@@ -81,6 +85,11 @@ uint32_t us_gpu_sort_threads(const GpuSort *sort, uint32_t carried_bytes, bool h
     return threads;
 }
 
+uint32_t us_gpu_sample_threads(const GpuSort *sort) {
+    return us_gpu_sort_threads(sort, sort->position_bytes, sort->position_bytes == 8,
+                               KNOB("K_SAMPLE", GROUP_THREADS), sort->caps->local_bytes);
+}
+
 uint32_t us_gpu_chip_limit(const GpuSort *sort) {
     return HELD * us_gpu_sort_threads(sort, sort->carried_bytes,
                                       sort->job->payload == PAYLOAD_VALUES, MAX_GROUP_SIZE,
@@ -88,7 +97,8 @@ uint32_t us_gpu_chip_limit(const GpuSort *sort) {
 }
 
 uint32_t us_gpu_shared_bytes(const Capabilities *caps) {
-    return caps->local_bytes > 128 * 1024 ? caps->local_bytes / 2 - 1024 : caps->local_bytes;
+    return caps->local_bytes > 128 * 1024 ? caps->local_bytes / 2 - KNOB("K_SP", 17) * 1024
+                                          : caps->local_bytes;
 }
 
 uint32_t us_gpu_tile_length(const GpuSort *sort, uint32_t threads) {
@@ -106,14 +116,12 @@ Layout us_gpu_tile_layout(const GpuSort *sort, uint32_t threads, uint32_t bucket
 
 Tiling us_gpu_tiling(const GpuSort *sort) {
     const Capabilities *caps = sort->caps;
-    uint32_t local_bytes = KNOB("K_TILE", 0) > 512 ? caps->local_bytes : us_gpu_shared_bytes(caps);
+    uint32_t local_bytes = us_gpu_shared_bytes(caps);
     /* The sampler too needs a work-item for each bucket. */
-    uint32_t sampler = us_gpu_sort_threads(sort, (uint32_t)us_max(sort->carried_bytes, 4), false,
-                                           MAX_GROUP_SIZE, caps->local_bytes);
+    uint32_t sampler = us_gpu_sample_threads(sort);
     uint32_t limit = caps->bucket_limit ? (uint32_t)us_max(caps->bucket_limit, 4) : MAX_BUCKETS;
     for (uint32_t buckets = MAX_BUCKETS;; buckets /= 2) {
-        uint32_t threads =
-            (uint32_t)us_min(KNOB("K_TILE", T_THREADS), caps->max_group_size) / LANES * LANES;
+        uint32_t threads = (uint32_t)us_min(TILE_THREADS, caps->max_group_size) / LANES * LANES;
         while (threads > LANES &&
                us_gpu_tile_layout(sort, threads, buckets, us_gpu_cells(buckets)).bytes >
                    local_bytes)
@@ -122,6 +130,12 @@ Tiling us_gpu_tiling(const GpuSort *sort) {
             us_gpu_tile_length(sort, threads) >= buckets * SHORTEST_RUN)
             return (Tiling){threads, buckets};
     }
+}
+
+uint32_t us_gpu_lookahead(const GpuSort *sort, uint32_t items) {
+    uint32_t bytes = items * (sort->job->key_bytes + sort->carried_bytes);
+    return sort->caps->has_lane_ops ? KNOB("K_PF", 12) * 1024 * sort->caps->compute_units / bytes
+                                    : 0;
 }
 
 ItemPlaces us_gpu_reserve_items(const GpuSort *sort) {
@@ -159,9 +173,7 @@ void us_gpu_sort_on_chip(const GpuSort *sort, const RangeSet *set) {
         launch.layout = sort_layout(launch.threads, job->key_bytes, sort->carried_bytes,
                                     caps->has_lane_ops, job->payload == PAYLOAD_VALUES);
         launch.groups = set->count;
-        params.lookahead = job->segment_count ? 0
-                                              : KNOB("K_LR", 1) * caps->compute_units *
-                                                    (MAX_GROUP_SIZE / launch.threads);
+        params.lookahead = job->segment_count ? 0 : us_gpu_lookahead(sort, (uint32_t)set->longest);
     }
     if (job->segment_count != 0)
         launch.groups = us_min(launch.groups, (uint64_t)caps->compute_units * GROUPS_A_UNIT);

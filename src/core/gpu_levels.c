@@ -23,11 +23,6 @@ typedef struct Geometry {
     uint32_t fanout; /* of the levels after the first */
 } Geometry;
 
-/* The sampler is stable whatever the job. */
-static uint32_t sampler_bytes(const GpuSort *sort) {
-    return (uint32_t)us_max(sort->carried_bytes, 4);
-}
-
 /* Aims buckets so far below the chip's capacity that few overflow, and finds the fewest levels that
  * make enough of them. With few buckets, a single overflow would hold up the whole sort. */
 static void size_levels(const GpuSort *sort, const RangeSet *set, Geometry *geometry) {
@@ -38,7 +33,7 @@ static void size_levels(const GpuSort *sort, const RangeSet *set, Geometry *geom
         few ? KNOB("K_QOS", QUICK_OVERSAMPLING) : KNOB("K_OS", MAX_OVERSAMPLING);
     double samples = fmin(geometry->oversampling,
                           geometry->sample_threads * HELD / (0.7 * geometry->tiling.max_buckets));
-    double deviations = few ? KNOB("K_QZ", 45) / 10.0 : KNOB("K_Z", 20) / 10.0;
+    double deviations = few ? KNOB("K_QZ", 45) / 10.0 : KNOB("K_Z", 23) / 10.0;
     geometry->bucket_length = (uint64_t)(capacity / (1 + deviations / sqrt(samples)));
     if (sort->caps->sample_limit != 0)
         geometry->oversampling = (uint32_t)us_min(geometry->oversampling, sort->caps->sample_limit);
@@ -56,8 +51,7 @@ static Geometry choose_geometry(const GpuSort *sort, const RangeSet *set) {
     const Capabilities *caps = sort->caps;
     bool has_values = sort->job->payload != PAYLOAD_NONE;
     Geometry usual = {0};
-    usual.sample_threads = us_gpu_sort_threads(sort, sampler_bytes(sort), false,
-                                               KNOB("K_SAMPLE", GROUP_THREADS), caps->local_bytes);
+    usual.sample_threads = us_gpu_sample_threads(sort);
     usual.tiling = us_gpu_tiling(sort);
     Geometry roomy = usual;
     usual.finish_threads =
@@ -114,10 +108,10 @@ static void add_sampling(const GpuSort *sort, const Geometry *geometry, SortPara
                          uint64_t cuts, ItemPlaces in) {
     uint32_t samples = params.to.max_buckets * params.to.oversampling;
     uint64_t threads = us_round_up(us_max(us_div_up(samples, HELD), params.to.max_buckets), LANES);
-    SortLaunch launch = {"sample", "sample_ranges", sampler_bytes(sort), cuts, .in = in};
+    SortLaunch launch = {"sample", "sample_ranges", sort->position_bytes, cuts, .in = in};
     launch.threads = (uint32_t)us_min(threads, geometry->sample_threads);
-    launch.layout = sort_layout(launch.threads, sort->job->key_bytes, launch.carried_bytes,
-                                sort->caps->has_lane_ops, false);
+    launch.layout = sample_layout(launch.threads, sort->job->key_bytes, sort->position_bytes,
+                                  sort->caps->has_lane_ops);
     bool reads_codes = sort->carried_bytes == 0 && params.from.tile_length != 0;
     if (reads_codes)
         params.order = (KeyOrder){.ceiling = UINT64_MAX, .mask = UINT64_MAX};
@@ -166,7 +160,7 @@ static void add_finish(const GpuSort *sort, const Geometry *geometry, SortParams
     uint64_t units = sort->caps->compute_units;
     params.to = (Level){0};
     params.capacity = geometry->finish_threads * HELD;
-    params.lookahead = KNOB("K_LF", 0);
+    params.lookahead = us_gpu_lookahead(sort, params.capacity);
     uint64_t overflows = sort->job->count / params.capacity;
     params.overflow_count_at = counts_at + offsetof(LevelCounts, buckets);
     params.overflows_at = reserve_at(sort, overflows, sizeof(Source));
@@ -216,7 +210,9 @@ void us_gpu_sort_in_levels(const GpuSort *sort, const RangeSet *set) {
     /* The levels' counts, and two more for the finish. */
     uint64_t count_bytes = (geometry.levels + 2) * sizeof(LevelCounts);
     Place counts = us_reserve(schedule, count_bytes);
-    us_add_fill(schedule, counts, count_bytes);
+    bool is_one_array = set->ranges.row_count == 1;
+    if (!is_one_array)
+        us_add_fill(schedule, counts, count_bytes);
 
     SortParams params = sort->params;
     params.ranges = set->ranges;
@@ -226,7 +222,8 @@ void us_gpu_sort_in_levels(const GpuSort *sort, const RangeSet *set) {
         ItemPlaces next = (geometry.levels - depth) % 2 == 1 ? spare : out;
         uint64_t buckets = make_level(sort, set, &geometry, depth, cuts, &params.to);
         params.to.counts_at = counts.offset + depth * sizeof(LevelCounts);
-        params.lookahead = depth ? KNOB("K_L2", 0) : KNOB("K_L1", 100);
+        params.counts_to_clear = is_one_array && depth == 0 ? count_bytes / sizeof(u32) : 0;
+        params.lookahead = us_gpu_lookahead(sort, params.to.tile_length);
         add_sampling(sort, &geometry, params, cuts, items);
         if (params.to.ordered_tiles_at != params.to.tiles_at)
             add_interleaving(sort, &geometry, &params, cuts);

@@ -8,7 +8,7 @@ enum {
     /* The scan has a group for each digit of each row, which only long rows pay for. */
     MAX_SHORT_ROWS = 16,
     LONG_ROW = 1 << 20,
-    SCAN_THREADS = 256
+    STRIPS_A_UNIT = 4 /* as many counting groups as run at a time */
 };
 
 typedef struct Passes {
@@ -49,15 +49,21 @@ static void add_pass(const GpuSort *sort, SortParams params, uint32_t digits, It
     params.to.max_buckets = digits;
     params.to.tile_length = us_gpu_tile_length(sort, threads);
     uint64_t tiles = us_div_up(params.ranges.row_length, params.to.tile_length);
-    params.to.pitch = (uint32_t)tiles + 1;
+    uint64_t strips = us_div_up((uint64_t)sort->caps->compute_units * STRIPS_A_UNIT, rows);
+    params.digits.strip_tiles = (uint32_t)us_div_up(
+        tiles, us_min(strips, us_min(sort->caps->max_group_size, MAX_GROUP_SIZE) / LANES * LANES));
+    strips = us_div_up(tiles, params.digits.strip_tiles);
+    params.to.tiles_a_row = (uint32_t)tiles;
+    params.to.pitch = (uint32_t)strips + 1;
     params.to.table_at =
         us_reserve(schedule, rows * digits * params.to.pitch * register_bytes(sort->carried_bytes))
             .offset;
+    params.digits.prefixes_at = us_reserve(schedule, rows * tiles * digits * sizeof(u32)).offset;
 
     SortLaunch count = {"digits",
                         "count_digits",
                         sort->carried_bytes,
-                        rows * tiles,
+                        rows * strips,
                         threads,
                         {.bytes = threads * sizeof(u32)},
                         in,
@@ -65,12 +71,14 @@ static void add_pass(const GpuSort *sort, SortParams params, uint32_t digits, It
     SortLaunch scan = count, scatter = count;
     scan.entry = "scan_digits";
     scan.groups = rows * digits;
-    scan.threads = (uint32_t)us_min(threads, SCAN_THREADS);
+    scan.threads = (uint32_t)us_round_up(strips, LANES);
     scan.layout = common_layout(scan.threads, 0, sort->carried_bytes, sort->caps->has_lane_ops);
     scatter.entry = "scatter_digits";
+    scatter.groups = rows * tiles;
     scatter.layout = us_gpu_tile_layout(sort, threads, digits, 0);
     us_gpu_launch(sort, &count, &params);
     us_gpu_launch(sort, &scan, &params);
+    params.lookahead = us_gpu_lookahead(sort, params.to.tile_length);
     us_gpu_launch(sort, &scatter, &params);
     schedule->workspace_top = top;
 }
@@ -84,7 +92,9 @@ static void plan(Schedule *schedule, const Job *job, const Capabilities *caps) {
     SortParams params = sort.params;
     params.ranges =
         (Ranges){.row_length = job->row_length, .row_count = job->count / job->row_length};
-    params.digits = (DigitPass){spare.keys.offset, spare.values.offset, passes.first_bit, 0};
+    params.digits = (DigitPass){.spare_keys_at = spare.keys.offset,
+                                .spare_values_at = spare.values.offset,
+                                .shift = passes.first_bit};
     if (passes.count == MAX_PASSES) {
         SortParams first = params;
         first.widens = false;

@@ -3,11 +3,11 @@
  * Each key gets a spot between 0 and 2^32 that rises with it. The spots are counted into about one
  * bin a key and scattered, which leaves every word within a few slots of its place, and small
  * networks settle the rest. Where bins are crowded, the counts stretch the spots apart for another
- * try. Keys that defeat that too are merge sorted. */
+ * try. Keys that defeat that too are sorted digit by digit. */
 #ifndef UNISORT_KERNELS_BINS_H
 #define UNISORT_KERNELS_BINS_H
 
-#include "kernels/words.h"
+#include "kernels/digit_sort.h"
 
 enum {
     BINS_HELD = HELD - 1,       /* odd, so that work-items scan their own with no bank conflicts */
@@ -20,6 +20,7 @@ enum {
 typedef struct Binning {
     u32 scale;
     u32 fraction_bits;
+    bool exact; /* different keys have different summaries */
 } Binning;
 
 /* Just under 2^32 / count, so that no rounding can push a spot past the last bin. */
@@ -29,6 +30,7 @@ INLINE float spots_over(u32 count) {
 
 INLINE Binning binning_up_to(Chip chip, u32 last_spot) {
     Binning binning;
+    binning.exact = false;
     binning.fraction_bits = SUMMARISED ? 32 - 2 * chip.slot_bits : 0;
     float summaries = (float)(group_size() * BINS_HELD << binning.fraction_bits);
     binning.scale = (u32)(summaries * spots_over(last_spot));
@@ -43,23 +45,33 @@ INLINE u32 bin_of(Binning binning, u32 spot) {
     return summary_of(binning, spot) >> binning.fraction_bits;
 }
 
-/* A spot is the top of (code - low), followed by the slot's share of the range where the codes
- * leave room for it, which spreads equal keys over many bins. Returns the highest there can be. */
-INLINE u32 find_spots(Chip chip, const Key code[HELD], u32 length, i32 reach, u32 spot[HELD]) {
+INLINE Bounds find_bounds(Chip chip, const Key code[HELD], i32 reach) {
     Bounds bounds = {~(Key)0, 0};
     FOR_OWN (k, HELD, reach) {
         bounds.low = min(bounds.low, code[k]);
         bounds.high = max(bounds.high, code[k]);
     }
-    bounds = group_bounds(chip.scratch, bounds);
+    return group_bounds(chip.scratch, bounds);
+}
+
+/* A spot is the top of (code - low), followed by the slot's share of the range where the codes
+ * leave room for it, which spreads equal keys over many bins. */
+INLINE Binning find_spots(Chip chip, const Key code[HELD], Bounds bounds, u32 length,
+                          u32 spot[HELD]) {
     u32 width = bit_width(bounds.high - bounds.low);
     u32 dropped = KEY_BYTES == 8 ? max(width, 32u) - 32 : 0, kept = width - dropped;
-    u32 slot_share = (u32)spots_over(max(length, 1u));
+    u32 span = (u32)((bounds.high - bounds.low) >> dropped);
+    Binning binning = binning_up_to(chip, (u32)(((u64)span << 32 | ~0u) >> kept));
+
+    /* Where a code has two summaries to spare, they are left as a gap before the next code. */
+    float gap = quick_divide(2.0f * (float)((u64)1 << kept), (float)binning.scale);
+    binning.exact = SUMMARISED && gap < 1;
+    u32 slot_share = (u32)(spots_over(max(length, 1u)) * (binning.exact ? 1 - gap : 1));
     FOR_EACH (k, HELD) {
         u64 top = (u32)((code[k] - bounds.low) >> dropped);
         spot[k] = (u32)((top << 32 | (first_slot(HELD) + k * LANES) * slot_share) >> kept);
     }
-    return (u32)(((u64)((bounds.high - bounds.low) >> dropped) << 32 | ~0u) >> kept);
+    return binning;
 }
 
 /* Leaves each bin's first slot in `words`, and returns the fullest bin's count if it is not roomy.
@@ -103,17 +115,13 @@ INLINE void stretch_spots(Chip chip, Binning binning, u32 length, i32 reach, u32
     group_barrier();
 }
 
-/* Writes the words, each into its bin if `into_bins`, and pads the range by a block. */
+/* Writes each word into its bin, and pads the range by a block. */
 INLINE void scatter_words(Chip chip, Binning binning, const Key code[HELD], const u32 spot[HELD],
-                          u32 length, bool into_bins) {
+                          u32 length) {
     i32 reach = reach_of(length, HELD);
     u32 target[HELD];
-    FOR_EACH (k, HELD)
-        target[k] = first_slot(HELD) + k * LANES;
-    if (into_bins) {
-        FOR_OWN (k, HELD, reach)
-            target[k] = atomic_add(&chip.words[bin_of(binning, spot[k])], 1u);
-    }
+    FOR_OWN (k, HELD, reach)
+        target[k] = atomic_add(&chip.words[bin_of(binning, spot[k])], 1u);
     group_barrier();
     FOR_OWN (k, HELD, reach) {
         u32 word = summary_of(binning, spot[k]) << chip.slot_bits | (first_slot(HELD) + k * LANES);
@@ -160,25 +168,33 @@ INLINE void sort_on_chip(Chip chip, const Key key[HELD], u32 length) {
     clear_flags(chip);
 
     u32 spot[HELD], fullest = 2 * length + 1;
-    Binning binning = binning_up_to(chip, find_spots(chip, code, length, reach, spot));
+    Bounds bounds = find_bounds(chip, code, reach);
+    Binning binning = find_spots(chip, code, bounds, length, spot);
     NO_UNROLL
     for (u32 attempt = 0;; attempt++) {
         u32 before = fullest;
         fullest = count_bins(chip, binning, spot, reach, attempt);
         /* A bin that stretching does not thin out holds equal keys. */
-        if (fullest <= CROWDED_BIN || fullest == before || attempt + 1 == MAX_COUNTS)
+        if (fullest <= CROWDED_BIN || 4 * fullest > 3 * before || attempt + 1 == MAX_COUNTS)
             break;
         stretch_spots(chip, binning, length, reach, spot);
         binning = binning_up_to(chip, ~0u);
     }
 
     bool sorted = fullest <= CROWDED_BIN;
-    scatter_words(chip, binning, code, spot, length, sorted);
-    settle_bins(chip, sorted ? length : 0, sorted ? fullest : 0);
-    if (SUMMARISED)
-        sorted &= repair_ties(chip, sorted ? length : 0);
-    if (!sorted)
-        merge_sort_words(chip, length, (length + HELD - 1) / HELD * HELD);
+    if (sorted) {
+        scatter_words(chip, binning, code, spot, length);
+        settle_bins(chip, length, fullest);
+        if (SUMMARISED && !binning.exact)
+            sorted = repair_ties(chip, length);
+        else
+            return;
+    }
+    if (!sorted) {
+        FOR_EACH (k, HELD)
+            spot[k] = SUMMARISED ? first_slot(HELD) + k * LANES : (u32)code[k];
+        digit_sort(chip, spot, length, bounds.low ^ bounds.high);
+    }
 }
 
 #endif

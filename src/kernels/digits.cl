@@ -1,6 +1,7 @@
-/* One pass of a low-digit-first radix sort, for rows whose keys have one or two digits: count each
- * tile, scan the counts, scatter. The table holds a Position for each [row][digit][tile], and one
- * more after each digit's tiles for their total. */
+/* One pass of a low-digit-first radix sort, for rows whose keys have one or two digits: count,
+ * scan the counts, scatter. One group counts a strip of neighbouring tiles, so that only the strips
+ * need a scan. The table holds a Position for each [row][digit][strip], and one more after each
+ * digit's strips for their total. */
 #include "kernels/tiles.h"
 
 typedef struct RowTile {
@@ -8,19 +9,19 @@ typedef struct RowTile {
     Position position;
     u32 length;
     GLOBAL Position *column; /* of digit item_id() */
-    u32 number;
+    GLOBAL u32 *prefix;      /* likewise */
 } RowTile;
 
-INLINE RowTile find_row_tile(SortParams params, Arrays arrays) {
+INLINE RowTile find_row_tile(SortParams params, Arrays arrays, u32 row, u32 number) {
     Level level = params.to;
-    u32 tiles = level.pitch - 1, row = group_id() / tiles;
     RowTile tile;
-    tile.number = group_id() % tiles;
     tile.row_start = row * params.ranges.row_length;
-    tile.position = (Position)tile.number * level.tile_length;
+    tile.position = (Position)number * level.tile_length;
     tile.length = (u32)min(params.ranges.row_length - tile.position, (u64)level.tile_length);
     tile.column = IN_WORKSPACE(Position, arrays, level.table_at) +
                   ((u64)row * level.max_buckets + item_id()) * level.pitch;
+    tile.prefix = IN_WORKSPACE(u32, arrays, params.digits.prefixes_at) +
+                  ((u64)row * level.tiles_a_row + number) * level.max_buckets + item_id();
     return tile;
 }
 
@@ -39,99 +40,105 @@ INLINE Items scatter_source(SortParams params, Arrays arrays) {
     return source;
 }
 
-KERNEL void count_digits(SORT_PARAMETERS) {
-    Arrays arrays = SORT_ARRAYS;
-    LOCAL u32 *counts = (LOCAL u32 *)local_memory;
-    RowTile tile = find_row_tile(params, arrays);
+INLINE void count_tile(SortParams params, Arrays arrays, RowTile tile, LOCAL u32 *counts) {
     Items source = scatter_source(params, arrays);
     u64 first = tile.row_start + tile.position + first_slot(TILE_ITEMS);
     i32 reach = reach_of(tile.length, TILE_ITEMS);
-    StoredKey key[TILE_ITEMS];
-    FOR_OWN (k, TILE_ITEMS, reach)
-        key[k] = (arrays.in.keys + first)[k * LANES];
-    counts[item_id()] = 0;
+    Key key[TILE_ITEMS];
+    load_keys(params, arrays.in, tile.row_start + tile.position, tile.length, TILE_ITEMS, key);
     group_barrier();
     FOR_OWN (k, TILE_ITEMS, reach)
-        atomic_add(&counts[digit_of(params, carried_key(params.order, key[k]))], 1u);
+        atomic_add(&counts[digit_of(params, key[k])], 1u);
     if (source.keys != arrays.in.keys) {
         FOR_OWN (k, TILE_ITEMS, reach)
-            (source.keys + first)[k * LANES] = key[k];
+            (source.keys + first)[k * LANES] = final_key(params.order, key[k]);
     }
     if (loads_values(params) && source.values != arrays.in.values) {
         FOR_OWN (k, TILE_ITEMS, reach)
             (source.values + first)[k * LANES] = (arrays.in.values + first)[k * LANES];
     }
     group_barrier();
-    if (item_id() < params.to.max_buckets)
-        tile.column[tile.number] = counts[item_id()];
 }
 
-/* One group for each digit of each row. */
-KERNEL void scan_digits(SORT_PARAMETERS) {
-    enum { TILES_HELD = 8 };
+KERNEL void count_digits(SORT_PARAMETERS) {
     Arrays arrays = SORT_ARRAYS;
-    u32 tiles = params.to.pitch - 1, window = 0;
+    LOCAL u32 *counts = (LOCAL u32 *)local_memory;
+    u32 strips = params.to.pitch - 1, row = group_id() / strips, strip = group_id() % strips;
+    u32 number = strip * params.digits.strip_tiles;
+    u32 end = min(number + params.digits.strip_tiles, params.to.tiles_a_row);
+    bool has_digit = item_id() < params.to.max_buckets;
+    RowTile tile;
+    counts[item_id()] = 0;
+    do {
+        tile = find_row_tile(params, arrays, row, number);
+        if (has_digit)
+            *tile.prefix = counts[item_id()];
+        count_tile(params, arrays, tile, counts);
+    } while (++number < end);
+    if (has_digit)
+        tile.column[strip] = counts[item_id()];
+}
+
+/* One group for each digit of each row, with a work-item for each strip. */
+KERNEL void scan_digits(SORT_PARAMETERS) {
+    Arrays arrays = SORT_ARRAYS;
+    u32 strips = params.to.pitch - 1, strip = item_id();
     GLOBAL Position *column =
         IN_WORKSPACE(Position, arrays, params.to.table_at) + (u64)group_id() * params.to.pitch;
-    Position seen = 0;
-    do {
-        u32 first = window + item_id() * TILES_HELD;
-        Position count[TILES_HELD], sum = 0;
-        FOR_EACH (k, TILES_HELD) {
-            count[k] = first + k < tiles ? column[first + k] : 0;
-            sum += count[k];
-        }
-        Scan scan = group_scan(local_memory, sum);
-        sum = seen + scan.before;
-        FOR_EACH (k, TILES_HELD) {
-            if (first + k <= tiles)
-                column[first + k] = sum;
-            sum += count[k];
-        }
-        seen += scan.total;
-        window += group_size() * TILES_HELD;
-        group_barrier();
-    } while (window <= tiles);
+    Scan scan = group_scan(local_memory, strip < strips ? column[strip] : 0);
+    if (strip < strips)
+        column[strip] = scan.before;
+    if (strip == 0)
+        column[strips] = scan.total;
 }
 
-KERNEL_WITH_REGISTERS(T_REGS) void scatter_digits(SORT_PARAMETERS) {
+KERNEL_WITH_REGISTERS(TILE_REGISTERS) void scatter_digits(SORT_PARAMETERS) {
     Arrays arrays = SORT_ARRAYS;
     Level level = params.to;
-    RowTile tile = find_row_tile(params, arrays);
-    Key key[TILE_ITEMS];
-    Value value[TILE_ITEMS];
-    load_input_tile(params, scatter_source(params, arrays), tile.row_start, tile.position,
-                    tile.length, key, value);
-
+    Items source = scatter_source(params, arrays);
+    u32 number = group_id() % level.tiles_a_row;
+    RowTile tile = find_row_tile(params, arrays, group_id() / level.tiles_a_row, number);
     bool has_digit = item_id() < level.max_buckets;
+    Position target =
+        has_digit ? tile.column[number / params.digits.strip_tiles] + *tile.prefix : 0;
+    Position total = has_digit ? tile.column[level.pitch - 1] : 0;
+    Key key[TILE_ITEMS];
+    load_keys(params, source, tile.row_start + tile.position, tile.length, TILE_ITEMS, key);
     Stage stage = open_stage(local_memory, level);
-    Position target = has_digit ? tile.column[tile.number] : 0;
-    target += group_scan(stage.scratch, has_digit ? tile.column[level.pitch - 1] : 0).before;
+    target += group_scan(stage.scratch, total).before;
 
-    u32 ticket[TILE_ITEMS];
+    u32 slot[TILE_ITEMS];
     FOR_EACH (k, TILE_ITEMS)
-        ticket[k] = digit_of(params, key[k]);
-    u32 start = stage_by_bucket(stage, level.max_buckets, tile.length, key, value, ticket);
+        slot[k] = digit_of(params, key[k]);
+    u32 start = stage_keys(stage, level.max_buckets, tile.length, key, slot);
     LOCAL Position *shifts =
         IN_LOCAL(Position, local_memory, tile_layout(level).splitter_positions);
     if (has_digit)
         shifts[item_id()] = target - start;
-    group_barrier();
+    if (has_values(params)) {
+        Value value[TILE_ITEMS];
+        load_tile_values(params, source, tile.row_start, tile.position, tile.length, value);
+        stage_values(stage, value, slot);
+    } else {
+        group_barrier();
+    }
 
+    Items out = {OPAQUE(StoredKey, arrays.out.keys + tile.row_start),
+                 OPAQUE(Value, arrays.out.values + tile.row_start * (widens(params) ? 2 : 1))};
     i32 reach = reach_of(tile.length, TILE_ITEMS);
     Position to[TILE_ITEMS];
     FOR_OWN (k, TILE_ITEMS, reach) {
-        u32 slot = first_slot(TILE_ITEMS) + k * LANES;
-        key[k] = stage.keys[slot];
-        to[k] = slot + shifts[digit_of(params, key[k])];
+        key[k] = (stage.keys + first_slot(TILE_ITEMS))[k * LANES];
+        to[k] = first_slot(TILE_ITEMS) + k * LANES + shifts[digit_of(params, key[k])];
+        if (params.stores_keys)
+            out.keys[to[k]] = final_key(params.order, key[k]);
     }
-    if (params.stores_keys) {
+    LOCAL const Value *values = stage.values + first_slot(TILE_ITEMS);
+    if (widens(params)) {
         FOR_OWN (k, TILE_ITEMS, reach)
-            (arrays.out.keys + tile.row_start)[to[k]] = final_key(params.order, key[k]);
-    }
-    if (has_values(params)) {
+            ((GLOBAL u64 *)out.values)[to[k]] = values[k * LANES];
+    } else if (has_values(params)) {
         FOR_OWN (k, TILE_ITEMS, reach)
-            store_final_value(params, arrays.out.values, tile.row_start + to[k],
-                              stage.values[first_slot(TILE_ITEMS) + k * LANES]);
+            out.values[to[k]] = values[k * LANES];
     }
 }

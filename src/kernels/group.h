@@ -152,9 +152,7 @@ INLINE u32 lanes_matching(LOCAL u32 *team_peers, u32 bucket) {
     u32 peers = ~0u;
     /* In two halves, since ptxas fails when it turns seven bits into predicates at once. */
     u32 upper = multiply_high(bucket, 1u << (32 - BUCKET_BITS / 2) | 1);
-#ifdef T_MATCH
-    return __match_any_sync(~0u, bucket);
-#endif
+
     FOR_EACH (pair, BUCKET_BITS / 2)
         peers = lanes_agreeing(peers, pair < 2 ? bucket : upper, pair % 2 ? 4 : 1);
     return peers;
@@ -239,5 +237,23 @@ INLINE u32 lanes_matching(LOCAL u32 *team_peers, u32 bucket) {
 }
 
 #endif
+
+INLINE u32 lanes_below(u32 lanes) {
+    return count_ones(lanes & ((1u << lane_id()) - 1));
+}
+
+/* Counts the caller in its team's `counter` for `bucket`. The result rises with the lane, and from
+ * call to call. */
+INLINE u32 rank_in_team(LOCAL u16 *counter, LOCAL u32 *team_peers, u32 bucket) {
+    u32 count = *counter;
+    u32 peers = lanes_matching(team_peers, bucket);
+    u32 rank = count + lanes_below(peers);
+    if (LANE_OPS)
+        lanes_barrier();
+    if (peers >> lane_id() == 1)
+        *counter = (u16)(rank + 1);
+    lanes_barrier();
+    return rank;
+}
 
 #endif

@@ -10,7 +10,7 @@ KERNEL void interleave_tiles(SORT_PARAMETERS) {
               *start = firsts + INTERLEAVED;
     u32 job = group_id() * INTERLEAVED + item_id();
     if (item_id() < INTERLEAVED) {
-        Cut cut = {{0, 0}, 0, 0, 0, 0, 0};
+        Cut cut = {{0, 0}, 0, 0, 0, 0, 0, 0, 0};
         if (job < job_count(params, arrays))
             cut = IN_WORKSPACE(Cut, arrays, level.cuts_at)[job];
         counts[item_id()] = tiles_in(level, cut.extent.length);
@@ -30,6 +30,7 @@ KERNEL void interleave_tiles(SORT_PARAMETERS) {
          tile += group_size() / INTERLEAVED) {
         /* Tile i of n comes at time i / n, and earlier members go first at equal times. */
         u32 rank = 0;
+        NO_UNROLL
         for (u32 other = 0; other < INTERLEAVED; other++) {
             u64 scaled = (u64)tile * counts[other] + counts[member] - (other < member ? 0 : 1);
             rank += counts[other] == 0 ? 0 : (u32)(scaled / counts[member]);

@@ -45,11 +45,6 @@ typedef struct Arrays {
 #define IN_WORKSPACE(type, arrays, at) ((GLOBAL type *)((arrays).workspace + (at)))
 #define IN_LOCAL(type, memory, offset) ((LOCAL type *)((LOCAL char *)(memory) + (offset)))
 
-#if T_CS
-#define STORE(to, value) __stcs(to, value)
-#else
-#define STORE(to, value) (*(to) = (value))
-#endif
 #define FOR_EACH(k, count)                                                                         \
     UNROLL                                                                                         \
     for (u32 k = 0; k < (count); k++)

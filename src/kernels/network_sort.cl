@@ -16,7 +16,7 @@ INLINE Window window_of_item(LOCAL const Window *windows, u32 k) {
 
 /* Empty slots read their range's last key again: that needs no branch, and leaves the bounds alone.
  */
-INLINE void stage_keys(SortParams params, Chip chip, LOCAL const Window *windows, Items in) {
+INLINE void stage_ranges(SortParams params, Chip chip, LOCAL const Window *windows, Items in) {
     Key key[HELD];
     FOR_EACH (k, HELD) {
         Window window = window_of_item(windows, k);
@@ -51,6 +51,36 @@ INLINE bool summarise(Chip chip, u32 lanes, u32 word[HELD]) {
     return dropped == 0;
 }
 
+INLINE void pad_block(Window window, u32 word[HELD]) {
+    i32 reach = (i32)(window.end - item_id() * HELD);
+    if (reach < HELD) {
+        FOR_EACH (k, HELD)
+            word[k] = (i32)k < reach ? word[k] : PAD_WORD;
+    }
+}
+
+/* For keys that their summaries do not tell apart: the network again for each digit, lowest first.
+ * A word is a digit, then its present slot, which keeps the pass stable, then its key's slot. */
+INLINE void sort_by_digits(Chip chip, Window window, u32 lanes) {
+    u32 digit_bits = 31 - 2 * chip.slot_bits, first = slot_of(chip, item_id() * HELD), word[HELD];
+    FOR_EACH (k, HELD)
+        word[k] = first + k;
+    u32 shift = 0;
+    NO_UNROLL
+    do {
+        FOR_EACH (k, HELD) {
+            u32 digit = (u32)(code_of(chip, word[k]) >> shift) & ((1u << digit_bits) - 1);
+            word[k] =
+                ((digit << chip.slot_bits) + first + k) << chip.slot_bits | slot_of(chip, word[k]);
+        }
+        pad_block(window, word);
+        sort_across_lanes(chip.words, word, lanes);
+        shift += digit_bits;
+    } while (shift < 8 * KEY_BYTES);
+    write_block(chip, item_id() * HELD, word);
+    lanes_barrier();
+}
+
 INLINE void sort_staged(SortParams params, Chip chip, Window window) {
     u32 first = item_id() * HELD, lanes = params.capacity / HELD, word[HELD];
     bool exact = true;
@@ -58,17 +88,14 @@ INLINE void sort_staged(SortParams params, Chip chip, Window window) {
         exact = summarise(chip, lanes, word);
     else
         read_block(chip, first, word);
-    if (first + HELD > window.end) {
-        FOR_EACH (k, HELD)
-            word[k] = (i32)k < (i32)(window.end - first) ? word[k] : PAD_WORD;
-    }
+    pad_block(window, word);
     sort_across_lanes(chip.words, word, lanes);
     write_block(chip, first, word);
     lanes_barrier();
     if (SUMMARISED) {
         chip.keys += padded(window.first);
         if (!repair_ties(chip, exact ? 0 : window.end))
-            merge_sort_words(chip, params.capacity, group_size() * HELD);
+            sort_by_digits(chip, window, lanes);
     }
 }
 
@@ -122,7 +149,7 @@ KERNEL void sort_short_ranges(SORT_PARAMETERS) {
         windows[item_id()] = window;
         clear_flags(chip);
         lanes_barrier();
-        stage_keys(params, chip, windows, arrays.in);
+        stage_ranges(params, chip, windows, arrays.in);
         group_barrier_global();
         sort_staged(params, chip, window);
         store_staged(params, chip, windows, arrays, members << params.capacity_bits);

@@ -30,6 +30,8 @@ typedef struct Cut {
     u32 depth; /* steps of binary search among the splitters that share a cell */
     u32 buckets;
     u32 first_tile;
+    u32 distinct; /* codes among the splitters */
+    u32 has_ties; /* so many keys equal a splitter that their positions must tell them apart */
 } Cut;
 
 typedef struct Tile {
@@ -40,10 +42,13 @@ typedef struct Tile {
     u32 unused;
 } Tile;
 
-/* Tells items apart by code, and then by their position in the range. */
+/* Tells items apart by code, and then by their position in the range. A cut's last one is above
+ * every item. */
 typedef struct Splitter {
     u64 code;
     u64 position;
+    u32 distinct; /* different codes among the splitters before its own */
+    u32 unused;
 } Splitter;
 
 typedef struct LevelCounts {
@@ -57,7 +62,7 @@ typedef struct Level {
     u64 counts_at;
     u64 cuts_at;
     u64 splitters_at; /* max_buckets for each cut */
-    u64 cells_at;     /* `cells` bytes for each cut: the first bucket that a cell's keys can have */
+    u64 cells_at;     /* `cells` bytes for each cut: the splitter codes in lower cells */
     u64 tiles_at;
     u64 ordered_tiles_at; /* as they are partitioned; may be the same list */
     u64 table_at;         /* u16 [bucket][tile]: where the bucket's run starts in the tile */
@@ -81,23 +86,24 @@ typedef struct Ranges {
 
 /* One low-digit-first pass, whose table and tiles are described by the level `to`. */
 typedef struct DigitPass {
+    u64 prefixes_at; /* u32 [tile][digit]: counts of the earlier tiles of the strip */
     u64 spare_keys_at;
     u64 spare_values_at;
     u32 shift;
-    u32 unused;
+    u32 strip_tiles;
 } DigitPass;
 
 enum ValuesIn { VALUES_NONE, VALUES_LOADED, VALUES_FROM_POSITION };
 
 typedef struct SortParams {
     u32 seed;
-    u32 values_in;     /* enum ValuesIn */
-    u32 widens;        /* 32-bit indices are stored as 64-bit ones */
-    u32 stores_keys;   /* 0 where the caller wants only indices */
-    u32 capacity;      /* the longest range that is sorted in one piece */
-    u32 capacity_bits; /* networks: its logarithm */
-    u32 lookahead;     /* groups that run at a time; 0 turns prefetching off */
-    u32 unused;
+    u32 values_in;       /* enum ValuesIn */
+    u32 widens;          /* 32-bit indices are stored as 64-bit ones */
+    u32 stores_keys;     /* 0 where the caller wants only indices */
+    u32 capacity;        /* the longest range that is sorted in one piece */
+    u32 capacity_bits;   /* networks: its logarithm */
+    u32 lookahead;       /* groups that run at a time; 0 turns prefetching off */
+    u32 counts_to_clear; /* a lone sampling group saves the plan a fill */
     u64 count;
     KeyOrder order;
     Ranges ranges; /* the work, unless `from` is a level: then its buckets are */

@@ -1,143 +1,89 @@
 /* One group sorts one tile of a range by bucket, writes it to the tile's own place, and notes in
  * the level's table where each bucket's run starts (see runs.h). Groups share nothing, and the
  * first level can work in place. */
-#include "kernels/cells.h"
-#include "kernels/tiles.h"
-
-/* Hides local memory's latency, yet leaves few codes in registers. */
-enum { SEARCHED_TOGETHER = 4 };
-
-typedef struct Classifier {
-    LOCAL u8 *index;
-    LOCAL Key *codes;
-    LOCAL Position *positions;
-} Classifier;
-
-INLINE void load_classifier(Classifier classifier, Level level, Arrays arrays, u32 number,
-                            Cut cut) {
-    GLOBAL const Chunk *index =
-        IN_WORKSPACE(Chunk, arrays, level.cells_at + (u64)number * level.cells);
-    NO_UNROLL
-    for (u32 i = item_id(); i < level.cells / sizeof(Chunk); i += group_size())
-        ((LOCAL Chunk *)classifier.index)[i] = index[i];
-    NO_UNROLL
-    for (u32 i = item_id(); i < 2 * cut.buckets && cut.depth > 0; i += group_size()) {
-        Splitter splitter = {~(u64)0, ~(u64)0};
-        if (i + 1 < cut.buckets)
-            splitter = IN_WORKSPACE(Splitter, arrays,
-                                    level.splitters_at)[(u64)number * level.max_buckets + i];
-        classifier.codes[i] = (Key)splitter.code;
-        classifier.positions[i] = (Position)splitter.position;
-    }
-}
-
-/* Moves each bucket on past the splitters of its cell that the item reaches. `position` is that
- * of the caller's first item in the range. */
-INLINE void search_splitters(KeyOrder order, Classifier classifier, u32 depth,
-                             const Key key[TILE_ITEMS], Position position, u32 bucket[TILE_ITEMS]) {
-    FOR_EACH (set, TILE_ITEMS / SEARCHED_TOGETHER) {
-        u32 first = set * SEARCHED_TOGETHER;
-        Key code[SEARCHED_TOGETHER];
-        FOR_EACH (k, SEARCHED_TOGETHER)
-            code[k] = carried_code(order, key[first + k]);
-        NO_UNROLL
-        for (u32 step = (1u << depth) / 2; step > 0; step /= 2) {
-            u32 splitter[SEARCHED_TOGETHER];
-            bool ties = false;
-            FOR_EACH (k, SEARCHED_TOGETHER) {
-                splitter[k] = bucket[first + k] + step - 1;
-                Key bound = classifier.codes[splitter[k]];
-                bucket[first + k] += code[k] > bound ? step : 0;
-                ties |= code[k] == bound;
-            }
-            if (ties) {
-                FOR_EACH (k, SEARCHED_TOGETHER) {
-                    bool passes =
-                        (code[k] == classifier.codes[splitter[k]]) &
-                        (position + (first + k) * LANES >= classifier.positions[splitter[k]]);
-                    bucket[first + k] += passes ? step : 0;
-                }
-            }
-        }
-    }
-}
+#include "kernels/splitters.h"
 
 /* It has no items if there are fewer tiles. */
-INLINE Tile find_tile(SortParams params, Arrays arrays, u32 number) {
+INLINE Tile find_tile(SortParams params, Arrays arrays, u32 turn) {
     Level level = params.to;
-    Tile tile = {{0, 0, 0, 0, 0, 0}, 0, 0, number, 0};
+    Tile tile = {{0, 0, 0, 0, 0, 0}, 0, 0, turn, 0};
     if (cuts_rows(params)) {
-        u32 tiles = level.tiles_a_row;
-        tile.cut = params.ranges.row_count == 1 ? 0 : number / tiles;
-        u64 position = (u64)(number - tile.cut * tiles) * level.tile_length;
+        tile.cut = params.ranges.row_count == 1 ? 0 : turn / level.tiles_a_row;
+        u64 position = (u64)(turn - tile.cut * level.tiles_a_row) * level.tile_length;
         tile.length = (u32)min(params.ranges.row_length - position, (u64)level.tile_length);
     } else {
-        tile = IN_WORKSPACE(Tile, arrays, level.ordered_tiles_at)[min(number, group_count() - 1)];
-        if (number >= IN_WORKSPACE(LevelCounts, arrays, level.counts_at)->tiles)
-            tile.length = 0;
+        tile = IN_WORKSPACE(Tile, arrays, level.ordered_tiles_at)[min(turn, group_count() - 1)];
+        if (turn >= IN_WORKSPACE(LevelCounts, arrays, level.counts_at)->tiles)
+            tile.length = tile.source.end_run = 0;
     }
     return tile;
 }
 
-KERNEL_WITH_REGISTERS(T_REGS) void partition_tiles(SORT_PARAMETERS) {
+INLINE Run first_own_run(SortParams params, Arrays arrays, Source source) {
+    return run_at(column_of(params.from, arrays, source), source.first_run + item_id());
+}
+
+INLINE void enter_runs(Level level, Arrays arrays, Tile tile, u32 buckets, u32 start) {
+    GLOBAL u16 *entries = IN_WORKSPACE(u16, arrays, level.table_at) + tile.number;
+    if (item_id() < buckets)
+        entries[(u64)item_id() * level.pitch] = (u16)start;
+    if (item_id() == 0)
+        entries[(u64)buckets * level.pitch] = (u16)tile.length;
+}
+
+KERNEL_WITH_REGISTERS(TILE_REGISTERS) void partition_tiles(SORT_PARAMETERS) {
     Arrays arrays = SORT_ARRAYS;
     Level level = params.to;
-    Tile tile = find_tile(params, arrays, group_id()), ahead = tile;
-    if (works_on_buckets(params))
-        ahead = find_tile(params, arrays, group_id() + params.lookahead);
+    Tile tile = find_tile(params, arrays, group_id());
+    Source ahead = {0, 0, 0, 0, 0, 0};
+    if (works_on_buckets(params) && params.lookahead > 0)
+        ahead = find_tile(params, arrays, group_id() + params.lookahead).source;
     if (tile.length == 0)
         return;
+
+    /* These loads are independent, and start together. */
     Cut cut = IN_WORKSPACE(Cut, arrays, level.cuts_at)[tile.cut];
+    Run run = first_own_run(params, arrays, tile.source),
+        run_ahead = first_own_run(params, arrays, ahead);
     Position position = (Position)(tile.number - cut.first_tile) * level.tile_length;
-    i32 reach = reach_of(tile.length, TILE_ITEMS);
-
-    Layout layout = tile_layout(level);
     Stage stage = open_stage(local_memory, level);
-    Classifier classifier = {IN_LOCAL(u8, local_memory, layout.cells),
-                             IN_LOCAL(Key, local_memory, layout.splitter_codes),
-                             IN_LOCAL(Position, local_memory, layout.splitter_positions)};
+    Classifier classifier = load_classifier(local_memory, level, arrays, tile.cut, cut, position);
 
+    /* The map is read again for the values, so it lies where they are staged last. */
+    Layout layout = tile_layout(level);
+    RunMap map = map_in(local_memory, layout.marks, STABLE ? layout.values : layout.keys);
+    u64 start = cut.extent.start + position;
     Key key[TILE_ITEMS];
     Value value[TILE_ITEMS];
     if (works_on_buckets(params)) {
-        if (params.lookahead == 0 || ahead.length == 0)
-            ahead.source.end_run = 0;
-        Column column = column_of(params.from, arrays, tile.source);
-        Run run = run_at(column, tile.source.first_run + item_id());
-        Run run_ahead = run_at(column_of(params.from, arrays, ahead.source),
-                               ahead.source.first_run + item_id());
-        load_classifier(classifier, level, arrays, tile.cut, cut);
-        prefetch_run(params, arrays.in, ahead.source, run_ahead);
-        RunMap map = map_in(local_memory, layout.marks, layout.keys);
-        map_runs(map, stage.scratch, column, run, tile.source.skip, tile.length);
-        load_bucket(params, map, arrays.in, tile.source, tile.length, TILE_ITEMS, key, value);
+        prefetch_run(params, arrays.in, ahead, run_ahead);
+        map_runs(map, stage.scratch, column_of(params.from, arrays, tile.source), run,
+                 tile.source.skip, tile.length);
+        load_mapped(params, map, arrays.in, tile.source, tile.length, TILE_ITEMS, key, 0);
     } else {
-        load_classifier(classifier, level, arrays, tile.cut, cut);
-        load_input_tile(params, arrays.in, cut.extent.start, position, tile.length, key, value);
+        load_keys(params, arrays.in, start, tile.length, TILE_ITEMS, key);
         group_barrier();
     }
 
-    u32 ticket[TILE_ITEMS];
-    FOR_EACH (k, TILE_ITEMS)
-        ticket[k] = classifier.index[cell_of(cut, level.cells, carried_code(params.order, key[k]))];
-    if (cut.depth > 0)
-        search_splitters(params.order, classifier, cut.depth, key,
-                         position + first_slot(TILE_ITEMS), ticket);
-    u32 start = stage_by_bucket(stage, cut.buckets, tile.length, key, value, ticket);
-    GLOBAL u16 *entries = IN_WORKSPACE(u16, arrays, level.table_at) + tile.number;
-    if (item_id() < cut.buckets)
-        entries[(u64)item_id() * level.pitch] = (u16)start;
-    if (item_id() == 0)
-        entries[(u64)cut.buckets * level.pitch] = (u16)tile.length;
+    u32 slot[TILE_ITEMS];
+    classify(params, classifier, cut, key, position + first_slot(TILE_ITEMS), slot);
+    enter_runs(level, arrays, tile, cut.buckets,
+               stage_keys(stage, cut.buckets, tile.length, key, slot));
+    if (has_values(params) && works_on_buckets(params))
+        load_mapped(params, map, arrays.in, tile.source, tile.length, TILE_ITEMS, 0, value);
+    else if (has_values(params))
+        load_tile_values(params, arrays.in, cut.extent.start, position, tile.length, value);
     group_barrier_global();
 
-    u64 first = cut.extent.start + position + first_slot(TILE_ITEMS);
+    i32 reach = reach_of(tile.length, TILE_ITEMS);
+    u64 first = start + first_slot(TILE_ITEMS);
     FOR_OWN (k, TILE_ITEMS, reach)
-        STORE(arrays.out.keys + first + k * LANES,
-              (StoredKey)stage.keys[first_slot(TILE_ITEMS) + k * LANES]);
+        (arrays.out.keys + first)[k * LANES] =
+            (StoredKey)(stage.keys + first_slot(TILE_ITEMS))[k * LANES];
     if (has_values(params)) {
+        stage_values(stage, value, slot);
         FOR_OWN (k, TILE_ITEMS, reach)
-            STORE(arrays.out.values + first + k * LANES,
-                  stage.values[first_slot(TILE_ITEMS) + k * LANES]);
+            (arrays.out.values + first)[k * LANES] =
+                (stage.values + first_slot(TILE_ITEMS))[k * LANES];
     }
 }

@@ -3,6 +3,11 @@
 #ifndef UNISORT_KERNELS_PTX_H
 #define UNISORT_KERNELS_PTX_H
 
+INLINE u32 lane_read(u32 value, u32 lane) {
+    asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(lane));
+    return value;
+}
+
 INLINE u32 lane_read_xor(u32 value, u32 mask) {
     asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(mask));
     return value;
@@ -15,6 +20,18 @@ INLINE u32 lane_read_below(u32 value, u32 distance) {
 
 INLINE void lanes_barrier(void) {
     asm volatile("bar.warp.sync -1;" ::: "memory");
+}
+
+INLINE u32 lanes_voting(u32 vote) {
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; vote.sync.ballot.b32 %0, p, -1; }"
+                 : "+r"(vote));
+    return vote;
+}
+
+/* The lanes with the caller's value. It takes time for each different value in the team. */
+INLINE u32 lanes_equal(u32 value) {
+    asm volatile("match.any.sync.b32 %0, %0, -1;" : "+r"(value));
+    return value;
 }
 
 /* Those of `lanes` whose `value` agrees with the caller's in `bit` and the bit above it. In C the

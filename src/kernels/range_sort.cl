@@ -16,12 +16,12 @@ INLINE void store_sorted(SortParams params, Chip chip, LOCAL const Value *values
     if (with_keys) {
         FOR_OWN (k, HELD, reach) {
             Key key = SUMMARISED ? chip.keys[padded(slot_of(chip, word[k]))] : word[k];
-            STORE(out.keys + first + k * LANES, final_key(params.order, key));
+            (out.keys + first)[k * LANES] = final_key(params.order, key);
         }
     }
     if (loads_values(params)) {
-        FOR_OWN (k, HELD, reach)
-            value[k] = values[slot_of(chip, word[k])];
+        FOR_EACH (k, HELD)
+            value[k] = values[min(slot_of(chip, word[k]), length - 1)];
     } else {
         FOR_EACH (k, HELD)
             value[k] = first_index(params.ranges, start) + slot_of(chip, word[k]);
@@ -31,7 +31,7 @@ INLINE void store_sorted(SortParams params, Chip chip, LOCAL const Value *values
             ((GLOBAL u64 *)out.values + first)[k * LANES] = value[k];
     } else if (has_values(params)) {
         FOR_OWN (k, HELD, reach)
-            STORE(out.values + first + k * LANES, value[k]);
+            (out.values + first)[k * LANES] = value[k];
     }
 }
 
@@ -58,8 +58,10 @@ KERNEL void sort_ranges(SORT_PARAMETERS) {
     for (u64 job = group_id(); job < jobs; job += group_count()) {
         Extent extent = range_extent(params.ranges, arrays, job);
         Key key[HELD];
-        Value value[HELD];
-        load_input(params, arrays.in, extent.start, (u32)extent.length, HELD, key, value);
+        Value value[HELD] = {0};
+        if (loads_values(params))
+            load_values(arrays.in, extent.start, (u32)extent.length, HELD, value);
+        load_keys(params, arrays.in, extent.start, (u32)extent.length, HELD, key);
         sort_and_store(params, local_memory, range_layout(params), arrays.out, key, value, extent,
                        params.stores_keys);
         group_barrier();
@@ -85,9 +87,12 @@ INLINE void sort_mapped(SortParams params, Arrays arrays, LOCAL u64 *memory, Sou
                         Extent piece, bool with_keys) {
     Layout layout = range_layout(params);
     Key key[HELD];
-    Value value[HELD];
-    load_bucket(params, map_in(memory, layout.marks, layout.words), arrays.in, source,
-                (u32)piece.length, HELD, key, value);
+    Value value[HELD] = {0};
+    RunMap map = map_in(memory, layout.marks, layout.words);
+    if (has_values(params))
+        load_mapped(params, map, arrays.in, source, (u32)piece.length, HELD, key, value);
+    else
+        load_mapped(params, map, arrays.in, source, (u32)piece.length, HELD, key, 0);
     if (sizeof(Position) > sizeof(u32)) /* the map reaches past the words, into the keys */
         group_barrier();
     sort_and_store(params, memory, layout, arrays.out, key, value, piece, with_keys);
@@ -113,7 +118,7 @@ KERNEL void sort_buckets(SORT_PARAMETERS) {
         sort_mapped(params, arrays, local_memory, source, bucket, params.stores_keys);
     else if (item_id() == 0)
         IN_WORKSPACE(Source, arrays, params.overflows_at)
-        [take_overflow_entry(params, arrays)] = source;
+    [take_overflow_entry(params, arrays)] = source;
 }
 
 /* In the largest groups. A bucket that outgrew even those is sorted in pieces, for merge_pieces. */
@@ -135,6 +140,6 @@ KERNEL void sort_large_buckets(SORT_PARAMETERS) {
         } while (done < bucket.length);
         if (bucket.length > params.capacity && item_id() == 0)
             IN_WORKSPACE(Extent, arrays, params.overflows_at)
-            [take_overflow_entry(params, arrays)] = bucket;
+        [take_overflow_entry(params, arrays)] = bucket;
     }
 }

@@ -6,7 +6,7 @@
 
 #include "kernels/group.h"
 
-enum { LINE_BYTES = PF_LINE };
+enum { LINE_BYTES = 128 };
 
 typedef struct Run {
     u32 tile;
@@ -90,14 +90,23 @@ INLINE RunMap map_in(LOCAL u64 *memory, u32 heads_offset, u32 shifts_offset) {
 
 INLINE void map_run(RunMap map, Position from, u32 length, Position position, Position skip,
                     u32 slots) {
+    enum { LONG_STRIDE = 16 }; /* on ordered keys, one run can fill the whole map */
     Position first = max(position, skip), last = min(position + length, skip + slots);
     if (first >= last)
         return;
     u32 head = (u32)(first - skip), end = (u32)(last - skip);
     atomic_or(&map.heads[head / LANES], 1u << head % LANES);
+    Position shift = from + skip - position;
+    map.shifts[head] = shift;
+    head = (head | (LANES - 1)) + 1;
     NO_UNROLL
-    for (; head < end; head = (head | (LANES - 1)) + 1)
-        map.shifts[head] = from + skip - position;
+    for (; head + LONG_STRIDE * LANES <= end; head += LONG_STRIDE * LANES) {
+        FOR_EACH (k, LONG_STRIDE)
+            map.shifts[head + k * LANES] = shift;
+    }
+    NO_UNROLL
+    for (; head < end; head += LANES)
+        map.shifts[head] = shift;
 }
 
 /* Maps the source's items from `skip` on to the first `slots` slots. `run` is the caller's first.
@@ -129,46 +138,51 @@ INLINE Position mapped_item(RunMap map, u32 held, u32 k) {
     return first_slot(held) + k * LANES + (shifts + k * LANES)[head];
 }
 
-/* Loads the caller's `held` slots, of `length` in all, from a mapped source. Slots past the end get
- * some item of the range: with no branch round them, all the loads are in flight at once. */
-INLINE void load_bucket(SortParams params, RunMap map, Items items, Source source, u32 length,
+/* Loads the caller's `held` slots, of `length` in all, from a mapped source: `key`, `value` or
+ * both, and the other may be null. Slots past the end get some item of the range, since with no
+ * branch round them all the loads are in flight at once. */
+INLINE void load_mapped(SortParams params, RunMap map, Items items, Source source, u32 length,
                         u32 held, Key *key, Value *value) {
     Items from = {OPAQUE(StoredKey, items.keys + source.base),
                   OPAQUE(Value, items.values + source.base)};
     Position last =
         (Position)min((u64)source.end_run * params.from.tile_length, params.count - source.base) -
         1;
-    FOR_EACH (k, held)
-        key[k] = value[k] = 0;
+    FOR_EACH (k, held) {
+        if (key)
+            key[k] = 0;
+        if (value)
+            value[k] = 0;
+    }
     if (reach_of(length, held) <= 0)
         return;
-    Position item[MOST_HELD];
     FOR_EACH (k, held) {
-        item[k] = min(mapped_item(map, held, k), last);
-        key[k] = from.keys[item[k]];
-    }
-    if (has_values(params)) {
-        FOR_EACH (k, held)
-            value[k] = from.values[item[k]];
+        Position item = min(mapped_item(map, held, k), last);
+        if (key)
+            key[k] = from.keys[item];
+        if (value)
+            value[k] = from.values[item];
     }
 }
 
-/* The same from the caller's input, where the items lie together.  */
-INLINE void load_input(SortParams params, Items items, u64 base, u32 length, u32 held, Key *key,
-                       Value *value) {
+/* The same from the caller's input, where the items lie together. */
+INLINE void load_keys(SortParams params, Items items, u64 start, u32 length, u32 held, Key *key) {
     i32 reach = reach_of(length, held);
-    u64 first = base + first_slot(held);
     FOR_EACH (k, held)
-        key[k] = value[k] = 0;
+        key[k] = 0;
     FOR_OWN (k, held, reach)
-        key[k] = (items.keys + first)[k * LANES];
-    if (loads_values(params)) {
-        FOR_OWN (k, held, reach)
-            value[k] = (items.values + first)[k * LANES];
-    }
-    prefetch_input(params, items, base, length);
+        key[k] = (items.keys + start + first_slot(held))[k * LANES];
+    prefetch_input(params, items, start, length);
     FOR_EACH (k, held)
         key[k] = carried_key(params.order, key[k]);
+}
+
+INLINE void load_values(Items items, u64 start, u32 length, u32 held, Value *value) {
+    i32 reach = reach_of(length, held);
+    FOR_EACH (k, held)
+        value[k] = 0;
+    FOR_OWN (k, held, reach)
+        value[k] = (items.values + start + first_slot(held))[k * LANES];
 }
 
 #endif

@@ -8,8 +8,10 @@
 #include "kernels/cells.h"
 #include "kernels/runs.h"
 
-/* Runs that a work-item walks between two scans of a bucket's column, which can be very long. */
-enum { RUNS_HELD = 8 };
+enum {
+    RUNS_HELD = 7, /* of a bucket's column, which can be very long; odd, to spread over the banks */
+    CELLS_HELD = 8 /* the index is written a word at a time */
+};
 
 /* One sample at a random place in each of `count` equal stretches of the range. */
 typedef struct Sampling {
@@ -26,44 +28,59 @@ INLINE Position sample_position(Sampling sampling, u32 sample) {
     return (Position)(sample * sampling.stride >> 16) + multiply_high(random, stretch);
 }
 
-/* Walks a bucket's runs in order, noting where its samples lie and where its tiles begin. */
+/* How many of the `count` ascending `values` are at most `limit`. */
+INLINE u32 count_up_to(LOCAL const Position *values, u32 count, Position limit) {
+    u32 found = 0;
+    for (u32 step = 1u << highest_bit(count | 1); step > 0; step /= 2)
+        found += found + step <= count && values[found + step - 1] <= limit ? step : 0;
+    return found;
+}
+
+/* Notes where a bucket's samples lie and where its tiles begin, for one window of runs at a time.
+ */
 INLINE void survey_bucket(Level level, Chip chip, Column column, Sampling sampling,
                           GLOBAL Tile *tiles, LOCAL Position *sampled_items) {
+    LOCAL Position *positions =
+        IN_LOCAL(Position, chip.words, group_size() * HELD * sizeof(Position));
+    u32 window = 0, width = group_size() * RUNS_HELD;
     Position seen = 0;
-    u32 window = 0;
     do {
-        u32 sum = 0;
-        Run run[RUNS_HELD];
+        u32 length[RUNS_HELD], sum = 0;
         FOR_EACH (k, RUNS_HELD) {
-            run[k] = run_at(column, window + item_id() * RUNS_HELD + k);
-            sum += run[k].end - run[k].start;
+            Run run = run_at(column, window + item_id() * RUNS_HELD + k);
+            length[k] = run.end - run.start;
+            sum += length[k];
         }
         Scan scan = group_scan(chip.scratch, sum);
-        Position position = seen + scan.before;
-        u32 tile = (u32)((position + level.tile_length - 1) / level.tile_length);
-        u32 sample = (u32)(((u64)position << 16) / sampling.stride);
-        Position next = sample_position(sampling, sample);
-        if (next < position)
-            next = sample_position(sampling, ++sample);
+        Position position = seen + scan.before, end = seen + scan.total;
         FOR_EACH (k, RUNS_HELD) {
-            Position end = position + (run[k].end - run[k].start);
-            NO_UNROLL
-            for (; sample < sampling.count && next < end;
-                 next = sample_position(sampling, ++sample))
-                sampled_items[sample] = run_position(column, run[k]) + (next - position);
-            NO_UNROLL
-            for (; (Position)tile * level.tile_length < end; tile++) {
-                tiles[tile].source.first_run = run[k].tile;
-                tiles[tile].source.skip = (u32)((Position)tile * level.tile_length - position);
-                if (tile > 0)
-                    tiles[tile - 1].source.end_run = run[k].tile + 1;
-            }
-            position = end;
+            positions[item_id() * RUNS_HELD + k] = position;
+            position += length[k];
         }
-        seen += scan.total;
-        window += group_size() * RUNS_HELD;
         group_barrier();
+
+        u32 sample = (u32)(((u64)seen << 16) / sampling.stride) + item_id();
+        for (; sample < sampling.count && (position = sample_position(sampling, sample)) < end;
+             sample += group_size()) {
+            if (position < seen)
+                continue;
+            u32 run = count_up_to(positions, width, position) - 1;
+            sampled_items[sample] =
+                run_position(column, run_at(column, window + run)) + (position - positions[run]);
+        }
+        for (u32 tile = tiles_in(level, seen) + item_id(); tile < tiles_in(level, end);
+             tile += group_size()) {
+            position = (Position)tile * level.tile_length;
+            u32 run = count_up_to(positions, width, position) - 1;
+            tiles[tile].source.first_run = window + run;
+            tiles[tile].source.skip = (u32)(position - positions[run]);
+            if (tile > 0)
+                tiles[tile - 1].source.end_run = window + run + 1;
+        }
+        seen = end;
+        window += width;
     } while (window < column.end_run);
+    group_barrier();
 }
 
 INLINE Key sampled_code(Chip chip, u32 rank) {
@@ -79,39 +96,59 @@ INLINE void span_cells(Cut *cut, Chip chip, u32 cells, u32 samples, u32 per_buck
     cut->shift = max(bit_width(high - low), cell_bits) - cell_bits;
 }
 
-/* Writes the splitters and the cells' index. Returns the depth of search that they need: none if
- * cells are so much finer than buckets that buckets may end where cells do. */
-INLINE u32 write_splitters(Level level, Chip chip, Cut cut, Sampling sampling, u32 per_bucket,
-                           GLOBAL Splitter *splitters, GLOBAL u8 *index) {
-    LOCAL u32 *splitter_cells = chip.marks;
-    LOCAL u32 *most_in_a_cell = &chip.flags[0], *has_full_cell = &chip.flags[1];
-    u32 count = cut.buckets - 1;
-    group_barrier();
+/* Writes the splitters and the cells' index, and finds what search they need: none if cells are so
+ * much finer than buckets that buckets may end where cells do. */
+INLINE void write_splitters(Cut *cut, Level level, Chip chip, Sampling sampling, u32 per_bucket,
+                            GLOBAL Splitter *splitters, GLOBAL u8 *index) {
+    LOCAL u32 *most_in_a_cell = &chip.flags[0], *has_full_cell = &chip.flags[1],
+              *has_ties = &chip.flags[2];
+    bool has_splitter = item_id() + 1 < cut->buckets;
+    u32 last = sampling.count - 1, rank = min((item_id() + 1) * per_bucket, last);
+    Key code = sampled_code(chip, rank);
+    Position position = sample_position(sampling, slot_of(chip, chip.words[padded(rank)]));
+    u32 cell = cell_of(*cut, level.cells, code);
+    bool opens_code =
+        has_splitter && (item_id() == 0 || code != sampled_code(chip, rank - per_bucket));
+    bool ties = code == sampled_code(chip, min(rank + per_bucket / 8 + 1, last));
+    bool fills_cell = cell == cell_of(*cut, level.cells,
+                                      sampled_code(chip, min(rank + per_bucket / 4 + 1, last)));
+
+    Scan codes = group_scan(chip.scratch, opens_code);
+    cut->distinct = (u32)codes.total;
+    Splitter splitter = {code, position, (u32)codes.before + opens_code - 1, 0},
+             above_all = {~(u64)0, ~(u64)0, cut->distinct, 0};
+    if (item_id() < cut->buckets)
+        splitters[item_id()] = has_splitter ? splitter : above_all;
+    /* The sample is no longer needed. Cells count from 1 here, to be compared with "at most". */
+    LOCAL Position *code_cells = (LOCAL Position *)chip.words;
+    if (opens_code)
+        code_cells[splitter.distinct] = cell + 1;
     clear_flags(chip);
-    if (item_id() < count) {
-        u32 word = chip.words[padded((item_id() + 1) * per_bucket)];
-        Splitter splitter = {code_of(chip, word), sample_position(sampling, slot_of(chip, word))};
-        splitters[item_id()] = splitter;
-        splitter_cells[item_id()] = cell_of(cut, level.cells, (Key)splitter.code);
-    }
     group_barrier();
-    if (item_id() < count) {
-        u32 cell = splitter_cells[item_id()], sharing = 1;
-        while (sharing <= item_id() && splitter_cells[item_id() - sharing] == cell)
-            sharing++;
-        atomic_max(most_in_a_cell, sharing);
-        u32 further = (item_id() + 1) * per_bucket + per_bucket / 4;
-        if (cell_of(cut, level.cells, sampled_code(chip, further)) == cell)
+
+    if (has_splitter) {
+        atomic_max(most_in_a_cell,
+                   splitter.distinct + 1 - count_up_to(code_cells, cut->distinct, cell));
+        if (fills_cell)
             atomic_or(has_full_cell, 1u);
+        if (ties)
+            atomic_or(has_ties, 1u);
     }
-    for (u32 cell = item_id(); cell < level.cells; cell += group_size()) {
-        u32 before = 0;
-        for (u32 step = MAX_BUCKETS / 2; step > 0; step /= 2)
-            before += before + step <= count && splitter_cells[before + step - 1] < cell ? step : 0;
-        index[cell] = (u8)before;
+    for (u32 first = item_id() * CELLS_HELD; first < level.cells;
+         first += group_size() * CELLS_HELD) {
+        u32 below = count_up_to(code_cells, cut->distinct, first);
+        u64 entries = 0;
+        FOR_EACH (k, CELLS_HELD) {
+            NO_UNROLL
+            while (below < cut->distinct && code_cells[below] <= first + k)
+                below++;
+            entries |= (u64)below << 8 * k;
+        }
+        *(GLOBAL u64 *)(index + first) = entries;
     }
     group_barrier();
-    return *has_full_cell ? bit_width(*most_in_a_cell) : 0;
+    cut->has_ties = *has_ties;
+    cut->depth = *has_full_cell || *has_ties ? bit_width(*most_in_a_cell) : 0;
 }
 
 /* A bucket's place in the array. */
@@ -137,6 +174,8 @@ INLINE u32 list_parts(SortParams params, Arrays arrays, Chip chip, Cut cut, Sour
     GLOBAL LevelCounts *counts = IN_WORKSPACE(LevelCounts, arrays, level.counts_at);
     u32 tiles = tiles_in(level, cut.extent.length);
     if (item_id() == 0) {
+        for (u32 i = 0; i < params.counts_to_clear; i++)
+            ((GLOBAL u32 *)counts)[i] = 0;
         u32 first_bucket = atomic_add(&counts->buckets, cut.buckets);
         chip.marks[0] = cuts_rows(params) ? job * tiles : atomic_add(&counts->tiles, tiles);
         chip.marks[1] = first_bucket;
@@ -163,11 +202,11 @@ KERNEL void sample_ranges(SORT_PARAMETERS) {
     if (job >= job_count(params, arrays))
         return;
     Level level = params.to;
-    Layout layout = sort_layout(group_size(), KEY_BYTES, VALUE_BYTES, LANE_OPS, false);
+    Layout layout = sample_layout(group_size(), KEY_BYTES, VALUE_BYTES, LANE_OPS);
     Chip chip = chip_in(local_memory, layout, params.order, group_size() * HELD);
     LOCAL Position *sampled_items = (LOCAL Position *)chip.words;
 
-    Cut cut = {{0, 0}, 0, 0, 0, 0, 0};
+    Cut cut = {{0, 0}, 0, 0, 0, 0, 0, 0, 0};
     Source source = {0, 0, 0, 0, 0, 0};
     if (works_on_buckets(params)) {
         source = IN_WORKSPACE(Source, arrays, params.from.buckets_at)[job];
@@ -208,10 +247,10 @@ KERNEL void sample_ranges(SORT_PARAMETERS) {
     sort_on_chip(chip, key, samples);
 
     span_cells(&cut, chip, level.cells, samples, per_bucket);
-    cut.depth = write_splitters(level, chip, cut, sampling, per_bucket,
-                                IN_WORKSPACE(Splitter, arrays, level.splitters_at) +
-                                    (u64)job * level.max_buckets,
-                                IN_WORKSPACE(u8, arrays, level.cells_at) + (u64)job * level.cells);
+    write_splitters(&cut, level, chip, sampling, per_bucket,
+                    IN_WORKSPACE(Splitter, arrays, level.splitters_at) +
+                        (u64)job * level.max_buckets,
+                    IN_WORKSPACE(u8, arrays, level.cells_at) + (u64)job * level.cells);
     if (item_id() == 0)
         *listed = cut;
 }

@@ -51,11 +51,13 @@ INLINE Stage open_stage(LOCAL u64 *memory, Level level) {
     return stage;
 }
 
-/* Loads a tile that starts `position` items into a range of the caller's input. */
-INLINE void load_input_tile(SortParams params, Items in, u64 start, Position position, u32 length,
-                            Key key[TILE_ITEMS], Value value[TILE_ITEMS]) {
-    load_input(params, in, start + position, length, TILE_ITEMS, key, value);
-    if (!loads_values(params)) {
+/* The values or indices of a tile that starts `position` items into a range of the caller's input.
+ */
+INLINE void load_tile_values(SortParams params, Items in, u64 start, Position position, u32 length,
+                             Value value[TILE_ITEMS]) {
+    if (loads_values(params)) {
+        load_values(in, start + position, length, TILE_ITEMS, value);
+    } else {
         FOR_EACH (k, TILE_ITEMS)
             value[k] =
                 first_index(params.ranges, start) + position + first_slot(TILE_ITEMS) + k * LANES;
@@ -74,20 +76,26 @@ INLINE void take_tickets(Stage stage, u32 buckets, i32 reach, u32 ticket[TILE_IT
         FOR_EACH (k, TILE_ITEMS)
             ticket[k] = (i32)(k * LANES) < reach ? ticket[k] : buckets - 1;
     }
-    FOR_EACH (k, TILE_ITEMS) {
-        u32 count = counters[ticket[k]];
-        u32 peers = lanes_matching(stage.peers + own_set(stage), ticket[k]);
-        u32 rank = count + count_ones(peers & ((1u << lane_id()) - 1));
-        if (LANE_OPS)
-            lanes_barrier();
-        if (peers >> lane_id() == 1)
-            counters[ticket[k]] = (Counter)(rank + 1);
-        lanes_barrier();
-        ticket[k] += rank << RANK_SHIFT;
-    }
+    FOR_EACH (k, TILE_ITEMS)
+        ticket[k] += rank_in_team(&counters[ticket[k]], stage.peers + own_set(stage), ticket[k])
+                     << RANK_SHIFT;
 }
 #else
 INLINE void take_tickets(Stage stage, u32 buckets, i32 reach, u32 ticket[TILE_ITEMS]) {
+#if LANE_OPS
+    /* Atomics on one counter queue up, so where a team's keys crowd, one lane acts for its like. */
+    enum { CROWD = 8 };
+    bool is_whole = reach - (i32)(LANES - 1 - lane_id()) > (TILE_ITEMS - 1) * LANES;
+    if (count_ones(lanes_voting(ticket[0] == lane_read(ticket[0], 0))) >= CROWD && is_whole) {
+        FOR_EACH (k, TILE_ITEMS) {
+            u32 peers = lanes_equal(ticket[k]), leader = highest_bit(peers), first = 0;
+            if (lane_id() == leader)
+                first = atomic_add(&stage.counters[ticket[k]], count_ones(peers));
+            ticket[k] += (lane_read(first, leader) + lanes_below(peers)) << RANK_SHIFT;
+        }
+        return;
+    }
+#endif
     FOR_OWN (k, TILE_ITEMS, reach)
         ticket[k] += atomic_add(&stage.counters[ticket[k]], 1u) << RANK_SHIFT;
 }
@@ -96,35 +104,43 @@ INLINE void take_tickets(Stage stage, u32 buckets, i32 reach, u32 ticket[TILE_IT
 /* Turns counts into first slots, and returns that of bucket item_id(). */
 INLINE u32 start_buckets(Stage stage, u32 buckets) {
     LOCAL Counter *counters = stage.counters + item_id();
-    u32 sets = item_id() >= buckets ? 0 : STABLE ? team_count() : 1, count = 0;
-    for (u32 set = 0; set < sets; set++)
-        count += counters[set * stage.set_size];
+    u32 sets = item_id() >= buckets ? 0 : STABLE ? team_count() : 1;
+    u32 before[STABLE ? TILE_THREADS / LANES : 1], count = 0;
+    FOR_EACH (set, sizeof before / sizeof *before) {
+        before[set] = count;
+        count += set < sets ? counters[set * stage.set_size] : 0;
+    }
     u32 start = (u32)group_scan(stage.scratch, count).before;
-    for (u32 set = 0, slot = start; set < sets; set++) {
-        count = counters[set * stage.set_size];
-        counters[set * stage.set_size] = (Counter)slot;
-        slot += count;
+    FOR_EACH (set, sizeof before / sizeof *before) {
+        if (set < sets)
+            counters[set * stage.set_size] = (Counter)(start + before[set]);
     }
     return start;
 }
 
-/* `ticket` comes in as the items' buckets. Returns the first slot of bucket item_id(). A barrier
+/* `slot` comes in as the items' buckets. Returns the first slot of bucket item_id(). A barrier
  * must follow before the stage is read. */
-INLINE u32 stage_by_bucket(Stage stage, u32 buckets, u32 length, const Key key[TILE_ITEMS],
-                           const Value value[TILE_ITEMS], u32 ticket[TILE_ITEMS]) {
+INLINE u32 stage_keys(Stage stage, u32 buckets, u32 length, const Key key[TILE_ITEMS],
+                      u32 slot[TILE_ITEMS]) {
+    LOCAL const Counter *starts = stage.counters + own_set(stage);
     i32 reach = reach_of(length, TILE_ITEMS);
-    take_tickets(stage, buckets, reach, ticket);
+    take_tickets(stage, buckets, reach, slot);
     group_barrier();
     u32 start = start_buckets(stage, buckets);
     group_barrier();
-    FOR_OWN (k, TILE_ITEMS, reach) {
-        u32 slot = (stage.counters + own_set(stage))[ticket[k] % (1u << RANK_SHIFT)] +
-                   (ticket[k] >> RANK_SHIFT);
-        stage.keys[slot] = key[k];
-        if (STABLE)
-            stage.values[slot] = value[k];
+    /* In a stable sort the slots past the end have tickets too. */
+    FOR_OWN (k, TILE_ITEMS, STABLE ? TILE_ITEMS * LANES : reach) {
+        slot[k] = starts[slot[k] % (1u << RANK_SHIFT)] + (slot[k] >> RANK_SHIFT);
+        stage.keys[slot[k]] = key[k];
     }
     return start;
+}
+
+/* Values follow the keys, so that the two never need registers at the same time. */
+INLINE void stage_values(Stage stage, const Value value[TILE_ITEMS], const u32 slot[TILE_ITEMS]) {
+    FOR_EACH (k, TILE_ITEMS)
+        stage.values[slot[k]] = value[k];
+    group_barrier();
 }
 
 #endif

@@ -16,27 +16,22 @@ enum {
     /* Items that a work-item holds while a range is sorted. Two arrays of them fit the 64
      * registers that a group of 1,024 leaves to each. */
     HELD = 16,
-    MOST_HELD = 32,               /* by any kernel */
-    NETWORK_LIMIT = HELD * LANES, /* the longest range for a sorting network */
-    BUCKET_BITS = 8,              /* a bucket's number is a byte in the splitters' index */
+
+    MAX_GROUP_SIZE = LANES * LANES, /* one team combines the results of all */
+    NETWORK_LIMIT = HELD * LANES,   /* the longest range for a sorting network */
+    BUCKET_BITS = 8,                /* a bucket's number is a byte in the splitters' index */
     MAX_BUCKETS = 1 << BUCKET_BITS,
-    INTERLEAVED = 16, /* buckets whose tiles take turns: a round of them fits any cache */
-    FLAG_COUNT = 4    /* group-wide flags of one on-chip sort */
+    INTERLEAVED = 8, /* buckets whose tiles take turns: a round of them fits any cache */
+    FLAG_COUNT = 4   /* group-wide flags of one on-chip sort */
 };
 
-#define PF_LINE 128
-#define T_THREADS 256
-#define T_REGS 80
+/* Three groups share a compute unit while tiles are partitioned, and a work-item holds as many
+ * items as its registers take: a rank, and the key or later the value. */
+#define TILE_THREADS 256
+#define TILE_REGISTERS 80
 #define T_0 24
 #define T_1 16
-#define T_2 12
-#define T_CS 0
-/* Items that a work-item holds while a tile is partitioned: as many as leave 20 of its 64
- * registers free, at one for the rank and one for each four bytes. */
-#define TILE_HELD(key_bytes, value_bytes)                                                          \
-    ((key_bytes) / 8 + (value_bytes) / 4 == 0   ? T_0                                              \
-     : (key_bytes) / 8 + (value_bytes) / 4 == 1 ? T_1                                              \
-                                                : T_2)
+#define TILE_HELD(key_bytes, value_bytes) ((key_bytes) == 8 || (value_bytes) == 8 ? T_1 : T_0)
 
 /* One spare word in 32 lets work-items reach 16 neighbouring words each, or one each, with no
  * bank conflicts either way. */
@@ -57,6 +52,7 @@ typedef struct Layout {
     u32 peers;
     u32 cells;
     u32 splitter_codes;
+    u32 splitter_buckets;
     u32 splitter_positions;
     u32 bytes;
 } Layout;
@@ -92,6 +88,11 @@ SHARED_FUNCTION Layout sort_layout(u32 threads, u32 key_bytes, u32 value_bytes, 
     return layout;
 }
 
+/* Before it sorts, a sampler keeps positions there, and wide ones need the room of values too. */
+SHARED_FUNCTION Layout sample_layout(u32 threads, u32 key_bytes, u32 value_bytes, bool lane_ops) {
+    return sort_layout(threads, key_bytes, value_bytes, lane_ops, value_bytes == 8);
+}
+
 SHARED_FUNCTION Layout network_layout(u32 threads, u32 key_bytes, u32 value_bytes, bool lane_ops) {
     Layout layout = sort_layout(threads, key_bytes, value_bytes, lane_ops, false);
     layout.windows = take_local(&layout, threads * 16);
@@ -110,7 +111,8 @@ SHARED_FUNCTION Layout partition_layout(u32 threads, u32 key_bytes, u32 value_by
     layout.cells = take_local(&layout, cells);
     /* A search may probe as far again past the last splitter. */
     layout.splitter_codes = take_local(&layout, 2 * buckets * register_bytes(key_bytes));
-    layout.splitter_positions = take_local(&layout, 2 * buckets * register_bytes(value_bytes));
+    layout.splitter_buckets = take_local(&layout, 2 * buckets + 1);
+    layout.splitter_positions = take_local(&layout, buckets * register_bytes(value_bytes));
     return layout;
 }
 

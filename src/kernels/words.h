@@ -69,13 +69,10 @@ INLINE bool summaries_tie(Chip chip, u32 a, u32 b) {
     return (a ^ b) < (1u << chip.slot_bits);
 }
 
+/* For words whose summaries tie. */
 INLINE bool precedes(Chip chip, u32 a, u32 b) {
-    if (SUMMARISED && summaries_tie(chip, a, b) && a != PAD_WORD) {
-        Key code_a = code_of(chip, a), code_b = code_of(chip, b);
-        if (code_a != code_b)
-            return code_a < code_b;
-    }
-    return a < b;
+    Key code_a = code_of(chip, a), code_b = code_of(chip, b);
+    return code_a != code_b ? code_a < code_b : a < b;
 }
 
 INLINE void insertion_sort(Chip chip, u32 first, u32 count) {
@@ -136,58 +133,6 @@ INLINE bool repair_ties(Chip chip, u32 end) {
     }
     group_barrier();
     return !chip.flags[FLAG_MISORDERED];
-}
-
-/* The caller's block of the merge of the two sorted runs of `run` words that it lies in. */
-INLINE void merge_block(Chip chip, u32 run, u32 filled, u32 merged[HELD]) {
-    u32 first = item_id() * HELD, start = first & ~(2 * run - 1);
-    u32 middle = min(start + run, filled), end = min(middle + run, filled);
-    /* The merge path: `left` and `right` always sum to middle + first. */
-    u32 left = middle + first > end + start ? middle + first - end : start;
-    for (u32 limit = min(first, middle); left < limit;) {
-        u32 probe = (left + limit) / 2;
-        if (precedes(chip, chip.words[padded(middle + first - probe - 1)],
-                     chip.words[padded(probe)]))
-            limit = probe;
-        else
-            left = probe + 1;
-    }
-    u32 right = middle + first - left;
-    u32 a = left < middle ? chip.words[padded(left)] : PAD_WORD;
-    u32 b = right < end ? chip.words[padded(right)] : PAD_WORD;
-    FOR_EACH (k, HELD) {
-        bool from_right = precedes(chip, b, a);
-        merged[k] = from_right ? b : a;
-        u32 next = from_right ? ++right : ++left;
-        u32 word = next < (from_right ? end : middle) ? chip.words[padded(next)] : PAD_WORD;
-        a = from_right ? a : word;
-        b = from_right ? word : b;
-    }
-}
-
-/* The method whose cost does not depend on the keys. It brings each aligned stretch of `span`
- * words to the exact order, among the first `filled`, which is a multiple of HELD. */
-INLINE void merge_sort_words(Chip chip, u32 span, u32 filled) {
-    u32 first = item_id() * HELD, word[HELD];
-    if (first < filled) {
-        read_block(chip, first, word);
-        sort_held(word);
-        write_block(chip, first, word);
-        if (SUMMARISED)
-            insertion_sort(chip, first, HELD);
-    }
-    group_barrier();
-    u32 run = HELD;
-    do {
-        bool merges = first < filled && run < span;
-        if (merges)
-            merge_block(chip, run, filled, word);
-        group_barrier();
-        if (merges)
-            write_block(chip, first, word);
-        group_barrier();
-        run *= 2;
-    } while (run < span);
 }
 
 #endif
