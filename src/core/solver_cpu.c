@@ -59,7 +59,7 @@ static void size_for_cache(CpuParams *params, const Job *job, const Capabilities
     uint64_t leaf = keys_are_words(job) ? us_min(cache_bytes / 8, MAX_BARE_LEAF)
                                         : us_min(cache_bytes / 32, MAX_LEAF);
     params->leaf_items = (uint32_t)leaf;
-    params->pile_items = (uint32_t)us_min(PILE_ITEMS, leaf / 4);
+    params->pile_items = (uint32_t)us_min(PILE_ITEMS, leaf / 4) * 15 / 16;
     params->stage_items = STAGE_CACHES * cache_bytes / us_max(item_bytes(job), 8);
     params->max_piles = limited(MAX_PILES, caps->bucket_limit, MIN_PILES);
     params->samples_a_pile = limited(SAMPLES_A_PILE, caps->sample_limit, 1);
@@ -96,6 +96,14 @@ static void size_pool(CpuParams *params, const Job *job) {
         params->spill_blocks = job->count / block_items;
 }
 
+static uint64_t pool_blocks(const CpuParams *params) {
+    return params->spill_blocks + params->workers * (params->solo_blocks + params->shared_blocks);
+}
+
+static uint64_t pool_items(const CpuParams *params, const Job *job) {
+    return pool_blocks(params) * BLOCK_ITEMS_FOR(item_bytes(job));
+}
+
 static uint64_t reserve(Schedule *schedule, uint64_t count, uint64_t size) {
     /* The kernels move the whole workspace up to a cache line. */
     return us_reserve(schedule, count * size + LINE_BYTES).offset;
@@ -111,11 +119,10 @@ static void reserve_shared(Schedule *schedule, CpuParams *params, const Job *job
         at->trends = reserve(schedule, shared * params->workers, sizeof(u32));
         at->hands = reserve(schedule, params->workers, sizeof(Hand));
     }
-    uint64_t blocks =
-        params->spill_blocks + params->workers * (params->solo_blocks + params->shared_blocks);
-    at->owners = reserve(schedule, blocks, sizeof(u16));
-    at->lists = reserve(schedule, blocks, sizeof(u32));
-    at->pool = reserve(schedule, blocks * BLOCK_ITEMS_FOR(item_bytes(job)), item_bytes(job));
+
+    at->owners = reserve(schedule, pool_blocks(params), sizeof(u16));
+    at->lists = reserve(schedule, pool_blocks(params), sizeof(u32));
+    at->pool = reserve(schedule, pool_items(params, job), item_bytes(job));
 }
 
 static void reserve_desks(Schedule *schedule, CpuParams *params, const Job *job) {
@@ -131,8 +138,9 @@ static void reserve_desks(Schedule *schedule, CpuParams *params, const Job *job)
     at->stage = reserve(schedule, staged, item_bytes(job));
     at->sorted = reserve(schedule, coded, item_bytes(job));
     at->codes = reserve(schedule, coded, us_max(job->key_bytes, sizeof(u32)));
-    at->words = reserve(schedule, leaf + 3 * MAX_SQUARE_WORDS, sizeof(u32));
-    at->slots = reserve(schedule, BATCH_WORDS + 3 * MAX_SQUARE_WORDS, sizeof(u32));
+    at->words = reserve(schedule, leaf + 5 * MAX_SQUARE_WORDS, sizeof(u32));
+    at->slots =
+        reserve(schedule, us_max(BATCH_WORDS, leaf / 8) + 3 * MAX_SQUARE_WORDS, sizeof(u32));
     if (params->solo_blocks) {
         at->map = reserve(schedule, 1, sizeof(PileMap));
         at->hand = reserve(schedule, 1, sizeof(Hand));
@@ -145,7 +153,7 @@ static void reserve_desks(Schedule *schedule, CpuParams *params, const Job *job)
 static void launch(Schedule *schedule, const Job *job, const Capabilities *caps,
                    const CpuParams *params, const char *entry, uint32_t groups) {
     Step step = {
-        .kernel = {.program = "cpu_sort",
+        .kernel = {.program = pool_items(params, job) >> 32 ? "cpu_sort_huge" : "cpu_sort",
                    .entry = entry,
                    .key_bytes = (uint8_t)job->key_bytes,
                    .value_bytes = (uint8_t)carried_bytes(job),

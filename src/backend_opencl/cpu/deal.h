@@ -9,6 +9,8 @@
 
 enum {
     BLOCK_ITEMS = BLOCK_ITEMS_FOR(KEY_BYTES + VALUE_BYTES),
+    SCALE_BITS = 18,
+    GROUP = 4,
     DEAL_ITEMS = 128,
     ITEMS_AHEAD = 512,
     BLOCKS_AHEAD = 4
@@ -23,53 +25,66 @@ INLINE void draw_sample(const Worker *worker, Range range, u32 count, GLOBAL Cod
     for (u32 i = 0; i < count; i++) {
         random = random * 6364136223846793005UL + 1442695040888963407UL; /* Knuth's generator */
         u64 offset = (random >> 32) * MIN(stretch, 0xffffffffUL) >> 32;
-        codes[i] = order_code(worker->job.order, key_at(worker, range, i * stretch + offset));
+        codes[i] = key_at(worker, range, i * stretch + offset);
     }
+    KeyOrder order = worker->job.order;
+    VECTOR_LOOP
+    for (u32 i = 0; i < count; i++)
+        codes[i] = order_code(order, codes[i]);
 }
 
+/* Piles are meant to come out just under a power of two, where the networks are at their best. */
 INLINE u32 piles_for(const Worker *worker, u64 count, u32 most) {
-    u32 piles = (u32)MIN(count / worker->job.pile_items, (u64)MIN(most, worker->job.max_piles));
-    return MAX(piles, (u32)MIN_PILES);
+    u64 piles = count / worker->job.pile_items;
+    while (piles > MIN(most, worker->job.max_piles))
+        piles /= 2;
+    return MAX((u32)piles, (u32)MIN_PILES);
 }
 
-/* Each bin goes to the pile in which the middle of its samples falls, so a heavy bin gets a pile
- * to itself. A pile is thus either near its share of the range, or spans far fewer codes. */
+INLINE u32 bin_of(Code code, Scale scale, u32 spread) {
+    return scaled(code, scale) * spread >> SCALE_BITS;
+}
+
+/* Cuts the map's scale into equal bins, counts the sample in each, and returns the highest count.
+ */
+FUNCTION u32 count_sample(GLOBAL PileMap *map, GLOBAL const Code *codes, u32 samples, u32 bins) {
+    Scale scale = map->scale;
+    u32 spread = (u32)((((u64)bins << SCALE_BITS) - 1) / (scaled((Code)scale.high, scale) + 1));
+    u32 highest = 0;
+    VECTOR_LOOP
+    for (u32 bin = 0; bin < bins; bin++)
+        map->table[bin] = 0;
+    for (u32 i = 0; i < samples; i++) {
+        u32 count = ++map->table[bin_of(codes[i], scale, spread)];
+        highest = MAX(highest, count);
+    }
+    map->spread = spread;
+    return highest;
+}
+
+/* Evenly spread keys need no table. For others, each bin goes to the pile in which the middle of
+ * its samples falls, so a heavy bin gets a pile to itself. A pile is thus either near its share of
+ * the range, or spans far fewer codes. */
 FUNCTION void choose_piles(const Worker *worker, Range range, u32 first_pile, u32 piles,
                            GLOBAL PileMap *map) {
-    const CpuParams *job = &worker->job;
-    u32 samples = piles * job->samples_a_pile;
+    u32 samples = piles * worker->job.samples_a_pile;
     GLOBAL Code *codes = OWN(Code, worker, codes);
     draw_sample(worker, range, samples, codes);
-
-    /* A bin costs about as much as an item, so one for every 64 items goes unnoticed. */
-    u32 bin_bits = bit_width(MIN(range.count / 64, MAX_BINS - 1UL) | 255);
-    Scale scale = fit_scale(codes, samples, bin_bits, 1);
-    u32 bins = scaled((Code)scale.high, scale) + 1;
-    GLOBAL u16 *table = map->pile_of_bin;
-    for (u32 bin = 0; bin < bins; bin++)
-        table[bin] = 0;
-    for (u32 i = 0; i < samples; i++)
-        table[scaled(codes[i], scale)]++;
-
-    map->scale = scale;
+    map->scale = fit_scale(codes, samples, SCALE_BITS, 1);
     map->first_pile = first_pile;
     map->pile_count = piles;
-
-    u32 extra_bits = bit_width((bins - 1) / piles), heaviest = 0;
-    for (u32 bin = 0, weight = 0; bin < bins; bin++) {
-        weight = (bin % (1 << extra_bits) ? weight : 0) + table[bin];
-        heaviest = MAX(heaviest, weight);
-    }
-    map->is_linear = heaviest <= 5 * job->samples_a_pile && heaviest < samples / 2;
-    if (map->is_linear) {
-        map->scale.shift += extra_bits;
+    map->is_linear =
+        count_sample(map, codes, samples, piles) < MIN(4 * samples / piles, samples / 2);
+    if (map->is_linear)
         return;
-    }
 
+    /* A bin costs about as much as an item, so one for every 64 items goes unnoticed. */
+    u32 bins = (u32)MIN(range.count / 64 + 256, (u64)MAX_BINS);
+    count_sample(map, codes, samples, bins);
     u64 piles_a_sample = (((u64)piles << 32) - 1) / samples;
     for (u32 bin = 0, before = 0; bin < bins; bin++) {
-        u32 weight = table[bin];
-        table[bin] = (u16)(first_pile + ((2 * before + weight) * piles_a_sample >> 33));
+        u32 weight = map->table[bin];
+        map->table[bin] = (u16)(first_pile + ((2 * before + weight) * piles_a_sample >> 33));
         before += weight;
     }
 }
@@ -122,25 +137,60 @@ INLINE void put_on_pile(const Worker *worker, GLOBAL Hand *hand, GLOBAL Item *po
     u64 cursor = hand->cursor[pile];
     pool[cursor] = item;
     /* There are too many piles for the processor to foresee. */
-    PREFETCH((GLOBAL char *)&pool[cursor] + LINE_BYTES);
+    PREFETCH(&pool[cursor + 4]);
     if (RARELY(++cursor % BLOCK_ITEMS == 0))
         cursor = grow_pile(worker, hand, pile);
     hand->cursor[pile] = cursor;
 }
 
-/* `table` gives the pile of each bin. Without one, the bins are the piles. */
-FUNCTION void deal_chunk(const Worker *worker, GLOBAL Hand *hand, GLOBAL const Item *items,
-                         GLOBAL const u32 *bins, size_t count, GLOBAL const u16 *table) {
+/* What to put on the piles: `items`, or else `keys` with indices that count on from `index`. */
+typedef struct Cards {
+    GLOBAL const Item *items;
+    GLOBAL const StoredKey *keys;
+    u64 index;
+} Cards;
+
+INLINE Item card(Cards cards, size_t i, bool indexed) {
+#if MAY_BE_INDEX
+    if (indexed)
+        return ITEM(cards.keys[i], (Value)(cards.index + i));
+#endif
+    return cards.items[i];
+}
+
+INLINE void deal_cards(const Worker *worker, GLOBAL Hand *hand, Cards cards, bool indexed,
+                       GLOBAL const u32 *bins, size_t count, GLOBAL const u16 *table) {
     GLOBAL Item *pool = SHARED(Item, worker, pool);
-    if (table) {
-        SCALAR_LOOP
-        for (size_t i = 0; i < count; i++)
-            put_on_pile(worker, hand, pool, table[bins[i]], items[i]);
-    } else {
-        SCALAR_LOOP
-        for (size_t i = 0; i < count; i++)
-            put_on_pile(worker, hand, pool, bins[i], items[i]);
+    size_t i = 0;
+    NO_UNROLL
+    for (; i + GROUP <= count; i += GROUP) {
+        size_t piles[GROUP];
+        if (table) {
+            UNROLL_FULLY
+            for (int k = 0; k < GROUP; k++)
+                piles[k] = table[bins[i + k]];
+            UNROLL_FULLY
+            for (int k = 0; k < GROUP; k++)
+                put_on_pile(worker, hand, pool, piles[k], card(cards, i + k, indexed));
+        } else {
+            UNROLL_FULLY
+            for (int k = 0; k < GROUP; k++)
+                put_on_pile(worker, hand, pool, bins[i + k], card(cards, i + k, indexed));
+        }
     }
+    NO_UNROLL
+    for (; i < count; i++)
+        put_on_pile(worker, hand, pool, table ? table[bins[i]] : bins[i], card(cards, i, indexed));
+}
+
+FUNCTION void deal_items(const Worker *worker, GLOBAL Hand *hand, GLOBAL const Item *items,
+                         GLOBAL const u32 *bins, size_t count, GLOBAL const u16 *table) {
+    deal_cards(worker, hand, (Cards){.items = items}, false, bins, count, table);
+}
+
+FUNCTION void deal_keys(const Worker *worker, GLOBAL Hand *hand, GLOBAL const StoredKey *keys,
+                        u64 index, GLOBAL const u32 *bins, size_t count, GLOBAL const u16 *table) {
+    deal_cards(worker, hand, (Cards){.keys = keys, .index = index}, true, bins, count, table);
 }
 
 INLINE void prefetch_chunk(GLOBAL const void *array, size_t size) {
@@ -154,19 +204,26 @@ FUNCTION void deal(const Worker *worker, Range range, u64 from, u64 to, GLOBAL c
     GLOBAL Code *codes = OWN(Code, worker, codes);
     GLOBAL u32 *bins = OWN(u32, worker, words);
     Scale scale = map->scale;
-    u32 first_bin = map->is_linear ? map->first_pile : 0;
+    u32 spread = map->spread, first_bin = map->is_linear ? map->first_pile : 0;
 
     for (u64 at = from; at < to; at += DEAL_ITEMS) {
         size_t count = MIN(to - at, (u64)DEAL_ITEMS);
         prefetch_chunk(keys_of(worker, range) + at, KEY_BYTES);
         if (!worker->job.index_bytes)
             prefetch_chunk(values_of(worker, range) + at * VALUE_BYTES, VALUE_BYTES);
-        GLOBAL const Item *items = view_items(worker, range, at, count, OWN(Item, worker, sorted));
+
         encode_inline(worker, range, at, count, codes);
         VECTOR_LOOP
         for (size_t i = 0; i < count; i++)
-            bins[i] = first_bin + scaled(codes[i], scale);
-        deal_chunk(worker, hand, items, bins, count, map->is_linear ? 0 : map->pile_of_bin);
+            bins[i] = first_bin + bin_of(codes[i], scale, spread);
+        GLOBAL const u16 *table = map->is_linear ? 0 : map->table;
+        if (MAY_BE_INDEX && worker->job.index_bytes && range.source == FROM_INPUT)
+            deal_keys(worker, hand, keys_of(worker, range) + at, range.begin - range.origin + at,
+                      bins, count, table);
+        else
+            deal_items(worker, hand,
+                       view_items(worker, range, at, count, OWN(Item, worker, sorted)), bins, count,
+                       table);
     }
 }
 

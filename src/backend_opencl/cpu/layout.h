@@ -6,11 +6,11 @@
 
 enum {
     /* One pass deals into this many piles. Their last cache lines must all stay in L2. */
-    MAX_PILES = 2048,
+    MAX_PILES = 2304,
     /* The fewest that part keys below, equal to and above a heavy one. */
     MIN_PILES = 4,
     /* Steps of the table that maps keys to piles. Its hot part must stay in L1. */
-    MAX_BINS = 16384,
+    MAX_BINS = 8192,
     /* Piles then vary by a third, which costs the networks almost nothing. */
     SAMPLES_A_PILE = 8,
     /* Ranges that all workers sort together in one round. */
@@ -32,6 +32,13 @@ enum {
 
 /* Piles grow by about 1 KiB: less is slow to read back, more crowds the cache while dealing. */
 #define BLOCK_ITEMS_FOR(item_bytes) ((item_bytes) <= 4 ? 256 : (item_bytes) <= 8 ? 128 : 64)
+
+/* Short slot numbers keep more of a hand in L1. The host sizes hands for the long ones. */
+#if defined(__OPENCL_VERSION__) && !defined(HUGE_POOL)
+typedef u32 PoolSlot;
+#else
+typedef u64 PoolSlot;
+#endif
 
 typedef enum Source { FROM_INPUT, FROM_OUTPUT, FROM_STAGE } Source;
 
@@ -59,8 +66,8 @@ typedef struct PileMap {
     u32 first_pile;
     u32 pile_count;
     u32 is_linear; /* the scale gives the pile, with no need for the table */
-    u32 unused;
-    u16 pile_of_bin[MAX_BINS];
+    u32 spread;    /* scaled codes times this are bins, or piles, times 2^SCALE_BITS */
+    u16 table[MAX_BINS];
 } PileMap;
 
 /* What one worker has dealt. It takes its own blocks in turn, and then blocks of the spill area. */
@@ -69,8 +76,8 @@ typedef struct Hand {
     u64 own_blocks;
     u64 spill_block;
     u64 used_blocks;
-    u64 cursor[MAX_PILES];   /* the pool's slot for the pile's next item */
-    u32 list[MAX_PILES + 2]; /* where each pile starts in the hand's list of blocks */
+    PoolSlot cursor[MAX_PILES]; /* the pool's slot for the pile's next item */
+    u32 list[MAX_PILES + 2];    /* where each pile starts in the hand's list of blocks */
 } Hand;
 
 /* What the workers tell each other between launches. */

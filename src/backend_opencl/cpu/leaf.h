@@ -62,15 +62,23 @@ INLINE void sort_bare(const Worker *worker, const Batch *batch) {
 }
 #endif
 
-/* The first word from `at` on that has the scaled code of the next one; else `end` or more. */
-INLINE u32 next_tie(GLOBAL const u32 *words, u32 at, u32 end, u32 position_mask) {
-    for (; at < end; at += LANES) {
-        Vector difference = load_unaligned(words + at) ^ load_unaligned(words + at + 1);
-        u32 lane = first_lane(difference <= position_mask);
-        if (lane < LANES)
-            return at + lane;
+/* Lists each vector in which some word has the scaled code of the next word: the vector's number
+ * above a bit for each such lane. It has no branch to mispredict. */
+INLINE u32 list_ties(GLOBAL const u32 *words, u32 count, u32 mask, GLOBAL u32 *ties) {
+    u32 listed = 0;
+    for (u32 at = 0; at < count; at += LANES) {
+        u32 lanes = bits_of((load_unaligned(words + at) ^ load_unaligned(words + at + 1)) <= mask);
+        ties[listed] = at / LANES << LANES | lanes;
+        listed += lanes != 0;
     }
-    return end;
+    return listed;
+}
+
+/* Most runs are pairs, and whether they swap is a toss-up, so this has no branch either. */
+INLINE void settle_pair(GLOBAL u32 *pair, GLOBAL const Code *codes, u32 mask) {
+    u32 swap = (pair[0] ^ pair[1]) * (codes[pair[0] & mask] > codes[pair[1] & mask]);
+    pair[0] ^= swap;
+    pair[1] ^= swap;
 }
 
 /* Orders a run of tied words by their full codes, unless it is long and out of order. */
@@ -89,22 +97,29 @@ INLINE bool settle_run(GLOBAL u32 *run, u32 count, GLOBAL const Code *codes, u32
 }
 
 /* A run that insertion would be slow on is parked, to be sorted again on a scale of its own. */
-FUNCTION void settle_ties(Worker *worker, const Batch *batch, u32 position_mask) {
-    GLOBAL u32 *words = OWN(u32, worker, words);
-    u32 count = (u32)batch->all.count, r = 0;
-    for (u32 at = 0; (at = next_tie(words, at, count, position_mask)) < count;) {
-        while (batch->starts[r + 1] <= at)
-            r++;
-        u32 end = at + 1;
-        while (end < batch->starts[r + 1] && (words[end] ^ words[at]) <= position_mask)
-            end++;
-        if (!settle_run(words + at, end - at, OWN(Code, worker, codes), position_mask)) {
-            Range run = part_of(batch->all, at, end - at);
-            run.origin += r * worker->job.row_length;
-            run.rows_an_item = 0;
-            park(worker, run);
+FUNCTION void settle_ties(Worker *worker, const Batch *batch, u32 mask) {
+    GLOBAL const Code *codes = OWN(Code, worker, codes);
+    GLOBAL u32 *words = OWN(u32, worker, words), *ties = OWN(u32, worker, slots);
+    u32 count = (u32)batch->all.count, listed = list_ties(words, count, mask, ties);
+    for (u32 i = 0, r = 0, end = 0; i < listed; i++) {
+        for (u32 lanes = ties[i] % (1 << LANES); lanes; lanes &= lanes - 1) {
+            u32 at = (ties[i] >> LANES) * LANES + bit_width(lanes & -lanes) - 1;
+            if (at < end || at >= count)
+                continue;
+            while (batch->starts[r + 1] <= at)
+                r++;
+            end = at + 1;
+            while (end < batch->starts[r + 1] && (words[end] ^ words[at]) <= mask)
+                end++;
+            if (end - at == 2) {
+                settle_pair(words + at, codes, mask);
+            } else if (!settle_run(words + at, end - at, codes, mask)) {
+                Range run = {.begin = batch->all.begin + at,
+                             .count = end - at,
+                             .origin = batch->all.origin + r * worker->job.row_length};
+                park(worker, run);
+            }
         }
-        at = end;
     }
 }
 

@@ -22,11 +22,20 @@ INLINE void exchange(Vector *low, Vector *high) {
     *high = MAX(a, b);
 }
 
-/* Interleaves the quads of two vectors, or else the lanes within each quad. */
-INLINE void zip(Vector *low, Vector *high, bool quads) {
+/* Interleaves two vectors in the way that parts their lanes by `bit` of the lane's number, once the
+ * higher bits have had their turn. Below bit 0, it brings all lanes home again. */
+INLINE void zip(Vector *low, Vector *high, int bit) {
     Vector a = *low, b = *high;
-    *low = quads ? PICK(a, b, LOW_QUADS) : PICK(a, b, LOW_IN_QUADS);
-    *high = quads ? PICK(a, b, HIGH_QUADS) : PICK(a, b, HIGH_IN_QUADS);
+    if (bit >= 2) {
+        *low = PICK(a, b, LOW_QUADS);
+        *high = PICK(a, b, HIGH_QUADS);
+    } else if (bit >= 0) {
+        *low = PICK(a, b, LOW_IN_QUADS);
+        *high = PICK(a, b, HIGH_IN_QUADS);
+    } else {
+        *low = PICK(a, b, LOW_LANES);
+        *high = PICK(a, b, HIGH_LANES);
+    }
 }
 
 /* The index of the `pair`-th vector in which `bit` is clear. */
@@ -40,7 +49,7 @@ INLINE void transpose(Vector *v) {
         UNROLL_FULLY
         for (int pair = 0; pair < LANES / 2; pair++) {
             int i = lower_of_pair(pair, bit);
-            zip(&v[i], &v[i + (1 << bit)], bit >= 2);
+            zip(&v[i], &v[i + (1 << bit)], bit);
         }
     }
 }
@@ -63,11 +72,12 @@ INLINE void sort_columns(Vector *v) {
 
 /* The first step of merging runs into groups of 2^bits vectors: each run meets the mirror image of
  * its neighbour. The upper halves keep their lanes reversed, which no later step minds. */
-INLINE void fold(Vector *v, int count, int bits) {
+INLINE void fold(Vector *v, int count, int bits, bool across_lanes) {
     UNROLL_FULLY
     for (int pair = 0; pair < count / 2; pair++) {
         int i = lower_of_pair(pair, bits - 1), j = i ^ ((1 << bits) - 1);
-        v[j] = PICK(v[j], v[j], BACKWARDS);
+        if (across_lanes)
+            v[j] = PICK(v[j], v[j], BACKWARDS);
         exchange(&v[i], &v[j]);
     }
 }
@@ -85,30 +95,29 @@ INLINE void merge_vectors(Vector *v, int count, int bits) {
     }
 }
 
-/* Sorts each of a square's bitonic vectors. Each zip parts the lanes by one more bit of their
- * number, and two last zips bring them home. */
+/* Sorts each of a square's bitonic vectors. */
 INLINE void merge_lanes(Vector *v) {
     UNROLL_FULLY
-    for (int bit = LANE_BITS - 1; bit >= -2; bit--) {
+    for (int bit = LANE_BITS - 1; bit >= -1; bit--) {
         UNROLL_FULLY
         for (int i = 0; i < LANES; i += 2) {
-            zip(&v[i], &v[i + 1], bit >= 2 || bit == -2);
+            zip(&v[i], &v[i + 1], bit);
             if (bit >= 0)
                 exchange(&v[i], &v[i + 1]);
         }
     }
 }
 
-INLINE void load_square(Vector *v, GLOBAL const Vector *square) {
+INLINE void load_vectors(Vector *v, GLOBAL const Vector *from, int stride) {
     UNROLL_FULLY
     for (int i = 0; i < LANES; i++)
-        v[i] = square[i];
+        v[i] = from[i * stride];
 }
 
-INLINE void store_square(GLOBAL Vector *square, const Vector *v) {
+INLINE void store_vectors(GLOBAL Vector *to, int stride, const Vector *v) {
     UNROLL_FULLY
     for (int i = 0; i < LANES; i++)
-        square[i] = v[i];
+        to[i * stride] = v[i];
 }
 
 /* ---- In memory ---- */
@@ -116,7 +125,7 @@ INLINE void store_square(GLOBAL Vector *square, const Vector *v) {
 /* Sorts each run of `run_words`, a power of two from LANES up. */
 FUNCTION void sort_square(GLOBAL Vector *square, u32 run_words, Errands *errands) {
     Vector v[LANES];
-    load_square(v, square);
+    load_vectors(v, square, 1);
     if (run_words < SQUARE_WORDS)
         transpose(v); /* a word must stay in its own run */
     run_errand(errands);
@@ -126,21 +135,59 @@ FUNCTION void sort_square(GLOBAL Vector *square, u32 run_words, Errands *errands
     UNROLL_FULLY
     for (int bits = 1; bits <= LANE_BITS; bits++) {
         if (run_words >= LANES << bits) {
-            fold(v, LANES, bits);
+            fold(v, LANES, bits, true);
             merge_vectors(v, LANES, bits - 1);
             merge_lanes(v);
             run_errand(errands);
         }
     }
-    store_square(square, v);
+    store_vectors(square, 1, v);
+}
+
+/* Leaves LANES squares sorted, at half the cost of sort_square(). The words in each lane are sorted
+ * as one long column, which takes no shuffles, and become a square in one transposition. Vector i
+ * of square s is row i * LANES + s of the columns. */
+FUNCTION void sort_tile(GLOBAL Vector *tile, Errands *errands) {
+    Vector v[LANES];
+    NO_UNROLL
+    for (int i = 0; i < LANES; i++) {
+        load_vectors(v, tile + i, LANES);
+        sort_columns(v);
+        store_vectors(tile + i, LANES, v);
+        run_errand(errands);
+    }
+    UNROLL_FULLY
+    for (int bits = 1; bits <= LANE_BITS; bits++) {
+        NO_UNROLL
+        for (int s = 0; s < LANES; s++) {
+            GLOBAL Vector *halves[2] = {tile + s * LANES, tile + (LANES - 1 - s) * LANES};
+            UNROLL_FULLY
+            for (int i = 0; i < LANES; i++)
+                v[i] = halves[i >> (bits - 1) & 1][i];
+            fold(v, LANES, bits, false);
+            merge_vectors(v, LANES, bits - 1);
+            UNROLL_FULLY
+            for (int i = 0; i < LANES; i++)
+                halves[i >> (bits - 1) & 1][i] = v[i];
+        }
+        NO_UNROLL
+        for (int i = 0; i < LANES; i++) {
+            load_vectors(v, tile + i, LANES);
+            merge_vectors(v, LANES, LANE_BITS);
+            if (bits == LANE_BITS)
+                transpose(v);
+            store_vectors(tile + i, LANES, v);
+            run_errand(errands);
+        }
+    }
 }
 
 FUNCTION void merge_square(GLOBAL Vector *square) {
     Vector v[LANES];
-    load_square(v, square);
+    load_vectors(v, square, 1);
     merge_vectors(v, LANES, LANE_BITS);
     merge_lanes(v);
-    store_square(square, v);
+    store_vectors(square, 1, v);
 }
 
 /* Merge steps in one sweep. Its 2^3 streams share a set of the L1 cache, which has 8 ways. */
@@ -167,7 +214,7 @@ INLINE void sweep(GLOBAL Vector *squares, u32 count, u32 first, u32 span_bits, i
             for (int s = 0; s < streams; s++)
                 v[s] = stream[s][folds && s >= streams / 2 ? LANES - 1 - i : i];
             if (folds)
-                fold(v, streams, bits);
+                fold(v, streams, bits, true);
             merge_vectors(v, streams, folds ? bits - 1 : bits);
             UNROLL_FULLY
             for (int s = 0; s < streams; s++)
@@ -197,16 +244,22 @@ FUNCTION void merge_halves(GLOBAL Vector *squares, u32 count, u32 first, u32 spa
 }
 
 /* Sorts each run of `run_words`, a power of two from LANES up; the last may be cut short. `words`
- * is aligned, and has room for three squares more. */
+ * is aligned, and has room for five squares more. */
 FUNCTION void sort_words(GLOBAL u32 *words, u32 word_count, u32 run_words, Errands *errands) {
     GLOBAL Vector *squares = (GLOBAL Vector *)words;
     u32 count = (word_count + SQUARE_WORDS - 1) / SQUARE_WORDS;
+    if (run_words >= LANES * SQUARE_WORDS && count % LANES >= LANES - 2)
+        count += LANES - count % LANES;
+    u32 tiled = run_words >= LANES * SQUARE_WORDS ? count / LANES * LANES : 0;
     u32 padded = (count + (word_count > SQUARE_WORDS && word_count % run_words)) * SQUARE_WORDS;
     for (u32 i = word_count; i < padded; i += LANES)
         store_unaligned(words + i, PADDING);
 
     for (u32 square = 0; square < count; square++) {
-        sort_square(squares + square * LANES, run_words, errands);
+        if (square >= tiled)
+            sort_square(squares + square * LANES, run_words, errands);
+        else if (square % LANES == 0)
+            sort_tile(squares + square * LANES, errands);
         for (u32 bits = 1; SQUARE_WORDS << bits <= run_words; bits++) {
             u32 first = square >> bits << bits, span = 1 << bits;
             if (square + 1 < MIN(first + span, count))

@@ -12,6 +12,8 @@ typedef int16 Truths;
 enum { LANE_BITS = 4 };
 #define FORWARDS 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
 #define BACKWARDS 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0
+#define LOW_LANES 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23
+#define HIGH_LANES 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31
 #define LOW_QUADS 0, 1, 2, 3, 16, 17, 18, 19, 4, 5, 6, 7, 20, 21, 22, 23
 #define HIGH_QUADS 8, 9, 10, 11, 24, 25, 26, 27, 12, 13, 14, 15, 28, 29, 30, 31
 #define LOW_IN_QUADS 0, 16, 1, 17, 4, 20, 5, 21, 8, 24, 9, 25, 12, 28, 13, 29
@@ -22,6 +24,8 @@ typedef int8 Truths;
 enum { LANE_BITS = 3 };
 #define FORWARDS 0, 1, 2, 3, 4, 5, 6, 7
 #define BACKWARDS 7, 6, 5, 4, 3, 2, 1, 0
+#define LOW_LANES 0, 8, 1, 9, 2, 10, 3, 11
+#define HIGH_LANES 4, 12, 5, 13, 6, 14, 7, 15
 #define LOW_QUADS 0, 1, 2, 3, 8, 9, 10, 11
 #define HIGH_QUADS 4, 5, 6, 7, 12, 13, 14, 15
 #define LOW_IN_QUADS 0, 8, 1, 9, 4, 12, 5, 13
@@ -57,19 +61,22 @@ INLINE void copy_vectors(GLOBAL void *to, GLOBAL const void *from, size_t bytes)
         store_unaligned((GLOBAL char *)to + at, load_unaligned((GLOBAL const char *)from + at));
 }
 
-/* The first lane that is true, or else LANES. */
-INLINE u32 first_lane(Truths truths) {
+/* Bit i is set if lane i is true. */
+INLINE u32 bits_of(Truths truths) {
 #if defined(CLANG_ON_X86) && VECTOR_BYTES == 64 && defined(__AVX512DQ__)
-    return __builtin_ctz(__builtin_ia32_cvtd2mask512(truths) | 1 << LANES);
+    return __builtin_ia32_cvtd2mask512(truths);
 #elif defined(CLANG_ON_X86) && VECTOR_BYTES == 32 && defined(__AVX__)
-    return __builtin_ctz(__builtin_ia32_movmskps256(as_float8(truths)) | 1 << LANES);
+    return __builtin_ia32_movmskps256(as_float8(truths));
 #else
-    Vector lanes = truths ? LANE_NUMBERS : (Vector)LANES;
-    u32 first = LANES;
+    union {
+        Vector vector;
+        u32 lanes[LANES];
+    } weights = {truths ? (Vector)1 << LANE_NUMBERS : (Vector)0};
+    u32 bits = 0;
     UNROLL_FULLY
     for (int lane = 0; lane < LANES; lane++)
-        first = MIN(first, ((const u32 *)&lanes)[lane]);
-    return first;
+        bits |= weights.lanes[lane];
+    return bits;
 #endif
 }
 
