@@ -18,8 +18,7 @@ ESCAPES = [f"\\{byte:03o}" for byte in range(256)]
 class Program(NamedTuple):
     name: str
     code: bytes
-    key_bytes: int = 0
-    value_bytes: int = 0
+    widths: tuple[str, ...] = ("0", "0", "0")  # of a key, a value and a position
 
 
 def inline_includes(path: Path, root: Path, read: set[Path], parents: tuple[Path, ...]) -> str:
@@ -50,7 +49,7 @@ def write_table(output: Path, table: str, programs: list[Program]) -> None:
         lines.append(f"static _Alignas(16) const char code_{index}[] =\n{c_string(program.code)};")
     lines.append(f"const EmbeddedProgram {table}[] = {{")
     for index, program in enumerate(programs):
-        widths = f"{program.key_bytes}, {program.value_bytes}"
+        widths = ", ".join(program.widths)
         lines.append(f'    {{"{program.name}", {widths}, code_{index}}},')
     lines.append("    {0},\n};\n")
     output.write_text("\n".join(lines), encoding="utf-8")
@@ -76,8 +75,8 @@ def embed_sources(output: Path, depfile: Path, root: Path, *paths: Path) -> None
 def embed_fatbins(output: Path, *paths: Path) -> None:
     programs = []
     for path in paths:
-        name, key_bytes, value_bytes = path.stem.rsplit("-", 2)
-        programs.append(Program(name, path.read_bytes(), int(key_bytes), int(value_bytes)))
+        name, *widths = path.stem.rsplit("-", 3)
+        programs.append(Program(name, path.read_bytes(), tuple(widths)))
     write_table(output, "us_cuda_programs", programs)
 
 

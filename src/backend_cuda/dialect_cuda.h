@@ -2,9 +2,8 @@
 #ifndef UNISORT_BACKEND_CUDA_DIALECT_H
 #define UNISORT_BACKEND_CUDA_DIALECT_H
 
-/* Group sizes are chosen at run time, so a kernel states the registers that it may use. */
 #define KERNEL_WITH_REGISTERS(count) extern "C" __global__ __maxnreg__(count)
-#define KERNEL KERNEL_WITH_REGISTERS(64) /* all that a group of 1,024 leaves each work-item */
+#define KERNEL KERNEL_WITH_REGISTERS(USUAL_REGISTERS)
 #define INLINE static __device__ __forceinline__
 #define GLOBAL
 #define LOCAL

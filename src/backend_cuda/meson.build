@@ -37,9 +37,9 @@ assert(cuda_archs.length() > 0, 'nvcc_archs names no chip that this nvcc knows')
 cuda_gencode += '-gencode=arch=compute_@0@,code=compute_@0@'.format(ptx_arch)
 
 fatbins = []
-foreach program, width_pairs : gpu_programs
-  foreach widths : width_pairs
-    variant = '@0@-@1@-@2@'.format(program, widths[0], widths[1])
+foreach program, variants : gpu_programs
+  foreach widths : variants
+    variant = '@0@-@1@-@2@-@3@'.format(program, widths[0], widths[1], widths[2])
     fatbins += custom_target(variant,
       input: '..' / 'kernels' / program + '.cl',
       output: variant + '.fatbin',
@@ -47,7 +47,7 @@ foreach program, width_pairs : gpu_programs
       command: [
         nvcc, '-x', 'cu', '-fatbin', '-Xfatbin=-compress-all', cuda_gencode, '-I', source_root,
         '-DKEY_BYTES=@0@'.format(widths[0]), '-DVALUE_BYTES=@0@'.format(widths[1]),
-        '-DVECTOR_BYTES=0', '-DLANE_OPS=1',
+        '-DPOSITION_BYTES=@0@'.format(widths[2]), '-DVECTOR_BYTES=0', '-DLANE_OPS=1',
         '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@',
       ],
     )

@@ -16,7 +16,7 @@ typedef struct CuKernel {
 static unisort_status load_module(const KernelId *id, CUmodule *module) {
     for (const EmbeddedProgram *program = us_cuda_programs; program->name; program++) {
         if (program->key_bytes == id->key_bytes && program->value_bytes == id->value_bytes &&
-            strcmp(program->name, id->program) == 0)
+            program->position_bytes == id->position_bytes && strcmp(program->name, id->program) == 0)
             return us_cu_check(us_cu.ModuleLoadData(module, program->code), "cuModuleLoadData");
     }
     return US_FAIL(UNISORT_ERROR_UNSUPPORTED,

@@ -7,6 +7,7 @@
 #include "backend_opencl/opencl.h"
 #include "backend_opencl/signals.h"
 #include "core/embedded.h"
+#include "kernels/registers.h"
 #include "core/error.h"
 #include "core/planner.h"
 
@@ -33,10 +34,14 @@ static unisort_status report_build_log(const ClDevice *device, cl_program progra
 
 unisort_status us_cl_build(const ClDevice *device, const char *source, const char *defines,
                            cl_program *program) {
-    /* 64 registers are what each of 1,024 work-items can have. */
-    char options[2 * MAX_OPTION_CHARS];
-    snprintf(options, sizeof options, "-cl-std=CL1.2 -w -DNVIDIA_ARCH=%u%s %s", device->nvidia_arch,
-             device->nvidia_arch ? (strstr(source, "WITH_REGISTERS(TILE_REGISTERS)") ? " -cl-nv-maxrregcount=80" : " -cl-nv-maxrregcount=64") : "", defines);
+    char nvidia[MAX_OPTION_CHARS] = "", options[3 * MAX_OPTION_CHARS];
+    if (device->nvidia_arch) {
+        /* CUDA reads the registers off each kernel; here they are an option of the program. */
+        bool has_tile_kernel = strstr(source, "KERNEL_WITH_REGISTERS(TILE_REGISTERS)") != NULL;
+        snprintf(nvidia, sizeof nvidia, "-DNVIDIA_ARCH=%u -cl-nv-maxrregcount=%d", device->nvidia_arch,
+                 has_tile_kernel ? TILE_REGISTERS : USUAL_REGISTERS);
+    }
+    snprintf(options, sizeof options, "-cl-std=CL1.2 -w %s %s", nvidia, defines);
 
     cl_int error;
     *program = us_cl.CreateProgramWithSource(device->context, 1, &source, NULL, &error);
@@ -67,8 +72,7 @@ static unisort_status build_embedded(const ClDevice *device, const KernelId *id,
     bool is_emulated = device->base.caps.is_cpu && id->vector_bytes == 0;
     char defines[MAX_OPTION_CHARS];
     snprintf(defines, sizeof defines,
-             "-DKEY_BYTES=%u -DVALUE_BYTES=%u -DVECTOR_BYTES=%u -DLANE_OPS=%d%s", id->key_bytes,
-             id->value_bytes, id->vector_bytes, id->lane_ops,
+             "-DKEY_BYTES=%u -DVALUE_BYTES=%u -DPOSITION_BYTES=%u -DVECTOR_BYTES=%u -DLANE_OPS=%d%s", id->key_bytes, id->value_bytes, id->position_bytes, id->vector_bytes, id->lane_ops,
              is_emulated ? " -cl-opt-disable" : "");
     return us_cl_build(device, embedded->code, defines, program);
 }

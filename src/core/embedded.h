@@ -8,6 +8,7 @@ typedef struct EmbeddedProgram {
     const char *name;
     uint8_t key_bytes; /* what a fatbin was compiled for; source text serves all widths */
     uint8_t value_bytes;
+    uint8_t position_bytes;
     const char *code;
 } EmbeddedProgram;
 

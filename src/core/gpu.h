@@ -11,9 +11,9 @@ typedef struct GpuSort {
     Schedule *schedule;
     const Job *job;
     const Capabilities *caps;
-    uint32_t carried_bytes;  /* the kernels' VALUE_BYTES */
-    uint32_t position_bytes; /* the VALUE_BYTES of kernels that carry nothing but must be stable */
-    SortParams params;       /* the fields that are the same in every launch */
+    uint32_t carried_bytes; /* the kernels' VALUE_BYTES */
+    uint32_t position_bytes;
+    SortParams params; /* the fields that are the same in every launch */
 } GpuSort;
 
 /* Ranges of one length class. For segments the numbers are upper bounds. */
@@ -28,9 +28,6 @@ typedef struct ItemPlaces {
     Place values;
 } ItemPlaces;
 
-/* Two such groups share a compute unit: one computes while the other waits for memory. */
-enum { GROUP_THREADS = 512 };
-
 typedef struct Tiling {
     uint32_t threads;
     uint32_t max_buckets;
@@ -38,12 +35,10 @@ typedef struct Tiling {
 
 /* One launch of a sorting kernel. */
 typedef struct SortLaunch {
-    const char *program;
-    const char *entry;
-    uint32_t carried_bytes;
+    KernelId kernel;
     uint64_t groups;
     uint32_t threads;
-    Layout layout;
+    uint32_t local_bytes;
     ItemPlaces in;
     ItemPlaces out;
 } SortLaunch;
@@ -52,7 +47,10 @@ typedef struct SortLaunch {
 bool us_gpu_carries(const Job *job, const Capabilities *caps);
 
 GpuSort us_gpu_sort(Schedule *schedule, const Job *job, const Capabilities *caps);
+KernelId us_gpu_kernel(const GpuSort *sort, const char *program, const char *entry);
 void us_gpu_launch(const GpuSort *sort, const SortLaunch *launch, const SortParams *params);
+
+uint32_t us_gpu_largest_group(const Capabilities *caps);
 
 /* The largest group, up to `threads`, whose on-chip sort fits `local_bytes`. */
 uint32_t us_gpu_sort_threads(const GpuSort *sort, uint32_t carried_bytes, bool holds_values,
@@ -63,14 +61,14 @@ uint32_t us_gpu_sample_threads(const GpuSort *sort);
 /* The longest range that one group can sort. */
 uint32_t us_gpu_chip_limit(const GpuSort *sort);
 
-/* What a group may use if it is to leave room for a second, where there is plenty. */
-uint32_t us_gpu_shared_bytes(const Capabilities *caps);
+/* The local memory of each of `groups` that share a compute unit. */
+uint32_t us_gpu_shared_bytes(const Capabilities *caps, uint32_t groups);
 
 /* The most buckets, a power of two, that leave a tile with runs of a useful length. */
 Tiling us_gpu_tiling(const GpuSort *sort);
 uint32_t us_gpu_tile_length(const GpuSort *sort, uint32_t threads);
 uint32_t us_gpu_cells(uint32_t buckets);
-Layout us_gpu_tile_layout(const GpuSort *sort, uint32_t threads, uint32_t buckets, uint32_t cells);
+uint32_t us_gpu_tile_bytes(const GpuSort *sort, uint32_t threads, uint32_t buckets, uint32_t cells);
 
 /* How many groups ahead a group of `items` prefetches. */
 uint32_t us_gpu_lookahead(const GpuSort *sort, uint32_t items);

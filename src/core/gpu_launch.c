@@ -2,14 +2,16 @@
 #include "core/gpu.h"
 
 enum {
+    KIB = 1024,
     /* The kernels' least needs: two teams, and their keys and values at the widest. */
     MIN_GROUP_SIZE = 2 * LANES,
     MIN_LOCAL_BYTES = 24 * 1024,
 
     NETWORK_THREADS = 128, /* small groups wait least at their barriers */
     SWEEP_THREADS = 256,
-    SHORTEST_RUN = 12,   /* items of one bucket in one tile, on average; fewer waste lines */
-    CELLS_A_BUCKET = 16, /* on even keys, buckets can then end where cells do */
+    SAMPLE_THREADS = 512, /* more samples cost as much as their evener buckets save */
+    SHORTEST_RUN = 12,    /* items of one bucket in one tile, on average; fewer waste lines */
+
     /* Enough groups to even out the load. Lists are often far shorter than their bound, and
      * groups with no work still cost time. */
     GROUPS_A_UNIT = 32
@@ -50,14 +52,22 @@ GpuSort us_gpu_sort(Schedule *schedule, const Job *job, const Capabilities *caps
     return sort;
 }
 
+KernelId us_gpu_kernel(const GpuSort *sort, const char *program, const char *entry) {
+    return (KernelId){program,
+                      entry,
+                      .key_bytes = (uint8_t)sort->job->key_bytes,
+                      .value_bytes = (uint8_t)sort->carried_bytes,
+                      .position_bytes = (uint8_t)sort->position_bytes,
+                      .lane_ops = sort->caps->has_lane_ops};
+}
+
 void us_gpu_launch(const GpuSort *sort, const SortLaunch *launch, const SortParams *params) {
     Place workspace = {sort->schedule->workspace_bytes > 0 ? SLOT_WORKSPACE : SLOT_NONE, 0};
     Step step = {
-        .kernel = {launch->program, launch->entry, (uint8_t)sort->job->key_bytes,
-                   (uint8_t)launch->carried_bytes, 0, sort->caps->has_lane_ops},
+        .kernel = launch->kernel,
         .groups = (uint32_t)us_min(launch->groups, INT32_MAX),
         .group_size = launch->threads,
-        .local_bytes = launch->layout.bytes,
+        .local_bytes = launch->local_bytes,
         .seeded = params->to.tile_length != 0,
         .place_count = 6,
         .places = {launch->in.keys, launch->in.values, launch->out.keys, launch->out.values,
@@ -74,10 +84,13 @@ Step us_gpu_sweep(const Capabilities *caps, KernelId kernel, uint64_t items) {
     return (Step){.kernel = kernel, .groups = (uint32_t)groups, .group_size = threads};
 }
 
+uint32_t us_gpu_largest_group(const Capabilities *caps) {
+    return (uint32_t)us_min(caps->max_group_size, MAX_GROUP_SIZE) / LANES * LANES;
+}
+
 uint32_t us_gpu_sort_threads(const GpuSort *sort, uint32_t carried_bytes, bool holds_values,
                              uint32_t threads, uint32_t local_bytes) {
-    threads = (uint32_t)us_min(us_min(threads, MAX_GROUP_SIZE), sort->caps->max_group_size) /
-              LANES * LANES;
+    threads = (uint32_t)us_min(threads / LANES * LANES, us_gpu_largest_group(sort->caps));
     while (threads > LANES && sort_layout(threads, sort->job->key_bytes, carried_bytes,
                                           sort->caps->has_lane_ops, holds_values)
                                       .bytes > local_bytes)
@@ -87,7 +100,7 @@ uint32_t us_gpu_sort_threads(const GpuSort *sort, uint32_t carried_bytes, bool h
 
 uint32_t us_gpu_sample_threads(const GpuSort *sort) {
     return us_gpu_sort_threads(sort, sort->position_bytes, sort->position_bytes == 8,
-                               KNOB("K_SAMPLE", GROUP_THREADS), sort->caps->local_bytes);
+                               KNOB("K_SAMPLE", SAMPLE_THREADS), sort->caps->local_bytes);
 }
 
 uint32_t us_gpu_chip_limit(const GpuSort *sort) {
@@ -96,9 +109,13 @@ uint32_t us_gpu_chip_limit(const GpuSort *sort) {
                                       sort->caps->local_bytes);
 }
 
-uint32_t us_gpu_shared_bytes(const Capabilities *caps) {
-    return caps->local_bytes > 128 * 1024 ? caps->local_bytes / 2 - KNOB("K_SP", 17) * 1024
-                                          : caps->local_bytes;
+uint32_t us_gpu_shared_bytes(const Capabilities *caps, uint32_t groups) {
+    /* A limit this low is that of one group, and a compute unit has several times as much. */
+    if (caps->local_bytes <= 48 * KIB)
+        return caps->local_bytes;
+    /* Loads in flight need the cache that shares this memory, and the driver takes 1 KiB a group.
+     */
+    return caps->local_bytes * 6 / 7 / groups - KIB;
 }
 
 uint32_t us_gpu_tile_length(const GpuSort *sort, uint32_t threads) {
@@ -106,25 +123,26 @@ uint32_t us_gpu_tile_length(const GpuSort *sort, uint32_t threads) {
 }
 
 uint32_t us_gpu_cells(uint32_t buckets) {
-    return (uint32_t)us_power_of_two_from((uint64_t)buckets * KNOB("K_CELLS", CELLS_A_BUCKET));
+    return (uint32_t)us_power_of_two_from((uint64_t)buckets * CELLS_A_BUCKET);
 }
 
-Layout us_gpu_tile_layout(const GpuSort *sort, uint32_t threads, uint32_t buckets, uint32_t cells) {
+uint32_t us_gpu_tile_bytes(const GpuSort *sort, uint32_t threads, uint32_t buckets,
+                           uint32_t cells) {
     return partition_layout(threads, sort->job->key_bytes, sort->carried_bytes,
-                            sort->caps->has_lane_ops, buckets, cells);
+                            sort->caps->has_lane_ops, buckets, cells)
+        .bytes;
 }
 
 Tiling us_gpu_tiling(const GpuSort *sort) {
     const Capabilities *caps = sort->caps;
-    uint32_t local_bytes = us_gpu_shared_bytes(caps);
+    uint32_t local_bytes = us_gpu_shared_bytes(caps, caps->local_bytes > 64 * KIB ? 2 : 1);
     /* The sampler too needs a work-item for each bucket. */
     uint32_t sampler = us_gpu_sample_threads(sort);
     uint32_t limit = caps->bucket_limit ? (uint32_t)us_max(caps->bucket_limit, 4) : MAX_BUCKETS;
     for (uint32_t buckets = MAX_BUCKETS;; buckets /= 2) {
         uint32_t threads = (uint32_t)us_min(TILE_THREADS, caps->max_group_size) / LANES * LANES;
         while (threads > LANES &&
-               us_gpu_tile_layout(sort, threads, buckets, us_gpu_cells(buckets)).bytes >
-                   local_bytes)
+               us_gpu_tile_bytes(sort, threads, buckets, us_gpu_cells(buckets)) > local_bytes)
             threads -= LANES;
         if (buckets <= us_min(limit, us_min(threads, sampler)) &&
             us_gpu_tile_length(sort, threads) >= buckets * SHORTEST_RUN)
@@ -151,27 +169,27 @@ void us_gpu_sort_on_chip(const GpuSort *sort, const RangeSet *set) {
     const Capabilities *caps = sort->caps;
     SortParams params = sort->params;
     params.ranges = set->ranges;
-    SortLaunch launch = {.carried_bytes = sort->carried_bytes,
-                         .in = {job->keys_in, job->values_in},
+    SortLaunch launch = {.in = {job->keys_in, job->values_in},
                          .out = {job->keys_out, job->values_out}};
     if (set->longest <= NETWORK_LIMIT) {
         params.capacity = (uint32_t)us_power_of_two_from(us_max(set->longest, HELD));
         params.capacity_bits = (uint32_t)__builtin_ctz(params.capacity);
-        launch.program = "network_sort";
-        launch.entry = "sort_short_ranges";
+        launch.kernel = us_gpu_kernel(sort, "network_sort", "sort_short_ranges");
         launch.threads =
             caps->max_group_size >= NETWORK_THREADS && caps->local_bytes > MIN_LOCAL_BYTES + 4096
                 ? KNOB("K_NET", NETWORK_THREADS)
                 : MIN_GROUP_SIZE;
-        launch.layout =
-            network_layout(launch.threads, job->key_bytes, sort->carried_bytes, caps->has_lane_ops);
+        launch.local_bytes =
+            network_layout(launch.threads, job->key_bytes, sort->carried_bytes, caps->has_lane_ops)
+                .bytes;
         launch.groups = us_div_up(set->count, launch.threads * HELD / params.capacity);
     } else {
-        launch.program = "range_sort";
-        launch.entry = "sort_ranges";
+        launch.kernel =
+            us_gpu_kernel(sort, "range_sort", job->segment_count ? "sort_segments" : "sort_rows");
         launch.threads = (uint32_t)us_round_up(us_div_up(set->longest, HELD), LANES);
-        launch.layout = sort_layout(launch.threads, job->key_bytes, sort->carried_bytes,
-                                    caps->has_lane_ops, job->payload == PAYLOAD_VALUES);
+        launch.local_bytes = sort_layout(launch.threads, job->key_bytes, sort->carried_bytes,
+                                         caps->has_lane_ops, job->payload == PAYLOAD_VALUES)
+                                 .bytes;
         launch.groups = set->count;
         params.lookahead = job->segment_count ? 0 : us_gpu_lookahead(sort, (uint32_t)set->longest);
     }

@@ -1,197 +1,210 @@
 /* Plans ranges that are too long for one group. Each level samples every range and partitions its
  * tiles; the buckets are the next level's ranges, and those of the last are sorted on chip. Items
- * alternate between the output and a spare copy, so that the last level leaves them in the spare.
- */
+ * alternate between the output and a spare copy, so the last level leaves them in the spare. */
 #include <math.h>
 
 #include "core/gpu.h"
 
 enum {
-    MAX_OVERSAMPLING = 128, /* buckets are then within 9% of their aim, as one deviation */
-    QUICK_OVERSAMPLING = 32
+    /* Samples a bucket. Its length strays from the aim by the root of their inverse. */
+    FINE_OVERSAMPLING = 128,
+    QUICK_OVERSAMPLING = 32, /* where lengths matter little, or the sampler's own time does */
+    /* Below this many tiles, neighbouring buckets stay in cache without being interleaved. */
+    TILES_TO_INTERLEAVE = 6000
 };
+
+/* Deviations of room between a last bucket's aim and the chip's capacity. Among many buckets, 1 in
+ * 50 may overflow at little cost. Among few, a single one would hold up the whole sort. */
+static const double room_among_many = 2.3, room_among_few = 4.5;
 
 typedef struct Geometry {
     Tiling tiling;
-    uint32_t sample_threads; /* at most */
     uint32_t finish_threads;
-    uint32_t large_threads;
-    bool few;
-    uint32_t oversampling;  /* at most */
+    bool few_buckets; /* they are all sorted at about the same time */
+    uint32_t oversampling;
     uint64_t bucket_length; /* of the last level */
     uint32_t levels;
     uint32_t fanout; /* of the levels after the first */
 } Geometry;
 
-/* Aims buckets so far below the chip's capacity that few overflow, and finds the fewest levels that
- * make enough of them. With few buckets, a single overflow would hold up the whole sort. */
-static void size_levels(const GpuSort *sort, const RangeSet *set, Geometry *geometry) {
-    uint32_t capacity = geometry->finish_threads * HELD;
-    bool few = sort->job->count / capacity < 2ULL * sort->caps->compute_units;
-    geometry->few = few;
-    geometry->oversampling =
-        few ? KNOB("K_QOS", QUICK_OVERSAMPLING) : KNOB("K_OS", MAX_OVERSAMPLING);
-    double samples = fmin(geometry->oversampling,
-                          geometry->sample_threads * HELD / (0.7 * geometry->tiling.max_buckets));
-    double deviations = few ? KNOB("K_QZ", 45) / 10.0 : KNOB("K_Z", 23) / 10.0;
-    geometry->bucket_length = (uint64_t)(capacity / (1 + deviations / sqrt(samples)));
-    if (sort->caps->sample_limit != 0)
-        geometry->oversampling = (uint32_t)us_min(geometry->oversampling, sort->caps->sample_limit);
-
-    /* Later levels keep buckets in hand for ranges that come out long. */
-    uint32_t widest = geometry->tiling.max_buckets * 3 / 4;
-    uint64_t buckets = us_div_up(set->longest, geometry->bucket_length);
-    geometry->levels = 1;
-    for (uint64_t reach = geometry->tiling.max_buckets; reach < buckets; reach *= widest)
-        geometry->levels++;
-    geometry->fanout = (uint32_t)fmin(widest, ceil(pow((double)buckets, 1.0 / geometry->levels)));
+static uint32_t finish_threads(const GpuSort *sort, uint32_t most, uint32_t local_bytes) {
+    return us_gpu_sort_threads(sort, sort->carried_bytes, sort->job->payload != PAYLOAD_NONE, most,
+                               local_bytes);
 }
 
+static uint32_t largest_finish(const GpuSort *sort) {
+    return finish_threads(sort, MAX_GROUP_SIZE, sort->caps->local_bytes);
+}
+
+/* The fewest levels that make buckets short enough for groups of `threads`. */
+static Geometry geometry_for(const GpuSort *sort, const RangeSet *set, uint32_t threads) {
+    Geometry geometry = {.tiling = us_gpu_tiling(sort), .finish_threads = threads};
+    uint32_t capacity = threads * HELD, max_buckets = geometry.tiling.max_buckets;
+    geometry.few_buckets = sort->job->count / capacity <
+                           (uint64_t)sort->caps->compute_units * MAX_GROUP_SIZE / threads;
+    geometry.oversampling =
+        geometry.few_buckets ? KNOB("K_QOS", QUICK_OVERSAMPLING) : KNOB("K_OS", FINE_OVERSAMPLING);
+
+    /* Later levels keep a quarter of their buckets in hand for ranges that come out long. */
+    uint32_t widest = max_buckets * 3 / 4;
+    double samples =
+        fmin(geometry.oversampling, (double)us_gpu_sample_threads(sort) * HELD / widest);
+    double room = geometry.few_buckets ? room_among_few : KNOB("K_Z", room_among_many * 10) / 10.0;
+    geometry.bucket_length = (uint64_t)(capacity / (1 + room / sqrt(samples)));
+    if (sort->caps->sample_limit != 0)
+        geometry.oversampling = (uint32_t)us_min(geometry.oversampling, sort->caps->sample_limit);
+
+    uint64_t buckets = us_div_up(set->longest, geometry.bucket_length);
+    geometry.levels = 1;
+    for (uint64_t reach = max_buckets; reach < buckets; reach *= widest)
+        geometry.levels++;
+    geometry.fanout = (uint32_t)fmin(widest, ceil(pow((double)buckets, 1.0 / geometry.levels)));
+    return geometry;
+}
+
+/* Small groups finish fastest, since several share a compute unit and one computes while another
+ * waits. Larger ones are taken to save a level, or samples where the sampler works alone. */
 static Geometry choose_geometry(const GpuSort *sort, const RangeSet *set) {
     const Capabilities *caps = sort->caps;
-    bool has_values = sort->job->payload != PAYLOAD_NONE;
-    Geometry usual = {0};
-    usual.sample_threads = us_gpu_sample_threads(sort);
-    usual.tiling = us_gpu_tiling(sort);
-    Geometry roomy = usual;
-    usual.finish_threads =
-        us_gpu_sort_threads(sort, sort->carried_bytes, has_values, KNOB("K_FIN", GROUP_THREADS),
-                            KNOB("K_FIN", 0) > 512 ? caps->local_bytes : us_gpu_shared_bytes(caps));
-    roomy.finish_threads =
-        us_gpu_sort_threads(sort, sort->carried_bytes, has_values, UINT32_MAX, caps->local_bytes);
-    usual.large_threads = roomy.large_threads = roomy.finish_threads;
-    size_levels(sort, set, &usual);
-    size_levels(sort, set, &roomy);
-    return roomy.levels < usual.levels && KNOB("K_ROOMY", 1) ? roomy : usual;
+    Geometry best = geometry_for(sort, set, largest_finish(sort));
+    for (uint32_t sharing = 2; sharing <= KNOB("K_SHARE", 4); sharing++) {
+        uint32_t threads =
+            finish_threads(sort, MAX_GROUP_SIZE / sharing, us_gpu_shared_bytes(caps, sharing));
+        Geometry smaller = geometry_for(sort, set, threads);
+        bool samples_more = smaller.levels == 1 &&
+                            set->longest / smaller.bucket_length > KNOB("K_MB", 128) &&
+                            set->count == 1;
+        if (smaller.levels > best.levels || samples_more)
+            break;
+        best = smaller;
+    }
+    return best;
 }
 
 static uint64_t reserve_at(const GpuSort *sort, uint64_t count, uint64_t bytes_each) {
     return us_reserve(sort->schedule, count * bytes_each).offset;
 }
 
-/* Sizes level `depth` for at most `cuts` ranges, and returns the most buckets that it can make. */
-static uint64_t make_level(const GpuSort *sort, const RangeSet *set, const Geometry *geometry,
-                           uint32_t depth, uint64_t cuts, Level *level) {
-    level->bucket_length = geometry->bucket_length;
-    for (uint32_t later = depth + 1; later < geometry->levels; later++)
-        level->bucket_length *= geometry->fanout;
+/* Sizes level `depth` for at most `cuts` ranges. */
+static Level size_level(const GpuSort *sort, const RangeSet *set, const Geometry *geometry,
+                        uint32_t depth, uint64_t cuts) {
+    Level level = {.bucket_length = geometry->bucket_length,
+                   .oversampling = geometry->oversampling};
+    for (uint32_t later = depth + 1; later < geometry->levels; later++) {
+        level.bucket_length *= geometry->fanout;
+        level.oversampling = (uint32_t)us_min(level.oversampling, QUICK_OVERSAMPLING);
+    }
     uint64_t wanted =
-        depth == 0 ? us_div_up(set->longest, level->bucket_length) : geometry->fanout * 3 / 2 + 1;
-    level->max_buckets = (uint32_t)us_min(wanted, geometry->tiling.max_buckets);
-    level->cells = us_gpu_cells(level->max_buckets);
-    level->oversampling =
-        depth + 1 == geometry->levels
-            ? geometry->oversampling
-            : (uint32_t)us_min(geometry->oversampling, KNOB("K_IOS", QUICK_OVERSAMPLING));
-    level->tile_length = us_gpu_tile_length(sort, geometry->tiling.threads);
-
-    bool of_rows = depth == 0 && set->ranges.row_length != 0;
-    uint64_t count = sort->job->count;
-    uint64_t tiles = of_rows ? cuts * us_div_up(set->longest, level->tile_length)
-                             : count / level->tile_length + cuts;
-    uint64_t buckets = us_min(cuts * level->max_buckets, count / level->bucket_length + cuts);
-    level->pitch = (uint32_t)tiles;
-    level->tiles_a_row = of_rows ? (uint32_t)(tiles / cuts) : 0;
-    level->cuts_at = reserve_at(sort, cuts, sizeof(Cut));
-    level->splitters_at = reserve_at(sort, cuts * level->max_buckets, sizeof(Splitter));
-    level->cells_at = reserve_at(sort, cuts, level->cells);
-    level->tiles_at = reserve_at(sort, of_rows ? 0 : tiles, sizeof(Tile));
-    level->ordered_tiles_at = depth > 0 && KNOB("K_IL", 1) && count > (1u << 25)
-                                  ? reserve_at(sort, tiles, sizeof(Tile))
-                                  : level->tiles_at;
-    level->table_at = reserve_at(sort, tiles * (level->max_buckets + 1), sizeof(u16));
-    level->buckets_at = reserve_at(sort, buckets, sizeof(Source));
-    return buckets;
+        depth == 0 ? us_div_up(set->longest, level.bucket_length) : geometry->fanout * 3 / 2 + 1;
+    level.max_buckets = (uint32_t)us_min(wanted, geometry->tiling.max_buckets);
+    level.max_cells = us_gpu_cells(level.max_buckets);
+    level.tile_length = us_gpu_tile_length(sort, geometry->tiling.threads);
+    if (depth == 0 && set->ranges.row_length != 0)
+        level.tiles_a_row = (uint32_t)us_div_up(set->longest, level.tile_length);
+    level.pitch = (uint32_t)(level.tiles_a_row ? cuts * level.tiles_a_row
+                                               : sort->job->count / level.tile_length + cuts);
+    return level;
 }
 
-static void add_sampling(const GpuSort *sort, const Geometry *geometry, SortParams params,
-                         uint64_t cuts, ItemPlaces in) {
+static uint64_t most_buckets(const GpuSort *sort, const Level *level, uint64_t cuts) {
+    return us_min(cuts * level->max_buckets, sort->job->count / level->bucket_length + cuts);
+}
+
+static void add_sampling(const GpuSort *sort, SortParams params, uint64_t cuts, ItemPlaces in) {
     uint32_t samples = params.to.max_buckets * params.to.oversampling;
     uint64_t threads = us_round_up(us_max(us_div_up(samples, HELD), params.to.max_buckets), LANES);
-    SortLaunch launch = {"sample", "sample_ranges", sort->position_bytes, cuts, .in = in};
-    launch.threads = (uint32_t)us_min(threads, geometry->sample_threads);
-    launch.layout = sample_layout(launch.threads, sort->job->key_bytes, sort->position_bytes,
-                                  sort->caps->has_lane_ops);
+    SortLaunch launch = {us_gpu_kernel(sort, "sample", "sample_ranges"), cuts, .in = in};
+    launch.kernel.value_bytes = launch.kernel.position_bytes;
+    launch.threads = (uint32_t)us_min(threads, us_gpu_sample_threads(sort));
+    launch.local_bytes = sample_layout(launch.threads, sort->job->key_bytes, sort->position_bytes,
+                                       sort->caps->has_lane_ops)
+                             .bytes;
     bool reads_codes = sort->carried_bytes == 0 && params.from.tile_length != 0;
     if (reads_codes)
         params.order = (KeyOrder){.ceiling = UINT64_MAX, .mask = UINT64_MAX};
     us_gpu_launch(sort, &launch, &params);
 }
 
-static void add_interleaving(const GpuSort *sort, const Geometry *geometry,
-                             const SortParams *params, uint64_t cuts) {
-    /* It never sees an item, so one variant serves all. */
-    Job any = *sort->job;
-    any.key_bytes = 4;
-    GpuSort of_any = *sort;
-    of_any.job = &any;
-    SortLaunch launch = {"interleave",
-                         "interleave_tiles",
-                         8,
-                         us_div_up(cuts, INTERLEAVED),
-                         geometry->large_threads,
-                         .layout = {.bytes = (2 * INTERLEAVED + 1) * sizeof(u32)}};
-    us_gpu_launch(&of_any, &launch, params);
-}
-
-static void add_partition(const GpuSort *sort, const Geometry *geometry, const SortParams *params,
-                          ItemPlaces in, ItemPlaces out) {
-    SortLaunch launch = {"partition",
-                         "partition_tiles",
-                         sort->carried_bytes,
-                         params->to.pitch,
-                         geometry->tiling.threads,
-                         us_gpu_tile_layout(sort, geometry->tiling.threads, params->to.max_buckets,
-                                            params->to.cells),
-                         in,
-                         out};
+static void add_interleaving(const GpuSort *sort, const SortParams *params, uint64_t cuts) {
+    /* It never sees an item, so the widest variant serves all. */
+    KernelId kernel = {"interleave",     "interleave_tiles",  .key_bytes = 8,
+                       .value_bytes = 8, .position_bytes = 8, .lane_ops = sort->caps->has_lane_ops};
+    SortLaunch launch = {kernel, us_div_up(cuts, INTERLEAVED), us_gpu_largest_group(sort->caps),
+                         .local_bytes = (2 * INTERLEAVED + 1) * sizeof(u32)};
     us_gpu_launch(sort, &launch, params);
 }
 
-static Layout finish_layout(const GpuSort *sort, uint32_t threads) {
-    return sort_layout(threads, sort->job->key_bytes, sort->carried_bytes, sort->caps->has_lane_ops,
-                       sort->job->payload != PAYLOAD_NONE);
+/* Only the table and the buckets outlive the level. */
+static void add_level(const GpuSort *sort, SortParams *params, uint64_t cuts, ItemPlaces in,
+                      ItemPlaces out) {
+    Level *level = &params->to;
+    uint64_t buckets = most_buckets(sort, level, cuts);
+    level->table_at =
+        reserve_at(sort, (uint64_t)level->pitch * (level->max_buckets + 1), sizeof(u16));
+    level->buckets_at = reserve_at(sort, buckets, sizeof(Source));
+    uint64_t top = sort->schedule->workspace_top;
+    level->cuts_at = reserve_at(sort, cuts, sizeof(Cut));
+    level->splitters_at = reserve_at(sort, buckets, sizeof(Splitter));
+    level->cells_at = reserve_at(sort, buckets, CELL_ROOM);
+    level->tiles_at = reserve_at(sort, level->tiles_a_row ? 0 : level->pitch, sizeof(Tile));
+    bool interleaves =
+        params->from.tile_length != 0 &&
+        level->pitch >= TILES_TO_INTERLEAVE * (uint64_t)sort->caps->compute_units / 128;
+    level->ordered_tiles_at =
+        interleaves ? reserve_at(sort, level->pitch, sizeof(Tile)) : level->tiles_at;
+    params->lookahead = us_gpu_lookahead(sort, level->tile_length);
+
+    add_sampling(sort, *params, cuts, in);
+    if (interleaves)
+        add_interleaving(sort, params, cuts);
+    uint32_t threads = us_gpu_tiling(sort).threads;
+    SortLaunch launch = {us_gpu_kernel(sort, "partition", "partition_tiles"),
+                         level->pitch,
+                         threads,
+                         us_gpu_tile_bytes(sort, threads, level->max_buckets, level->max_cells),
+                         in,
+                         out};
+    us_gpu_launch(sort, &launch, params);
+    sort->schedule->workspace_top = top;
 }
 
-/* Three launches, of which the second has little to do and the third nearly always nothing.
- * `counts_at` has room for the LevelCounts of the second and a count for the third. */
+static void size_finish(const GpuSort *sort, uint32_t threads, SortLaunch *launch,
+                        SortParams *params) {
+    launch->threads = threads;
+    launch->local_bytes = sort_layout(threads, sort->job->key_bytes, sort->carried_bytes,
+                                      sort->caps->has_lane_ops, sort->job->payload != PAYLOAD_NONE)
+                              .bytes;
+    params->capacity = threads * HELD;
+    params->lookahead = us_gpu_lookahead(sort, params->capacity);
+}
+
+/* Three launches, of which the second has little to do and the third nearly always nothing. Each
+ * of those has its own LevelCounts, from `counts_at` on. */
 static void add_finish(const GpuSort *sort, const Geometry *geometry, SortParams params,
                        uint64_t buckets, uint64_t counts_at, ItemPlaces spare, ItemPlaces out) {
-    uint64_t units = sort->caps->compute_units;
+    SortLaunch launch = {us_gpu_kernel(sort, "range_sort", "sort_buckets"), buckets, .in = spare,
+                         .out = out};
     params.to = (Level){0};
-    params.capacity = geometry->finish_threads * HELD;
-    params.lookahead = us_gpu_lookahead(sort, params.capacity);
+    size_finish(sort, geometry->finish_threads, &launch, &params);
     uint64_t overflows = sort->job->count / params.capacity;
     params.overflow_count_at = counts_at + offsetof(LevelCounts, buckets);
     params.overflows_at = reserve_at(sort, overflows, sizeof(Source));
-    SortLaunch launch = {"range_sort",
-                         "sort_buckets",
-                         sort->carried_bytes,
-                         buckets,
-                         geometry->finish_threads,
-                         finish_layout(sort, geometry->finish_threads),
-                         spare,
-                         out};
-    if (!geometry->few) {
+    if (!geometry->few_buckets || KNOB("K_SEP", 0)) {
         us_gpu_launch(sort, &launch, &params);
         params.from.counts_at = counts_at;
         params.from.buckets_at = params.overflows_at;
-        launch.threads = geometry->large_threads;
-        launch.groups = us_min(overflows, units);
+        size_finish(sort, largest_finish(sort), &launch, &params);
+        launch.groups = us_min(overflows, sort->caps->compute_units);
     }
 
-    params.capacity = launch.threads * HELD;
+    launch.kernel.entry = "sort_large_buckets";
     params.overflow_count_at = counts_at + sizeof(LevelCounts);
     params.overflows_at = reserve_at(sort, overflows, sizeof(Extent));
-    launch.entry = "sort_large_buckets";
-    launch.layout = finish_layout(sort, launch.threads);
     us_gpu_launch(sort, &launch, &params);
 
-    launch.program = "merge";
-    launch.entry = "merge_pieces";
-    launch.groups = us_min(overflows, units);
-    launch.layout =
-        (Layout){.bytes = sizeof(u64)}; /* unused, but every sorting kernel takes some */
+    launch.kernel = us_gpu_kernel(sort, "merge", "merge_pieces");
+    launch.groups = us_min(overflows, sort->caps->compute_units);
+    launch.local_bytes = sizeof(u64); /* unused, but every sorting kernel takes some */
     us_gpu_launch(sort, &launch, &params);
 }
 
@@ -210,29 +223,25 @@ void us_gpu_sort_in_levels(const GpuSort *sort, const RangeSet *set) {
     /* The levels' counts, and two more for the finish. */
     uint64_t count_bytes = (geometry.levels + 2) * sizeof(LevelCounts);
     Place counts = us_reserve(schedule, count_bytes);
-    bool is_one_array = set->ranges.row_count == 1;
-    if (!is_one_array)
-        us_add_fill(schedule, counts, count_bytes);
-
     SortParams params = sort->params;
     params.ranges = set->ranges;
+    if (set->ranges.row_count == 1)
+        params.counts_to_clear = count_bytes / sizeof(u32);
+    else
+        us_add_fill(schedule, counts, count_bytes);
 
     uint64_t cuts = set->count;
     for (uint32_t depth = 0; depth < geometry.levels; depth++) {
         ItemPlaces next = (geometry.levels - depth) % 2 == 1 ? spare : out;
-        uint64_t buckets = make_level(sort, set, &geometry, depth, cuts, &params.to);
+        params.to = size_level(sort, set, &geometry, depth, cuts);
         params.to.counts_at = counts.offset + depth * sizeof(LevelCounts);
-        params.counts_to_clear = is_one_array && depth == 0 ? count_bytes / sizeof(u32) : 0;
-        params.lookahead = us_gpu_lookahead(sort, params.to.tile_length);
-        add_sampling(sort, &geometry, params, cuts, items);
-        if (params.to.ordered_tiles_at != params.to.tiles_at)
-            add_interleaving(sort, &geometry, &params, cuts);
-        add_partition(sort, &geometry, &params, items, next);
+        add_level(sort, &params, cuts, items, next);
+        cuts = most_buckets(sort, &params.to, cuts);
+        items = next;
         params.from = params.to;
+        params.counts_to_clear = 0;
         if (job->payload != PAYLOAD_NONE)
             params.values_in = VALUES_LOADED;
-        items = next;
-        cuts = buckets;
     }
     add_finish(sort, &geometry, params, cuts, counts.offset + geometry.levels * sizeof(LevelCounts),
                spare, out);

@@ -50,32 +50,30 @@ static void add_pass(const GpuSort *sort, SortParams params, uint32_t digits, It
     params.to.tile_length = us_gpu_tile_length(sort, threads);
     uint64_t tiles = us_div_up(params.ranges.row_length, params.to.tile_length);
     uint64_t strips = us_div_up((uint64_t)sort->caps->compute_units * STRIPS_A_UNIT, rows);
-    params.digits.strip_tiles = (uint32_t)us_div_up(
-        tiles, us_min(strips, us_min(sort->caps->max_group_size, MAX_GROUP_SIZE) / LANES * LANES));
+    params.digits.strip_tiles =
+        (uint32_t)us_div_up(tiles, us_min(strips, us_gpu_largest_group(sort->caps)));
     strips = us_div_up(tiles, params.digits.strip_tiles);
     params.to.tiles_a_row = (uint32_t)tiles;
     params.to.pitch = (uint32_t)strips + 1;
     params.to.table_at =
-        us_reserve(schedule, rows * digits * params.to.pitch * register_bytes(sort->carried_bytes))
-            .offset;
+        us_reserve(schedule, rows * digits * params.to.pitch * sort->position_bytes).offset;
     params.digits.prefixes_at = us_reserve(schedule, rows * tiles * digits * sizeof(u32)).offset;
 
-    SortLaunch count = {"digits",
-                        "count_digits",
-                        sort->carried_bytes,
+    SortLaunch count = {us_gpu_kernel(sort, "digits", "count_digits"),
                         rows * strips,
                         threads,
-                        {.bytes = threads * sizeof(u32)},
+                        threads * sizeof(u32),
                         in,
                         out};
     SortLaunch scan = count, scatter = count;
-    scan.entry = "scan_digits";
+    scan.kernel.entry = "scan_digits";
     scan.groups = rows * digits;
     scan.threads = (uint32_t)us_round_up(strips, LANES);
-    scan.layout = common_layout(scan.threads, 0, sort->carried_bytes, sort->caps->has_lane_ops);
-    scatter.entry = "scatter_digits";
+    scan.local_bytes =
+        common_layout(scan.threads, 0, sort->carried_bytes, sort->caps->has_lane_ops).bytes;
+    scatter.kernel.entry = params.digits.fills ? "fill_digits" : "scatter_digits";
     scatter.groups = rows * tiles;
-    scatter.layout = us_gpu_tile_layout(sort, threads, digits, 0);
+    scatter.local_bytes = us_gpu_tile_bytes(sort, threads, digits, 0);
     us_gpu_launch(sort, &count, &params);
     us_gpu_launch(sort, &scan, &params);
     params.lookahead = us_gpu_lookahead(sort, params.to.tile_length);
@@ -88,13 +86,17 @@ static void plan(Schedule *schedule, const Job *job, const Capabilities *caps) {
     Passes passes = count_passes(&sort);
     us_explain(schedule, "%u low-digit-first pass%s", passes.count, passes.count == 1 ? "" : "es");
 
-    ItemPlaces items = {job->keys_in, job->values_in}, spare = us_gpu_reserve_items(&sort);
+    ItemPlaces items = {job->keys_in, job->values_in}, spare = {0};
+    bool fills = job->bare && passes.count == 1;
+    if (!fills)
+        spare = us_gpu_reserve_items(&sort);
     SortParams params = sort.params;
     params.ranges =
         (Ranges){.row_length = job->row_length, .row_count = job->count / job->row_length};
     params.digits = (DigitPass){.spare_keys_at = spare.keys.offset,
                                 .spare_values_at = spare.values.offset,
-                                .shift = passes.first_bit};
+                                .shift = passes.first_bit,
+                                .fills = fills};
     if (passes.count == MAX_PASSES) {
         SortParams first = params;
         first.widens = false;

@@ -35,13 +35,14 @@ typedef struct Place {
     uint64_t offset; /* bytes */
 } Place;
 
-/* One entry point of one program, compiled for one pair of widths. */
+/* One entry point of one program, compiled for one set of widths. */
 typedef struct KernelId {
     const char *program; /* the source file's name without its ending */
     const char *entry;
     uint8_t key_bytes;    /* KEY_BYTES in the source */
     uint8_t value_bytes;  /* VALUE_BYTES */
-    uint8_t vector_bytes; /* VECTOR_BYTES; 0 for GPU programs */
+    uint8_t position_bytes; /* POSITION_BYTES: of a place within one range; 0 for CPU programs */
+ uint8_t vector_bytes; /* VECTOR_BYTES; 0 for GPU programs */
     bool lane_ops;        /* LANE_OPS, as 0 or 1 */
 } KernelId;
 

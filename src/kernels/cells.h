@@ -5,9 +5,17 @@
 
 #include "kernels/items.h"
 
-INLINE u32 cell_of(Cut cut, u32 cells, Key code) {
+INLINE u32 cell_of(Cut cut, Key code) {
     Key above = max(code, (Key)cut.low) - (Key)cut.low;
-    return (u32)min(above >> cut.shift, (Key)(cells - 1));
+    return (u32)min(above >> cut.shift, (Key)(cut.cells - 1));
+}
+
+INLINE GLOBAL u8 *cell_index(Level level, Arrays arrays, Cut cut) {
+    return IN_WORKSPACE(u8, arrays, level.cells_at) + (u64)cut.first_bucket * CELL_ROOM;
+}
+
+INLINE GLOBAL Splitter *splitters_of(Level level, Arrays arrays, Cut cut) {
+    return IN_WORKSPACE(Splitter, arrays, level.splitters_at) + cut.first_bucket;
 }
 
 INLINE u32 tiles_in(Level level, u64 length) {

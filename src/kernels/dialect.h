@@ -4,6 +4,7 @@
 #ifndef UNISORT_KERNELS_DIALECT_H
 #define UNISORT_KERNELS_DIALECT_H
 
+#include "kernels/registers.h"
 #include "kernels/scalars.h"
 
 #ifdef __CUDACC__

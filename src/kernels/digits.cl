@@ -33,7 +33,7 @@ INLINE u32 digit_of(SortParams params, Key carried) {
 /* What the scatter reads: the input, or its copy in the workspace where it is also the output. */
 INLINE Items scatter_source(SortParams params, Arrays arrays) {
     Items source = arrays.in;
-    if (source.keys == arrays.out.keys)
+    if (source.keys == arrays.out.keys && !params.digits.fills)
         source.keys = IN_WORKSPACE(StoredKey, arrays, params.digits.spare_keys_at);
     if (source.values == arrays.out.values)
         source.values = IN_WORKSPACE(Value, arrays, params.digits.spare_values_at);
@@ -140,5 +140,28 @@ KERNEL_WITH_REGISTERS(TILE_REGISTERS) void scatter_digits(SORT_PARAMETERS) {
     } else if (has_values(params)) {
         FOR_OWN (k, TILE_ITEMS, reach)
             out.values[to[k]] = values[k * LANES];
+    }
+}
+
+KERNEL void fill_digits(SORT_PARAMETERS) {
+    Arrays arrays = SORT_ARRAYS;
+    Level level = params.to;
+    RowTile tile = find_row_tile(params, arrays, group_id() / level.tiles_a_row,
+                                 group_id() % level.tiles_a_row);
+    LOCAL Position *ends = IN_LOCAL(Position, local_memory, tile_layout(level).splitter_positions);
+    Position total = item_id() < level.max_buckets ? tile.column[level.pitch - 1] : 0;
+    Position end = group_scan(local_memory, total).before + total;
+    if (item_id() < level.max_buckets)
+        ends[item_id()] = end;
+    group_barrier();
+
+    Position first = tile.position + first_slot(TILE_ITEMS);
+    u32 digit = count_up_to(ends, level.max_buckets, first);
+    FOR_OWN (k, TILE_ITEMS, reach_of(tile.length, TILE_ITEMS)) {
+        NO_UNROLL
+        while (first + k * LANES >= ends[digit])
+            digit++;
+        (arrays.out.keys + tile.row_start + first)[k * LANES] =
+            (StoredKey)key_of_code(params.order, digit);
     }
 }

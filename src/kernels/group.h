@@ -53,6 +53,14 @@ INLINE u32 trailing_zeros(u32 bits) {
     return count_ones(~bits & (bits - 1));
 }
 
+/* How many of the `count` ascending `values` are at most `limit`. */
+INLINE u32 count_up_to(LOCAL const Position *values, u32 count, Position limit) {
+    u32 found = 0;
+    for (u32 step = 1u << highest_bit(count | 1); step > 0; step /= 2)
+        found += found + step <= count && values[found + step - 1] <= limit ? step : 0;
+    return found;
+}
+
 #if LANE_OPS
 
 /* Applies a 32-bit lane operation to a value of either width. */
@@ -69,7 +77,7 @@ INLINE Position team_running_sum(Position value) {
 }
 
 INLINE Position team_sum(Position value) {
-#if LANE_REDUCTIONS && VALUE_BYTES < 8
+#if LANE_REDUCTIONS && POSITION_BYTES == 4
     return lanes_sum(value);
 #else
     FOR_EACH (step, 5)

@@ -10,7 +10,7 @@ KERNEL void interleave_tiles(SORT_PARAMETERS) {
               *start = firsts + INTERLEAVED;
     u32 job = group_id() * INTERLEAVED + item_id();
     if (item_id() < INTERLEAVED) {
-        Cut cut = {{0, 0}, 0, 0, 0, 0, 0, 0, 0};
+        Cut cut = {{0}};
         if (job < job_count(params, arrays))
             cut = IN_WORKSPACE(Cut, arrays, level.cuts_at)[job];
         counts[item_id()] = tiles_in(level, cut.extent.length);

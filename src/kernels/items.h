@@ -1,7 +1,8 @@
 /* The items that the GPU kernels move, and the arguments that all sorting kernels share.
  *
  * VALUE_BYTES 0 sorts bare keys: order among ties does not matter, and keys travel as their codes.
- * VALUE_BYTES 4 and 8 are stable, and keys travel unchanged. Only 8 reaches ranges of 2^32. */
+ * VALUE_BYTES 4 and 8 are stable, and keys travel unchanged. POSITION_BYTES is 8 for ranges of
+ * 2^32 items or more, which all use VALUE_BYTES 8. */
 #ifndef UNISORT_KERNELS_ITEMS_H
 #define UNISORT_KERNELS_ITEMS_H
 
@@ -13,9 +14,13 @@
 
 #if VALUE_BYTES == 8
 typedef u64 Value;
-typedef u64 Position;
 #else
 typedef u32 Value;
+#endif
+
+#if POSITION_BYTES == 8
+typedef u64 Position;
+#else
 typedef u32 Position;
 #endif
 

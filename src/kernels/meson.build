@@ -1,19 +1,21 @@
+# A variant is [KEY_BYTES, VALUE_BYTES, POSITION_BYTES]; items.h says what each serves.
 every_variant = []
-stable_variants = []
+index_variants = []
 foreach key_bytes : [1, 2, 4, 8]
-  every_variant += [[key_bytes, 0], [key_bytes, 4], [key_bytes, 8]]
-  stable_variants += [[key_bytes, 4], [key_bytes, 8]]
+  index_variants += [[key_bytes, 4, 4], [key_bytes, 8, 8]]
+  every_variant += [[key_bytes, 0, 4], [key_bytes, 8, 4]]
 endforeach
+every_variant += index_variants
 
-# Each GPU program (NAME.cl), with the [KEY_BYTES, VALUE_BYTES] pairs that nvcc compiles it for.
+# Each GPU program (NAME.cl), with the variants that nvcc compiles it for.
 gpu_programs = {
   'digits': every_variant,
-  'gather': stable_variants,
-  'interleave': [[4, 8]],
+  'gather': index_variants,
+  'interleave': [[8, 8, 8]],
   'merge': every_variant,
   'network_sort': every_variant,
   'partition': every_variant,
   'range_sort': every_variant,
-  'sample': stable_variants,
-  'segments': [[0, 0]],
+  'sample': index_variants,
+  'segments': [[0, 0, 0]],
 }

@@ -29,6 +29,8 @@ typedef struct Cut {
     u32 shift;
     u32 depth; /* steps of binary search among the splitters that share a cell */
     u32 buckets;
+    u32 cells;
+    u32 first_bucket;
     u32 first_tile;
     u32 distinct; /* codes among the splitters */
     u32 has_ties; /* so many keys equal a splitter that their positions must tell them apart */
@@ -61,8 +63,8 @@ typedef struct LevelCounts {
 typedef struct Level {
     u64 counts_at;
     u64 cuts_at;
-    u64 splitters_at; /* max_buckets for each cut */
-    u64 cells_at;     /* `cells` bytes for each cut: the splitter codes in lower cells */
+    u64 splitters_at; /* one for each bucket */
+    u64 cells_at; /* CELL_ROOM bytes for each bucket; a cell's counts the splitter codes below it */
     u64 tiles_at;
     u64 ordered_tiles_at; /* as they are partitioned; may be the same list */
     u64 table_at;         /* u16 [bucket][tile]: where the bucket's run starts in the tile */
@@ -71,7 +73,7 @@ typedef struct Level {
     u32 pitch;            /* entries in one row of the table */
     u32 tile_length;      /* 0 for no level */
     u32 max_buckets;
-    u32 cells;
+    u32 max_cells;
     u32 oversampling; /* samples a bucket, at most */
     u32 tiles_a_row;  /* where the level cuts rows */
 } Level;
@@ -91,6 +93,8 @@ typedef struct DigitPass {
     u64 spare_values_at;
     u32 shift;
     u32 strip_tiles;
+    u32 fills; /* a key is its digit, so the counts alone give the output */
+    u32 unused;
 } DigitPass;
 
 enum ValuesIn { VALUES_NONE, VALUES_LOADED, VALUES_FROM_POSITION };
@@ -102,7 +106,7 @@ typedef struct SortParams {
     u32 stores_keys;     /* 0 where the caller wants only indices */
     u32 capacity;        /* the longest range that is sorted in one piece */
     u32 capacity_bits;   /* networks: its logarithm */
-    u32 lookahead;       /* groups that run at a time; 0 turns prefetching off */
+    u32 lookahead;       /* how many groups ahead a group prefetches */
     u32 counts_to_clear; /* a lone sampling group saves the plan a fill */
     u64 count;
     KeyOrder order;

@@ -19,10 +19,6 @@ INLINE Tile find_tile(SortParams params, Arrays arrays, u32 turn) {
     return tile;
 }
 
-INLINE Run first_own_run(SortParams params, Arrays arrays, Source source) {
-    return run_at(column_of(params.from, arrays, source), source.first_run + item_id());
-}
-
 INLINE void enter_runs(Level level, Arrays arrays, Tile tile, u32 buckets, u32 start) {
     GLOBAL u16 *entries = IN_WORKSPACE(u16, arrays, level.table_at) + tile.number;
     if (item_id() < buckets)
@@ -35,19 +31,16 @@ KERNEL_WITH_REGISTERS(TILE_REGISTERS) void partition_tiles(SORT_PARAMETERS) {
     Arrays arrays = SORT_ARRAYS;
     Level level = params.to;
     Tile tile = find_tile(params, arrays, group_id());
-    Source ahead = {0, 0, 0, 0, 0, 0};
-    if (works_on_buckets(params) && params.lookahead > 0)
-        ahead = find_tile(params, arrays, group_id() + params.lookahead).source;
+    Source ahead = find_tile(params, arrays, group_id() + params.lookahead).source;
     if (tile.length == 0)
         return;
 
     /* These loads are independent, and start together. */
     Cut cut = IN_WORKSPACE(Cut, arrays, level.cuts_at)[tile.cut];
-    Run run = first_own_run(params, arrays, tile.source),
-        run_ahead = first_own_run(params, arrays, ahead);
+    Run run = first_own_run(params, arrays, tile.source);
     Position position = (Position)(tile.number - cut.first_tile) * level.tile_length;
     Stage stage = open_stage(local_memory, level);
-    Classifier classifier = load_classifier(local_memory, level, arrays, tile.cut, cut, position);
+    Classifier classifier = load_classifier(local_memory, level, arrays, cut, position);
 
     /* The map is read again for the values, so it lies where they are staged last. */
     Layout layout = tile_layout(level);
@@ -56,17 +49,19 @@ KERNEL_WITH_REGISTERS(TILE_REGISTERS) void partition_tiles(SORT_PARAMETERS) {
     Key key[TILE_ITEMS];
     Value value[TILE_ITEMS];
     if (works_on_buckets(params)) {
-        prefetch_run(params, arrays.in, ahead, run_ahead);
+
         map_runs(map, stage.scratch, column_of(params.from, arrays, tile.source), run,
                  tile.source.skip, tile.length);
+        Run run_ahead = first_own_run(params, arrays, ahead);
         load_mapped(params, map, arrays.in, tile.source, tile.length, TILE_ITEMS, key, 0);
+        prefetch_run(params, arrays.in, ahead, run_ahead);
     } else {
         load_keys(params, arrays.in, start, tile.length, TILE_ITEMS, key);
         group_barrier();
     }
 
     u32 slot[TILE_ITEMS];
-    classify(params, classifier, cut, key, position + first_slot(TILE_ITEMS), slot);
+    classify(params.order, classifier, cut, key, position + first_slot(TILE_ITEMS), slot);
     enter_runs(level, arrays, tile, cut.buckets,
                stage_keys(stage, cut.buckets, tile.length, key, slot));
     if (has_values(params) && works_on_buckets(params))

@@ -35,9 +35,13 @@ INLINE void store_sorted(SortParams params, Chip chip, LOCAL const Value *values
     }
 }
 
-INLINE void sort_and_store(SortParams params, LOCAL u64 *memory, Layout layout, Items out,
-                           const Key key[HELD], const Value value[HELD], Extent extent,
-                           bool with_keys) {
+INLINE Layout range_layout(SortParams params) {
+    return sort_layout(group_size(), KEY_BYTES, VALUE_BYTES, LANE_OPS, loads_values(params));
+}
+
+INLINE void sort_and_store(SortParams params, LOCAL u64 *memory, Items out, const Key key[HELD],
+                           const Value value[HELD], Extent extent, bool with_keys) {
+    Layout layout = range_layout(params);
     Chip chip = chip_in(memory, layout, params.order, group_size() * HELD);
     LOCAL Value *values = IN_LOCAL(Value, memory, layout.values);
     if (loads_values(params)) {
@@ -48,22 +52,27 @@ INLINE void sort_and_store(SortParams params, LOCAL u64 *memory, Layout layout, 
     store_sorted(params, chip, values, out, extent.start, (u32)extent.length, with_keys);
 }
 
-INLINE Layout range_layout(SortParams params) {
-    return sort_layout(group_size(), KEY_BYTES, VALUE_BYTES, LANE_OPS, loads_values(params));
+INLINE void sort_range(SortParams params, Arrays arrays, LOCAL u64 *memory, Extent extent) {
+    Key key[HELD];
+    Value value[HELD] = {0};
+    if (loads_values(params))
+        load_values(arrays.in, extent.start, (u32)extent.length, HELD, value);
+    load_keys(params, arrays.in, extent.start, (u32)extent.length, HELD, key);
+    sort_and_store(params, memory, arrays.out, key, value, extent, params.stores_keys);
 }
 
-KERNEL void sort_ranges(SORT_PARAMETERS) {
+/* A group for each row. The loop that segments need would cost registers. */
+KERNEL void sort_rows(SORT_PARAMETERS) {
     Arrays arrays = SORT_ARRAYS;
-    u64 jobs = job_count(params, arrays);
-    for (u64 job = group_id(); job < jobs; job += group_count()) {
-        Extent extent = range_extent(params.ranges, arrays, job);
-        Key key[HELD];
-        Value value[HELD] = {0};
-        if (loads_values(params))
-            load_values(arrays.in, extent.start, (u32)extent.length, HELD, value);
-        load_keys(params, arrays.in, extent.start, (u32)extent.length, HELD, key);
-        sort_and_store(params, local_memory, range_layout(params), arrays.out, key, value, extent,
-                       params.stores_keys);
+    Extent row = {group_id() * params.ranges.row_length, params.ranges.row_length};
+    sort_range(params, arrays, local_memory, row);
+}
+
+KERNEL void sort_segments(SORT_PARAMETERS) {
+    Arrays arrays = SORT_ARRAYS;
+    u32 jobs = (u32)job_count(params, arrays);
+    for (u32 job = group_id(); job < jobs; job += group_count()) {
+        sort_range(params, arrays, local_memory, range_extent(params.ranges, arrays, job));
         group_barrier();
     }
 }
@@ -74,28 +83,26 @@ INLINE u32 take_overflow_entry(SortParams params, Arrays arrays) {
 
 /* Maps the bucket from item `skip` on, and returns its place in the array. */
 INLINE Extent map_bucket(SortParams params, Arrays arrays, LOCAL u64 *memory, Source source,
-                         Run run, Position skip) {
+                         Position skip) {
     Layout layout = range_layout(params);
     Extent bucket =
         map_runs(map_in(memory, layout.marks, layout.words), IN_LOCAL(u64, memory, layout.scratch),
-                 column_of(params.from, arrays, source), run, skip, params.capacity);
+                 column_of(params.from, arrays, source), first_own_run(params, arrays, source),
+                 skip, params.capacity);
     bucket.start += source.base;
     return bucket;
 }
 
-INLINE void sort_mapped(SortParams params, Arrays arrays, LOCAL u64 *memory, Source source,
-                        Extent piece, bool with_keys) {
+INLINE void load_piece(SortParams params, Arrays arrays, LOCAL u64 *memory, Source source,
+                       u32 length, Key key[HELD], Value value[HELD]) {
     Layout layout = range_layout(params);
-    Key key[HELD];
-    Value value[HELD] = {0};
     RunMap map = map_in(memory, layout.marks, layout.words);
     if (has_values(params))
-        load_mapped(params, map, arrays.in, source, (u32)piece.length, HELD, key, value);
+        load_mapped(params, map, arrays.in, source, length, HELD, key, value);
     else
-        load_mapped(params, map, arrays.in, source, (u32)piece.length, HELD, key, 0);
+        load_mapped(params, map, arrays.in, source, length, HELD, key, 0);
     if (sizeof(Position) > sizeof(u32)) /* the map reaches past the words, into the keys */
         group_barrier();
-    sort_and_store(params, memory, layout, arrays.out, key, value, piece, with_keys);
 }
 
 /* A bucket that outgrew the chip is left to sort_large_buckets. */
@@ -107,18 +114,22 @@ KERNEL void sort_buckets(SORT_PARAMETERS) {
     Source ahead = sources[min(group_id() + params.lookahead, group_count() - 1)];
     if (group_id() >= jobs)
         return;
-    if (params.lookahead == 0 || group_id() + params.lookahead >= jobs)
-        ahead.end_run = 0;
-    Run run = run_at(column_of(params.from, arrays, source), item_id());
-    prefetch_run(params, arrays.in, ahead,
-                 run_at(column_of(params.from, arrays, ahead), item_id()));
+    Extent bucket = map_bucket(params, arrays, local_memory, source, 0);
+    if (bucket.length > params.capacity) {
+        GLOBAL Source *overflows = IN_WORKSPACE(Source, arrays, params.overflows_at);
+        if (item_id() == 0)
+            overflows[take_overflow_entry(params, arrays)] = source;
+        return;
+    }
 
-    Extent bucket = map_bucket(params, arrays, local_memory, source, run, 0);
-    if (bucket.length <= params.capacity)
-        sort_mapped(params, arrays, local_memory, source, bucket, params.stores_keys);
-    else if (item_id() == 0)
-        IN_WORKSPACE(Source, arrays, params.overflows_at)
-    [take_overflow_entry(params, arrays)] = source;
+    if (group_id() + params.lookahead >= jobs)
+        ahead.end_run = 0;
+    Run run_ahead = first_own_run(params, arrays, ahead);
+    Key key[HELD];
+    Value value[HELD] = {0};
+    load_piece(params, arrays, local_memory, source, (u32)bucket.length, key, value);
+    prefetch_run(params, arrays.in, ahead, run_ahead);
+    sort_and_store(params, local_memory, arrays.out, key, value, bucket, params.stores_keys);
 }
 
 /* In the largest groups. A bucket that outgrew even those is sorted in pieces, for merge_pieces. */
@@ -127,19 +138,22 @@ KERNEL void sort_large_buckets(SORT_PARAMETERS) {
     u32 jobs = (u32)job_count(params, arrays);
     for (u32 job = group_id(); job < jobs; job += group_count()) {
         Source source = IN_WORKSPACE(Source, arrays, params.from.buckets_at)[job];
-        Run run = run_at(column_of(params.from, arrays, source), item_id());
+
         Extent bucket;
         Position done = 0;
         do {
-            bucket = map_bucket(params, arrays, local_memory, source, run, done);
+            bucket = map_bucket(params, arrays, local_memory, source, done);
             Extent piece = {bucket.start + done, min(bucket.length - done, (u64)params.capacity)};
-            sort_mapped(params, arrays, local_memory, source, piece,
-                        params.stores_keys || bucket.length > params.capacity);
+            Key key[HELD];
+            Value value[HELD] = {0};
+            load_piece(params, arrays, local_memory, source, (u32)piece.length, key, value);
+            sort_and_store(params, local_memory, arrays.out, key, value, piece,
+                           params.stores_keys || bucket.length > params.capacity);
             group_barrier();
             done += piece.length;
         } while (done < bucket.length);
+        GLOBAL Extent *overflows = IN_WORKSPACE(Extent, arrays, params.overflows_at);
         if (bucket.length > params.capacity && item_id() == 0)
-            IN_WORKSPACE(Extent, arrays, params.overflows_at)
-        [take_overflow_entry(params, arrays)] = bucket;
+            overflows[take_overflow_entry(params, arrays)] = bucket;
     }
 }

@@ -38,6 +38,10 @@ INLINE Run run_at(Column column, u32 tile) {
     return run;
 }
 
+INLINE Run first_own_run(SortParams params, Arrays arrays, Source source) {
+    return run_at(column_of(params.from, arrays, source), source.first_run + item_id());
+}
+
 /* From the source's base. */
 INLINE Position run_position(Column column, Run run) {
     return (Position)run.tile * column.tile_length + run.start;
@@ -57,7 +61,7 @@ INLINE void prefetch_bytes(GLOBAL const void *memory, u32 bytes, u32 first, u32 
 INLINE void prefetch_run(SortParams params, Items items, Source source, Run run) {
     enum { MOST_ITEMS = 512 }; /* one work-item would take too long over more */
     u64 first = source.base + (u64)run.tile * params.from.tile_length + run.start;
-    u32 length = min(run.end - run.start, (u32)MOST_ITEMS);
+    u32 length = LANE_OPS ? min(run.end - run.start, (u32)MOST_ITEMS) : 0;
     prefetch_bytes(items.keys + first, length * KEY_BYTES, 0, 1);
     if (has_values(params))
         prefetch_bytes(items.values + first, length * VALUE_BYTES, 0, 1);
@@ -66,7 +70,7 @@ INLINE void prefetch_run(SortParams params, Items items, Source source, Run run)
 /* For a group that reads `length` neighbouring items from `start`. */
 INLINE void prefetch_input(SortParams params, Items items, u64 start, u32 length) {
     u64 first = start + (u64)params.lookahead * length;
-    if (params.lookahead == 0 || first + length > params.count)
+    if (!LANE_OPS || first + length > params.count)
         return;
     prefetch_bytes(items.keys + first, length * KEY_BYTES, item_id(), group_size());
     if (loads_values(params))

@@ -23,17 +23,9 @@ typedef struct Sampling {
 INLINE Position sample_position(Sampling sampling, u32 sample) {
     u32 random = (sample + sampling.seed) * 0x9E3779B1u;
     random = (random ^ random >> 15) * 0x85EBCA6Bu;
-    random = (random ^ random >> 13) * 0xC2B2AE35u;
+
     u32 stretch = (u32)min(sampling.stride >> 16, (u64)~0u);
     return (Position)(sample * sampling.stride >> 16) + multiply_high(random, stretch);
-}
-
-/* How many of the `count` ascending `values` are at most `limit`. */
-INLINE u32 count_up_to(LOCAL const Position *values, u32 count, Position limit) {
-    u32 found = 0;
-    for (u32 step = 1u << highest_bit(count | 1); step > 0; step /= 2)
-        found += found + step <= count && values[found + step - 1] <= limit ? step : 0;
-    return found;
 }
 
 /* Notes where a bucket's samples lie and where its tiles begin, for one window of runs at a time.
@@ -88,17 +80,18 @@ INLINE Key sampled_code(Chip chip, u32 rank) {
 }
 
 /* Spans the cells over the sample, less its outliers. */
-INLINE void span_cells(Cut *cut, Chip chip, u32 cells, u32 samples, u32 per_bucket) {
+INLINE void span_cells(Cut *cut, Chip chip, u32 samples, u32 per_bucket) {
     Key low = sampled_code(chip, per_bucket / 8);
     Key high = sampled_code(chip, samples - 1 - per_bucket / 8);
-    u32 cell_bits = bit_width(cells - 1);
+    cut->cells = CELLS_A_BUCKET << bit_width(cut->buckets - 1);
+    u32 cell_bits = bit_width(cut->cells - 1);
     cut->low = low;
     cut->shift = max(bit_width(high - low), cell_bits) - cell_bits;
 }
 
 /* Writes the splitters and the cells' index, and finds what search they need: none if cells are so
  * much finer than buckets that buckets may end where cells do. */
-INLINE void write_splitters(Cut *cut, Level level, Chip chip, Sampling sampling, u32 per_bucket,
+INLINE void write_splitters(Cut *cut, Chip chip, Sampling sampling, u32 per_bucket,
                             GLOBAL Splitter *splitters, GLOBAL u8 *index) {
     LOCAL u32 *most_in_a_cell = &chip.flags[0], *has_full_cell = &chip.flags[1],
               *has_ties = &chip.flags[2];
@@ -106,12 +99,12 @@ INLINE void write_splitters(Cut *cut, Level level, Chip chip, Sampling sampling,
     u32 last = sampling.count - 1, rank = min((item_id() + 1) * per_bucket, last);
     Key code = sampled_code(chip, rank);
     Position position = sample_position(sampling, slot_of(chip, chip.words[padded(rank)]));
-    u32 cell = cell_of(*cut, level.cells, code);
+    u32 cell = cell_of(*cut, code);
     bool opens_code =
         has_splitter && (item_id() == 0 || code != sampled_code(chip, rank - per_bucket));
     bool ties = code == sampled_code(chip, min(rank + per_bucket / 8 + 1, last));
-    bool fills_cell = cell == cell_of(*cut, level.cells,
-                                      sampled_code(chip, min(rank + per_bucket / 4 + 1, last)));
+    bool fills_cell =
+        cell == cell_of(*cut, sampled_code(chip, min(rank + per_bucket / 4 + 1, last)));
 
     Scan codes = group_scan(chip.scratch, opens_code);
     cut->distinct = (u32)codes.total;
@@ -134,7 +127,7 @@ INLINE void write_splitters(Cut *cut, Level level, Chip chip, Sampling sampling,
         if (ties)
             atomic_or(has_ties, 1u);
     }
-    for (u32 first = item_id() * CELLS_HELD; first < level.cells;
+    for (u32 first = item_id() * CELLS_HELD; first < cut->cells;
          first += group_size() * CELLS_HELD) {
         u32 below = count_up_to(code_cells, cut->distinct, first);
         u64 entries = 0;
@@ -168,7 +161,7 @@ INLINE Extent measure_bucket(Chip chip, Source source, Column column) {
 
 /* Numbers the cut's tiles, and lists them and its buckets. Where its tiles begin and end among the
  * source's runs is left to survey_bucket(). The tiles of rows need no list. */
-INLINE u32 list_parts(SortParams params, Arrays arrays, Chip chip, Cut cut, Source source,
+INLINE Cut list_parts(SortParams params, Arrays arrays, Chip chip, Cut cut, Source source,
                       u32 job) {
     Level level = params.to;
     GLOBAL LevelCounts *counts = IN_WORKSPACE(LevelCounts, arrays, level.counts_at);
@@ -181,19 +174,20 @@ INLINE u32 list_parts(SortParams params, Arrays arrays, Chip chip, Cut cut, Sour
         chip.marks[1] = first_bucket;
     }
     group_barrier();
-    u32 first_tile = chip.marks[0];
+    cut.first_tile = chip.marks[0];
+    cut.first_bucket = chip.marks[1];
     if (item_id() < cut.buckets) {
         Source bucket = {
-            cut.extent.start, (u64)item_id() * level.pitch + first_tile, 0, tiles, 0, 0};
-        IN_WORKSPACE(Source, arrays, level.buckets_at)[chip.marks[1] + item_id()] = bucket;
+            cut.extent.start, (u64)item_id() * level.pitch + cut.first_tile, 0, tiles, 0, 0};
+        IN_WORKSPACE(Source, arrays, level.buckets_at)[cut.first_bucket + item_id()] = bucket;
     }
     for (u32 i = item_id(); i < tiles && !cuts_rows(params); i += group_size()) {
         u64 left = cut.extent.length - (u64)i * level.tile_length;
-        Tile tile = {source, job, (u32)min(left, (u64)level.tile_length), first_tile + i, 0};
+        Tile tile = {source, job, (u32)min(left, (u64)level.tile_length), cut.first_tile + i, 0};
         IN_WORKSPACE(Tile, arrays, level.tiles_at)[tile.number] = tile;
     }
     group_barrier_global();
-    return first_tile;
+    return cut;
 }
 
 KERNEL void sample_ranges(SORT_PARAMETERS) {
@@ -202,12 +196,12 @@ KERNEL void sample_ranges(SORT_PARAMETERS) {
     if (job >= job_count(params, arrays))
         return;
     Level level = params.to;
-    Layout layout = sample_layout(group_size(), KEY_BYTES, VALUE_BYTES, LANE_OPS);
+    Layout layout = sample_layout(group_size(), KEY_BYTES, POSITION_BYTES, LANE_OPS);
     Chip chip = chip_in(local_memory, layout, params.order, group_size() * HELD);
     LOCAL Position *sampled_items = (LOCAL Position *)chip.words;
 
-    Cut cut = {{0, 0}, 0, 0, 0, 0, 0, 0, 0};
-    Source source = {0, 0, 0, 0, 0, 0};
+    Cut cut = {{0}};
+    Source source = {0};
     if (works_on_buckets(params)) {
         source = IN_WORKSPACE(Source, arrays, params.from.buckets_at)[job];
         cut.extent = measure_bucket(chip, source, column_of(params.from, arrays, source));
@@ -217,7 +211,7 @@ KERNEL void sample_ranges(SORT_PARAMETERS) {
     }
     cut.buckets = (u32)min((cut.extent.length + level.bucket_length - 1) / level.bucket_length,
                            (u64)level.max_buckets);
-    cut.first_tile = list_parts(params, arrays, chip, cut, source, job);
+    cut = list_parts(params, arrays, chip, cut, source, job);
     GLOBAL Tile *tiles = IN_WORKSPACE(Tile, arrays, level.tiles_at) + cut.first_tile;
     GLOBAL Cut *listed = IN_WORKSPACE(Cut, arrays, level.cuts_at) + job;
     if (cut.extent.length == 0) {
@@ -236,21 +230,23 @@ KERNEL void sample_ranges(SORT_PARAMETERS) {
                       sampled_items);
     Position item[HELD];
     Key key[HELD];
-    FOR_EACH (k, HELD) {
-        u32 sample = min(first_slot(HELD) + k * LANES, samples - 1);
-        item[k] =
-            works_on_buckets(params) ? sampled_items[sample] : sample_position(sampling, sample);
+    FOR_EACH (k, HELD)
+        item[k] = min(first_slot(HELD) + k * LANES, samples - 1);
+    if (works_on_buckets(params)) {
+        FOR_EACH (k, HELD)
+            item[k] = sampled_items[item[k]];
+    } else {
+        FOR_EACH (k, HELD)
+            item[k] = sample_position(sampling, (u32)item[k]);
     }
     FOR_EACH (k, HELD)
-        key[k] = arrays.in.keys[source.base + item[k]];
+        key[k] = OPAQUE(StoredKey, arrays.in.keys + source.base)[item[k]];
     group_barrier();
     sort_on_chip(chip, key, samples);
 
-    span_cells(&cut, chip, level.cells, samples, per_bucket);
-    write_splitters(&cut, level, chip, sampling, per_bucket,
-                    IN_WORKSPACE(Splitter, arrays, level.splitters_at) +
-                        (u64)job * level.max_buckets,
-                    IN_WORKSPACE(u8, arrays, level.cells_at) + (u64)job * level.cells);
+    span_cells(&cut, chip, samples, per_bucket);
+    write_splitters(&cut, chip, sampling, per_bucket, splitters_of(level, arrays, cut),
+                    cell_index(level, arrays, cut));
     if (item_id() == 0)
         *listed = cut;
 }

@@ -38,23 +38,19 @@ INLINE void load_splitter(Classifier classifier, GLOBAL const Splitter *splitter
 }
 
 /* A barrier must follow. */
-INLINE Classifier load_classifier(LOCAL u64 *memory, Level level, Arrays arrays, u32 number,
-                                  Cut cut, Position tile_start) {
+INLINE Classifier load_classifier(LOCAL u64 *memory, Level level, Arrays arrays, Cut cut,
+                                  Position tile_start) {
     Layout layout = tile_layout(level);
     Classifier classifier = {IN_LOCAL(u8, memory, layout.cells),
                              IN_LOCAL(Key, memory, layout.splitter_codes),
                              IN_LOCAL(u8, memory, layout.splitter_buckets),
                              IN_LOCAL(Position, memory, layout.splitter_positions)};
-    GLOBAL const Chunk *index =
-        IN_WORKSPACE(Chunk, arrays, level.cells_at + (u64)number * level.cells);
+    GLOBAL const Chunk *index = (GLOBAL const Chunk *)cell_index(level, arrays, cut);
     NO_UNROLL
-    for (u32 i = item_id(); i < level.cells / sizeof(Chunk); i += group_size())
+    for (u32 i = item_id(); i < cut.cells / sizeof(Chunk); i += group_size())
         ((LOCAL Chunk *)classifier.index)[i] = index[i];
     if (cut.depth > 0 && item_id() < cut.buckets) {
-        load_splitter(classifier,
-                      IN_WORKSPACE(Splitter, arrays, level.splitters_at) +
-                          (u64)number * level.max_buckets,
-                      item_id(), tile_start);
+        load_splitter(classifier, splitters_of(level, arrays, cut), item_id(), tile_start);
         classifier.codes[cut.distinct + 1 + item_id()] = ~(Key)0;
     }
     return classifier;
@@ -83,20 +79,19 @@ INLINE void settle_ties(Classifier classifier, const Key code[SEARCHED_TOGETHER]
 }
 
 /* `position` is that of the caller's first item in the range. */
-INLINE void classify(SortParams params, Classifier classifier, Cut cut, const Key key[TILE_ITEMS],
+INLINE void classify(KeyOrder order, Classifier classifier, Cut cut, const Key key[TILE_ITEMS],
                      Position position, u32 bucket[TILE_ITEMS]) {
     if (cut.depth == 0) {
         FOR_EACH (k, TILE_ITEMS)
-            bucket[k] =
-                classifier.index[cell_of(cut, params.to.cells, carried_code(params.order, key[k]))];
+            bucket[k] = classifier.index[cell_of(cut, carried_code(order, key[k]))];
         return;
     }
     FOR_EACH (set, TILE_ITEMS / SEARCHED_TOGETHER) {
         u32 first = set * SEARCHED_TOGETHER, *found = bucket + first;
         Key code[SEARCHED_TOGETHER];
         FOR_EACH (k, SEARCHED_TOGETHER) {
-            code[k] = carried_code(params.order, key[first + k]);
-            found[k] = classifier.index[cell_of(cut, params.to.cells, code[k])];
+            code[k] = carried_code(order, key[first + k]);
+            found[k] = classifier.index[cell_of(cut, code[k])];
         }
         NO_UNROLL
         for (u32 step = 1u << (cut.depth - 1); step > 0; step /= 2) {

@@ -34,7 +34,7 @@ typedef struct Stage {
 
 INLINE Layout tile_layout(Level level) {
     return partition_layout(group_size(), KEY_BYTES, VALUE_BYTES, LANE_OPS, level.max_buckets,
-                            level.cells);
+                            level.max_cells);
 }
 
 /* A barrier must follow, since it clears the counters and the peers. */

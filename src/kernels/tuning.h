@@ -22,13 +22,17 @@ enum {
     BUCKET_BITS = 8,                /* a bucket's number is a byte in the splitters' index */
     MAX_BUCKETS = 1 << BUCKET_BITS,
     INTERLEAVED = 8, /* buckets whose tiles take turns: a round of them fits any cache */
-    FLAG_COUNT = 4   /* group-wide flags of one on-chip sort */
+    /* A cut has at least this many cells a bucket, so that on even keys buckets can end where cells
+     * do. Rounding up to a power of two may double them. */
+    CELLS_A_BUCKET = 16,
+    CELL_ROOM = 2 * CELLS_A_BUCKET,
+    FLAG_COUNT = 4 /* group-wide flags of one on-chip sort */
 };
 
 /* Three groups share a compute unit while tiles are partitioned, and a work-item holds as many
  * items as its registers take: a rank, and the key or later the value. */
 #define TILE_THREADS 256
-#define TILE_REGISTERS 80
+
 #define T_0 24
 #define T_1 16
 #define TILE_HELD(key_bytes, value_bytes) ((key_bytes) == 8 || (value_bytes) == 8 ? T_1 : T_0)
@@ -89,8 +93,9 @@ SHARED_FUNCTION Layout sort_layout(u32 threads, u32 key_bytes, u32 value_bytes, 
 }
 
 /* Before it sorts, a sampler keeps positions there, and wide ones need the room of values too. */
-SHARED_FUNCTION Layout sample_layout(u32 threads, u32 key_bytes, u32 value_bytes, bool lane_ops) {
-    return sort_layout(threads, key_bytes, value_bytes, lane_ops, value_bytes == 8);
+SHARED_FUNCTION Layout sample_layout(u32 threads, u32 key_bytes, u32 position_bytes,
+                                     bool lane_ops) {
+    return sort_layout(threads, key_bytes, position_bytes, lane_ops, position_bytes == 8);
 }
 
 SHARED_FUNCTION Layout network_layout(u32 threads, u32 key_bytes, u32 value_bytes, bool lane_ops) {
