@@ -15,6 +15,7 @@ typedef struct Capabilities {
     uint32_t vector_bytes;   /* CPUs: the width of a vector register */
     uint32_t sample_limit;   /* tests: at most this many samples a bucket; 0 for no limit */
     uint32_t bucket_limit;   /* tests: at most this many buckets a level; 0 for no limit */
+    uint32_t leaf_limit;     /* tests: a CPU sorts at most this many items in its cache; likewise */
 } Capabilities;
 
 /* The buffers of a run. */
@@ -46,7 +47,7 @@ typedef struct KernelId {
     bool lane_ops;        /* LANE_OPS, as 0 or 1 */
 } KernelId;
 
-enum { MAX_STEP_PLACES = 8, MAX_PARAM_BYTES = 384 };
+enum { MAX_STEP_PLACES = 8, MAX_PARAM_BYTES = 512 };
 
 typedef enum StepKind {
     STEP_LAUNCH,

@@ -1,3 +1,3 @@
-/* The sort on a CPU, for a pool of 2^32 items or more. */
-#define HUGE_POOL
+/* The sort on a CPU, for 2^32 items or nearly so. */
+#define HUGE_COUNTS
 #include "backend_opencl/cpu/cpu_sort.cl"

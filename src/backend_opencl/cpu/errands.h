@@ -3,7 +3,8 @@
 #ifndef UNISORT_BACKEND_OPENCL_CPU_ERRANDS_H
 #define UNISORT_BACKEND_OPENCL_CPU_ERRANDS_H
 
-#include "backend_opencl/cpu/base.h"
+#include "backend_opencl/cpu/hints.h"
+#include "backend_opencl/cpu/layout.h"
 
 /* Processors drop prefetches that come in longer bursts. All errands together are a quarter of a
  * MiB, which leaves room in L2 for the work in hand. */
@@ -20,9 +21,14 @@ INLINE void clear_errands(Errands *errands) {
     errands->added = errands->done = 0;
 }
 
-INLINE void add_errands(Errands *errands, GLOBAL const void *from, size_t bytes) {
-    for (size_t at = 0; at < bytes && errands->added < MAX_ERRANDS; at += ERRAND_BYTES)
-        errands->at[errands->added++] = (GLOBAL const char *)from + at;
+/* Says whether there is room for more. */
+INLINE bool add_errands(Errands *errands, GLOBAL const void *from, size_t bytes) {
+    u32 added = errands->added;
+    NO_UNROLL
+    for (size_t at = 0; at < bytes && added < MAX_ERRANDS; at += ERRAND_BYTES)
+        errands->at[added++] = (GLOBAL const char *)from + at;
+    errands->added = added;
+    return added < MAX_ERRANDS;
 }
 
 INLINE void run_errand(Errands *errands) {

@@ -5,39 +5,42 @@
 #include "kernels/key_order.h"
 
 enum {
-    /* One pass deals into this many piles. Their last cache lines must all stay in L2. */
+    /* One pass deals into up to this many piles. Twice as many cost more in cache misses than their
+     * smaller networks save. */
     MAX_PILES = 2304,
     /* The fewest that part keys below, equal to and above a heavy one. */
     MIN_PILES = 4,
-    /* Steps of the table that maps keys to piles. Its hot part must stay in L1. */
+    /* Steps of the table that maps keys to piles, which must stay in L1. */
     MAX_BINS = 8192,
-    /* Piles then vary by a third, which costs the networks almost nothing. */
-    SAMPLES_A_PILE = 8,
     /* Ranges that all workers sort together in one round. */
     MAX_SHARED = 32,
+    /* Enough for clusters within clusters. Single workers finish what is left. */
     MAX_ROUNDS = 3,
-    /* Blocks that a deal may need beyond one a pile, since ranges start in mid-block. */
+    /* Blocks that a deal may need beyond one a pile, since ranges start and end in mid-block. */
     SPARE_BLOCKS = 3,
+    /* Comparing each key with this many values takes half as long as dealing it. */
+    MAX_TALLIED = 32,
     /* Items that streaming loops take at a time: a few KiB, which stay in L1. */
-    CHUNK_ITEMS = 256,
+    CHUNK_ITEMS = 512,
     /* Words in the largest square that a network holds in registers. */
     MAX_SQUARE_WORDS = 256,
-    /* Short ranges go through the networks together, up to this many words at once. */
-    BATCH_WORDS = 1024,
+    /* Words that a network may write past the end of its input. */
+    NETWORK_OVERRUN = 5 * MAX_SQUARE_WORDS,
+    /* Short ranges go through the networks together, in up to one tile of words. */
+    MAX_BATCH_WORDS = 4096,
     /* Runs of tied words up to this length are settled by insertion. */
     MAX_INSERTION = 12,
-    /* The kernels align the workspace to a cache line, which takes up to this many bytes. */
     LINE_BYTES = 64
 };
 
 /* Piles grow by about 1 KiB: less is slow to read back, more crowds the cache while dealing. */
 #define BLOCK_ITEMS_FOR(item_bytes) ((item_bytes) <= 4 ? 256 : (item_bytes) <= 8 ? 128 : 64)
 
-/* Short slot numbers keep more of a hand in L1. The host sizes hands for the long ones. */
-#if defined(__OPENCL_VERSION__) && !defined(HUGE_POOL)
-typedef u32 PoolSlot;
+/* A number of items. Short ones keep more tables in L1; the host makes room for the long ones. */
+#if defined(__OPENCL_VERSION__) && !defined(HUGE_COUNTS)
+typedef u32 Count;
 #else
-typedef u64 PoolSlot;
+typedef u64 Count;
 #endif
 
 typedef enum Source { FROM_INPUT, FROM_OUTPUT, FROM_STAGE } Source;
@@ -46,9 +49,9 @@ typedef enum Source { FROM_INPUT, FROM_OUTPUT, FROM_STAGE } Source;
 typedef struct Range {
     u64 begin;
     u64 count;
-    u64 origin; /* the position of index 0 */
-    u32 source;
-    u32 rows_an_item; /* times 2^20, if the range holds several rows; else 0 */
+    u64 origin;      /* the position of index 0 */
+    u32 source;      /* where the items are now */
+    u32 row_inverse; /* if the range holds several rows: 2^24 / their length, rounded up */
 } Range;
 
 /* A monotone map from codes to small numbers. It leaves out the gap (gap_begin, gap_end]. */
@@ -63,10 +66,10 @@ typedef struct Scale {
 /* A monotone map from codes to piles of about equal size. */
 typedef struct PileMap {
     Scale scale;
+    u32 bins_a_step; /* of the scale, in fixed point */
     u32 first_pile;
     u32 pile_count;
-    u32 is_linear; /* the scale gives the pile, with no need for the table */
-    u32 spread;    /* scaled codes times this are bins, or piles, times 2^SCALE_BITS */
+    u32 has_table; /* or else the bins are the piles */
     u16 table[MAX_BINS];
 } PileMap;
 
@@ -76,15 +79,23 @@ typedef struct Hand {
     u64 own_blocks;
     u64 spill_block;
     u64 used_blocks;
-    PoolSlot cursor[MAX_PILES]; /* the pool's slot for the pile's next item */
-    u32 list[MAX_PILES + 2];    /* where each pile starts in the hand's list of blocks */
+    Count cursor[MAX_PILES]; /* the pool's slot for the pile's next item */
+    u32 list[MAX_PILES + 2]; /* where each pile starts in the hand's list of blocks */
 } Hand;
+
+/* What one worker found on looking over its stripe of a range. */
+typedef struct Survey {
+    u32 trend;
+    u32 distinct; /* the number of keys in the tally; 0 if there is none */
+    u64 key[MAX_TALLIED];
+    u64 copies[MAX_TALLIED];
+} Survey;
 
 /* What the workers tell each other between launches. */
 typedef struct Board {
     u64 covered_begin; /* items outside these two keep their place */
     u64 covered_end;
-    u32 next_piece;
+    u32 next_task;
     u32 next_pile;
     u32 leftover_count;
     u32 shared_count[MAX_ROUNDS];
@@ -94,24 +105,26 @@ typedef struct Board {
 /* Byte offsets into the workspace. */
 typedef struct Regions {
     u64 board;
-    u64 leftovers; /* Range: what the rounds leave to single workers */
-    u64 maps;      /* PileMap: one for each shared range */
-    u64 trends;    /* u32: for each shared range, one for each worker */
-    u64 hands;     /* Hand: one for each worker */
-    u64 pool;      /* blocks of items: the spill area, then each worker's own */
-    u64 owners;    /* u16: each block's pile */
-    u64 lists;     /* u32: each hand's blocks, sorted by pile */
+    u64 leftovers;  /* Range: what the rounds leave to single workers */
+    u64 maps;       /* PileMap: one for each shared range */
+    u64 surveys;    /* Survey: for each shared range, one for each worker */
+    u64 histograms; /* Count[codes]: the same, or one for each worker that works alone */
+    u64 hands;      /* Hand: one for each worker */
+    u64 pool;       /* blocks of items: the spill area, then each worker's own */
+    u64 owners;     /* u16: each block's pile */
+    u64 lists;      /* u32: each hand's blocks, sorted by pile */
 
     /* Each worker has its own copy of the rest, desk_bytes after the one before. */
     u64 desk_bytes;
-    u64 stage;  /* items being sorted */
-    u64 sorted; /* the same, in order */
+    u64 stage;  /* Item: the pile or the leaf being sorted */
+    u64 chunks; /* Item: three chunks on their way */
     u64 codes;
     u64 words;
-    u64 slots; /* the words of a batch, padded to equal lengths */
+    u64 slots;  /* u32: a batch's words padded to equal lengths; later, a list of ties */
+    u64 parked; /* Range: a stack of what is still to sort */
+    u64 survey;
     u64 map;
     u64 hand;
-    u64 parked; /* Range: a stack of what is still to sort */
 } Regions;
 
 typedef struct CpuParams {
@@ -121,23 +134,24 @@ typedef struct CpuParams {
     u64 count;
     u64 row_length;  /* 0 for segments */
     u64 range_count; /* rows or segments */
-
-    u64 stage_items;  /* the longest pile that is sorted as soon as it is collected */
-    u64 shared_above; /* longer ranges are sorted by all workers together */
-    u64 spill_blocks;
-    u64 shared_blocks; /* each worker's own, for dealing shared ranges */
-    u64 solo_blocks;   /* and for dealing alone */
-    u32 leaf_items;    /* the longest range that goes straight through a network */
-    u32 pile_items;    /* the shortest that piles are meant to be */
-    u32 max_piles;
-    u32 samples_a_pile;
-    u32 workers;
-    u32 rounds;
-    u32 pieces; /* shares of the input that workers take in turn */
-
     u32 bare;
     u32 writes_keys;
     u32 index_bytes; /* in the output; 0 unless the values are indices */
+
+    u32 workers;
+    u32 rounds;
+    u32 pieces;       /* shares of the input that workers take in turn */
+    u64 shared_above; /* longer ranges are sorted by all workers together */
+
+    u32 leaf_items;  /* the longest range that goes straight through a network */
+    u32 stage_items; /* the longest pile that is sorted as soon as it is collected */
+    u32 pile_items;  /* the shortest that piles are meant to be */
+    u32 max_piles;
+    u32 samples_a_pile;
+    u32 unused;
+    u64 solo_blocks;   /* each worker's own, for dealing alone */
+    u64 shared_blocks; /* and for dealing shared ranges */
+    u64 spill_blocks;
     Regions at;
 } CpuParams;
 

@@ -9,7 +9,7 @@
 #include "backend_opencl/cpu/errands.h"
 #include "backend_opencl/cpu/vectors.h"
 
-enum { SQUARE_WORDS = LANES * LANES };
+enum { SQUARE_WORDS = LANES * LANES, TILE_WORDS = LANES * SQUARE_WORDS };
 
 /* Sorts after every word, or ties with one that it cannot be told from. */
 #define PADDING 0xffffffffU
@@ -138,8 +138,8 @@ FUNCTION void sort_square(GLOBAL Vector *square, u32 run_words, Errands *errands
             fold(v, LANES, bits, true);
             merge_vectors(v, LANES, bits - 1);
             merge_lanes(v);
-            run_errand(errands);
         }
+        run_errand(errands);
     }
     store_vectors(square, 1, v);
 }
@@ -147,11 +147,13 @@ FUNCTION void sort_square(GLOBAL Vector *square, u32 run_words, Errands *errands
 /* Leaves LANES squares sorted, at half the cost of sort_square(). The words in each lane are sorted
  * as one long column, which takes no shuffles, and become a square in one transposition. Vector i
  * of square s is row i * LANES + s of the columns. */
-FUNCTION void sort_tile(GLOBAL Vector *tile, Errands *errands) {
+FUNCTION void sort_tile(GLOBAL Vector *tile, u32 run_words, Errands *errands) {
     Vector v[LANES];
     NO_UNROLL
     for (int i = 0; i < LANES; i++) {
         load_vectors(v, tile + i, LANES);
+        if (run_words < TILE_WORDS)
+            transpose(v); /* a word must stay in its own square */
         sort_columns(v);
         store_vectors(tile + i, LANES, v);
         run_errand(errands);
@@ -244,22 +246,24 @@ FUNCTION void merge_halves(GLOBAL Vector *squares, u32 count, u32 first, u32 spa
 }
 
 /* Sorts each run of `run_words`, a power of two from LANES up; the last may be cut short. `words`
- * is aligned, and has room for five squares more. */
+ * is aligned, and has room for NETWORK_OVERRUN more. */
 FUNCTION void sort_words(GLOBAL u32 *words, u32 word_count, u32 run_words, Errands *errands) {
-    GLOBAL Vector *squares = (GLOBAL Vector *)words;
-    u32 count = (word_count + SQUARE_WORDS - 1) / SQUARE_WORDS;
-    if (run_words >= LANES * SQUARE_WORDS && count % LANES >= LANES - 2)
-        count += LANES - count % LANES;
-    u32 tiled = run_words >= LANES * SQUARE_WORDS ? count / LANES * LANES : 0;
-    u32 padded = (count + (word_count > SQUARE_WORDS && word_count % run_words)) * SQUARE_WORDS;
-    for (u32 i = word_count; i < padded; i += LANES)
+    u32 count = (word_count + SQUARE_WORDS - 1) / SQUARE_WORDS, tiled = 0;
+    if (run_words >= SQUARE_WORDS) {
+        tiled = (count + 2) / LANES * LANES; /* a tile is worth two squares of padding */
+        count = MAX(count, tiled);
+    }
+    bool needs_stand_in = count > 1 && count * SQUARE_WORDS % run_words;
+    for (u32 i = word_count; i < (count + needs_stand_in) * SQUARE_WORDS; i += LANES)
         store_unaligned(words + i, PADDING);
 
+    /* Each span is merged as soon as its last square is sorted, while it is still in the cache. */
+    GLOBAL Vector *squares = (GLOBAL Vector *)words;
     for (u32 square = 0; square < count; square++) {
         if (square >= tiled)
             sort_square(squares + square * LANES, run_words, errands);
         else if (square % LANES == 0)
-            sort_tile(squares + square * LANES, errands);
+            sort_tile(squares + square * LANES, run_words, errands);
         for (u32 bits = 1; SQUARE_WORDS << bits <= run_words; bits++) {
             u32 first = square >> bits << bits, span = 1 << bits;
             if (square + 1 < MIN(first + span, count))

@@ -3,7 +3,8 @@
 #ifndef UNISORT_BACKEND_OPENCL_CPU_SCALE_H
 #define UNISORT_BACKEND_OPENCL_CPU_SCALE_H
 
-#include "backend_opencl/cpu/base.h"
+#include "backend_opencl/cpu/item.h"
+#include "backend_opencl/cpu/layout.h"
 
 typedef struct Span {
     Code first;

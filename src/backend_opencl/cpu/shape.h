@@ -29,26 +29,31 @@ INLINE u64 ranges_before(const Worker *worker, u64 position) {
     return low;
 }
 
-/* Takes ranges from `first` on for as long as they fit. The words of a batch of segments are
- * mostly padding if their lengths differ much, so it stops at one square. */
-INLINE void fill_batch(const Worker *worker, u64 first, u64 end, Batch *batch) {
-    u64 room = worker->job.row_length ? BATCH_WORDS : MAX_SQUARE_WORDS;
-    batch->all = input_range(worker, first);
-    u32 count = 0, slot_words = LANES, start = 0;
-    for (; first + count < end; count++) {
-        u64 length = start_of(worker, first + count + 1) - batch->all.begin - start;
-        u32 wider = length > slot_words ? slot_for((u32)MIN(length, room + 1)) : slot_words;
-        if ((count + 1) * wider > room)
+/* Takes as many of `most` rows as fit, if they are short. */
+INLINE void batch_rows(u64 most, Batch *batch) {
+    u32 length = (u32)MIN(batch->all.count, (u64)TILE_WORDS);
+    batch->slot_words = slot_for(length);
+    u32 room = batch->slot_words < SQUARE_WORDS ? SHORT_BATCH_WORDS : TILE_WORDS;
+    batch->count = length > TILE_WORDS / 2 ? 0 : (u32)MIN(room / batch->slot_words, most);
+    VECTOR_LOOP
+    for (u32 r = 0; r <= batch->count; r++)
+        batch->starts[r] = r * length;
+    batch->all.row_inverse = (1 << 24) / length + 1;
+}
+
+/* Takes as many of `most` segments as fit. Their slots are mostly padding if their lengths differ,
+ * so they get little room. */
+INLINE void batch_segments(GLOBAL const u64 *offsets, u64 most, Batch *batch) {
+    u32 count = 0, slot_words = LANES;
+    for (batch->starts[0] = 0; count < most; count++) {
+        u64 length = MIN(offsets[count + 1] - offsets[count], MAX_SQUARE_WORDS + 1UL);
+        u32 wider = max(slot_words, slot_for((u32)length));
+        if ((count + 1) * wider > MAX_SQUARE_WORDS)
             break;
-        batch->starts[count] = start;
-        start += (u32)length;
+        batch->starts[count + 1] = batch->starts[count] + (u32)length;
         slot_words = wider;
     }
-    batch->starts[count] = start;
-    batch->all.count = start;
     batch->count = count;
-    if (worker->job.row_length && count > 1)
-        batch->all.rows_an_item = (1 << 20) / (u32)worker->job.row_length + 1;
     batch->slot_words = slot_words;
 }
 
@@ -56,13 +61,18 @@ INLINE void fill_batch(const Worker *worker, u64 first, u64 end, Batch *batch) {
 FUNCTION void sort_ranges(Worker *worker, u64 first, u64 end) {
     while (first < end) {
         Batch batch;
-        fill_batch(worker, first, end, &batch);
-        Range range = input_range(worker, first);
+        Range range = batch.all = input_range(worker, first);
+        if (worker->job.row_length)
+            batch_rows(end - first, &batch);
+        else
+            batch_segments(worker->offsets + first, end - first, &batch);
+        batch.all.count = batch.starts[batch.count];
         first += MAX(batch.count, 1U);
-        Range next = batch.count ? batch.all : range;
-        next.begin += next.count;
-        if (next.count <= worker->job.leaf_items && next.begin + next.count <= worker->job.count)
-            expect(worker, next);
+
+        /* What comes next is taken to be as long again. */
+        u64 length = batch.count ? batch.all.count : range.count, next = range.begin + length;
+        if (length <= worker->job.leaf_items)
+            expect(worker, next, MIN(length, worker->job.count - next), FROM_INPUT);
         if (batch.all.count > 0)
             sort_batch(worker, &batch);
         else if (range.count <= worker->job.shared_above)

@@ -4,25 +4,25 @@
 
 #include "backend_opencl/cpu/deal.h"
 #include "backend_opencl/cpu/leaf.h"
-#include "backend_opencl/cpu/presorted.h"
+#include "backend_opencl/cpu/survey.h"
 
-/* The worker's own blocks: first those for dealing alone, then those for shared ranges. */
-INLINE u64 first_own_block(const Worker *worker) {
-    const CpuParams *job = &worker->job;
-    return job->spill_blocks + worker->id * (job->solo_blocks + job->shared_blocks);
+INLINE bool try_shortcut(const Worker *worker, const Range *range) {
+    GLOBAL Survey *found = OWN(Survey, worker, survey);
+    GLOBAL Count *histogram = SHARED(Count, worker, histograms) + (size_t)worker->id * CODE_COUNT;
+    Stripe all = {0, range->count};
+    survey(worker, range, all, found, histogram);
+    return take_shortcut(worker, range, all, found, histogram, 1);
 }
 
-/* Sorts a range if that takes no dealing. */
-FUNCTION bool sort_directly(Worker *worker, Range range) {
-    /* Looking for a trend would add a tenth to the time of shorter ranges. */
-    u32 trend =
-        range.count > MAX_SQUARE_WORDS ? find_trend(worker, range, 0, range.count) : SHUFFLED;
-    if (trend != SHUFFLED)
-        take_shortcut(worker, range, trend, 0, range.count);
-    else if (range.count > worker->job.leaf_items)
+/* Sorts a range if that takes no dealing. A survey would slow the shortest ranges down. */
+FUNCTION bool sort_directly(Worker *worker, const Range *range) {
+    if (range->count == 0 || (range->count > MAX_SQUARE_WORDS && try_shortcut(worker, range)))
+        return true;
+    if (range->count > worker->job.leaf_items)
         return false;
-    else if (range.count > 0)
-        sort_leaf(worker, range);
+    Batch batch;
+    make_batch_of_one(&batch, *range);
+    sort_batch(worker, &batch);
     return true;
 }
 
@@ -31,32 +31,31 @@ INLINE void split(Worker *worker, Range range) {
     GLOBAL PileMap *map = OWN(PileMap, worker, map);
     GLOBAL Hand *hand = OWN(Hand, worker, hand);
     u32 piles = piles_for(worker, range.count, MAX_PILES);
-    choose_piles(worker, range, 0, piles, map);
-    start_hand(worker, hand, piles, first_own_block(worker), worker->job.solo_blocks, range.begin);
-    deal(worker, range, 0, range.count, map, hand);
+    choose_piles(worker, &range, 0, piles, map);
+    start_hand(worker, hand, piles, false, range.begin);
+    deal(worker, &range, (Stripe){0, range.count}, map, hand);
     finish_hand(worker, hand, piles);
 
-    for (u32 pile = 0; pile < piles; pile++, range.begin += range.count) {
-        range.count = pile_size(hand, 1, pile);
+    for (Pile pile = {hand, 1, 0}; pile.number < piles; range.begin += range.count) {
+        range.count = pile_size(pile);
         range.source = range.count <= worker->job.leaf_items ? FROM_STAGE : FROM_OUTPUT;
-        collect(worker, hand, 1, pile, range);
-        if (pile + 1 < piles)
-            expect_pile(worker, hand, 1, pile + 1);
+        collect(worker, pile, &range);
+        if (++pile.number < piles)
+            expect_pile(worker, pile);
         if (range.source == FROM_STAGE)
-            sort_directly(worker, range);
+            sort_directly(worker, &range);
         else
-            park(worker, range);
+            park(worker, range.begin, range.count, range.origin);
     }
 }
 
 /* Sorts a range, and then the piles that it parks. */
 FUNCTION void sort_alone(Worker *worker, Range range) {
-    for (;;) {
-        if (!sort_directly(worker, range))
+    for (;; range = unpark(worker)) {
+        if (!sort_directly(worker, &range))
             split(worker, range);
         if (worker->parked_count == 0)
             return;
-        range = unpark(worker);
     }
 }
 

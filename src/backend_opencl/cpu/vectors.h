@@ -2,7 +2,7 @@
 #ifndef UNISORT_BACKEND_OPENCL_CPU_VECTORS_H
 #define UNISORT_BACKEND_OPENCL_CPU_VECTORS_H
 
-#include "backend_opencl/cpu/base.h"
+#include "backend_opencl/cpu/hints.h"
 
 /* Lanes of two vectors, in the orders that x86 and Arm have single instructions for. A quad is four
  * lanes, or 16 bytes. */

@@ -1,0 +1,192 @@
+/* Reads ranges wherever they are, and writes items to the output. Nothing else knows how the
+ * caller's arrays are laid out, or that indices are made up on the way in. */
+#ifndef UNISORT_BACKEND_OPENCL_CPU_ARRAYS_H
+#define UNISORT_BACKEND_OPENCL_CPU_ARRAYS_H
+
+#include "backend_opencl/cpu/worker.h"
+
+/* ---- Reading ---- */
+
+/* Whether keys_of() can be used: staged keys lie between their values, and an argsort may have no
+ * output for keys. */
+INLINE bool has_key_array(const Worker *worker, Range range) {
+    return range.source == FROM_STAGE ? VALUE_BYTES == 0
+                                      : range.source == FROM_INPUT || writes_keys(worker);
+}
+
+INLINE GLOBAL const StoredKey *keys_of(const Worker *worker, Range range) {
+    if (range.source == FROM_STAGE)
+        return OWN(StoredKey, worker, stage);
+    return (range.source == FROM_INPUT ? worker->keys_in : worker->keys_out) + range.begin;
+}
+
+INLINE GLOBAL const char *values_of(const Worker *worker, Range range) {
+    return (range.source == FROM_INPUT ? worker->values_in : worker->values_out) +
+           range.begin * value_size(worker);
+}
+
+/* The index of item `i` of a short range of the input. */
+INLINE Count input_index(Range range, u32 i, u32 row_length) {
+    u32 rows_before = i * range.row_inverse >> 24;
+    return (Count)(range.begin - range.origin) + (i - rows_before * row_length);
+}
+
+INLINE u64 output_index(const Worker *worker, u64 position) {
+    return worker->job.index_bytes == 4 ? ((GLOBAL const u32 *)worker->values_out)[position]
+                                        : ((GLOBAL const u64 *)worker->values_out)[position];
+}
+
+INLINE StoredKey key_at(const Worker *worker, Range range, u64 i) {
+    if (has_key_array(worker, range))
+        return keys_of(worker, range)[i];
+    if (range.source == FROM_STAGE)
+        return KEY_OF(OWN(Item, worker, stage)[i]);
+    return worker->keys_in[range.origin + output_index(worker, range.begin + i)];
+}
+
+/* Turns keys into their codes. */
+INLINE void encode_in_place(const Worker *worker, GLOBAL Code *keys, size_t count) {
+    KeyOrder order = worker->job.order;
+    VECTOR_LOOP
+    for (size_t i = 0; i < count; i++)
+        keys[i] = order_code(order, keys[i]);
+}
+
+/* The codes of `count` items of a range, from item `at` on. */
+FUNCTION void encode(const Worker *worker, const Range *range, u64 at, size_t count,
+                     GLOBAL Code *codes) {
+    KeyOrder order = worker->job.order;
+    GLOBAL const StoredKey *keys = keys_of(worker, *range) + at;
+    GLOBAL const Item *staged = OWN(Item, worker, stage) + at;
+    if (is_bare(worker)) {
+        VECTOR_LOOP
+        for (size_t i = 0; i < count; i++)
+            codes[i] = bare_code(order, keys[i]);
+    } else if (has_key_array(worker, *range)) {
+        VECTOR_LOOP
+        for (size_t i = 0; i < count; i++)
+            codes[i] = order_code(order, keys[i]);
+    } else if (range->source == FROM_STAGE) {
+        ITEM_LOOP
+        for (size_t i = 0; i < count; i++)
+            codes[i] = KEY_OF(staged[i]);
+        encode_in_place(worker, codes, count);
+    } else {
+        SCALAR_LOOP
+        for (size_t i = 0; i < count; i++)
+            codes[i] = key_at(worker, *range, at + i);
+        encode_in_place(worker, codes, count);
+    }
+}
+
+/* Packs `count` items of a range of the input or the output, from item `at` on. */
+FUNCTION void load_items(const Worker *worker, const Range *whole, u64 at, size_t count,
+                         GLOBAL Item *items) {
+    Range range = *whole;
+    range.begin += at;
+    GLOBAL const StoredKey *keys = keys_of(worker, range);
+    GLOBAL const char *values = values_of(worker, range);
+#if MAY_BE_INDEX
+    u32 row_length = (u32)worker->job.row_length;
+    if (makes_indices(worker) && range.source == FROM_INPUT) {
+        ITEM_LOOP
+        for (size_t i = 0; i < count; i++)
+            items[i] = ITEM(keys[i], (Value)input_index(range, (u32)i, row_length));
+        return;
+    }
+    if (makes_indices(worker)) {
+        SCALAR_LOOP
+        for (size_t i = 0; i < count; i++)
+            items[i] = ITEM(key_at(worker, range, i), (Value)output_index(worker, range.begin + i));
+        return;
+    }
+#endif
+    ITEM_LOOP
+    for (size_t i = 0; i < count; i++)
+        items[i] = ITEM(keys[i], ((GLOBAL const Value *)values)[i]);
+}
+
+/* Up to a chunk of a range's items, to read: where they lie, or else in the first chunk. */
+INLINE GLOBAL const Item *view_items(const Worker *worker, const Range *range, u64 at,
+                                     size_t count) {
+    if (VALUE_BYTES == 0)
+        return (GLOBAL const Item *)keys_of(worker, *range) + at;
+    if (range->source == FROM_STAGE)
+        return OWN(Item, worker, stage) + at;
+    load_items(worker, range, at, count, OWN(Item, worker, chunks));
+    return OWN(Item, worker, chunks);
+}
+
+/* Makes errands of the arrays that hold a range of the input or the output. */
+FUNCTION void expect(Worker *worker, u64 begin, u64 count, Source source) {
+    Range range = {.begin = begin, .source = source};
+    if (has_key_array(worker, range))
+        add_errands(&worker->errands, keys_of(worker, range), count * KEY_BYTES);
+    if (source == FROM_OUTPUT || !makes_indices(worker))
+        add_errands(&worker->errands, values_of(worker, range), count * value_size(worker));
+}
+
+/* ---- Writing ---- */
+
+/* Unpacks items to the output from `position` on: in turn, or if `picks`, those at the positions
+ * that `words` hold under `mask`. */
+INLINE void unpack(const Worker *worker, u64 position, GLOBAL const Item *items, size_t count,
+                   bool picks, GLOBAL const u32 *words, u32 mask) {
+    if (writes_keys(worker)) {
+        GLOBAL StoredKey *keys = worker->keys_out + position;
+        ITEM_LOOP
+        for (size_t i = 0; i < count; i++)
+            keys[i] = KEY_OF(items[picks ? words[i] & mask : i]);
+    }
+#if VALUE_BYTES == 4
+    if (worker->job.index_bytes == 8) {
+        GLOBAL u64 *indices = (GLOBAL u64 *)worker->values_out + position;
+        ITEM_LOOP
+        for (size_t i = 0; i < count; i++)
+            indices[i] = VALUE_OF(items[picks ? words[i] & mask : i]);
+        return;
+    }
+#endif
+#if VALUE_BYTES > 0
+    GLOBAL Value *values = (GLOBAL Value *)worker->values_out + position;
+    ITEM_LOOP
+    for (size_t i = 0; i < count; i++)
+        values[i] = VALUE_OF(items[picks ? words[i] & mask : i]);
+#endif
+}
+
+FUNCTION void store_items(const Worker *worker, u64 position, GLOBAL const Item *items,
+                          size_t count) {
+    unpack(worker, position, items, count, false, 0, 0);
+}
+
+/* An argsort of the input needs no items: positions are indices. */
+INLINE void store_positions(const Worker *worker, Range range, GLOBAL const u32 *words, u32 mask) {
+    u32 row_length = (u32)worker->job.row_length;
+    GLOBAL u32 *narrow = (GLOBAL u32 *)worker->values_out + range.begin;
+    GLOBAL u64 *wide = (GLOBAL u64 *)worker->values_out + range.begin;
+    if (worker->job.index_bytes == 4) {
+        VECTOR_LOOP
+        for (size_t i = 0; i < range.count; i++)
+            narrow[i] = (u32)input_index(range, words[i] & mask, row_length);
+    } else {
+        VECTOR_LOOP
+        for (size_t i = 0; i < range.count; i++)
+            wide[i] = input_index(range, words[i] & mask, row_length);
+    }
+}
+
+/* Writes a leaf to the output, in the order of the positions that `words` hold under `mask`. */
+FUNCTION void store_in_order(const Worker *worker, const Range *range, GLOBAL const u32 *words,
+                             u32 mask) {
+    if (range->source == FROM_INPUT && !writes_keys(worker)) {
+        store_positions(worker, *range, words, mask);
+        return;
+    }
+    GLOBAL Item *stage = OWN(Item, worker, stage);
+    if (range->source != FROM_STAGE)
+        load_items(worker, range, 0, range->count, stage);
+    unpack(worker, range->begin, stage, range->count, true, words, mask);
+}
+
+#endif

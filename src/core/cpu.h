@@ -1,0 +1,38 @@
+/* What the parts of the CPU solver share. */
+#ifndef UNISORT_CORE_CPU_H
+#define UNISORT_CORE_CPU_H
+
+#include "backend_opencl/cpu/layout.h"
+#include "core/planner.h"
+
+static inline uint64_t us_clamp(uint64_t x, uint64_t low, uint64_t high) {
+    return us_min(us_max(x, low), high);
+}
+
+static inline uint64_t us_cpu_longest_range(const Job *job) {
+    return job->row_length ? job->row_length : job->count;
+}
+
+/* Indices travel in 4 bytes whenever they fit, and are widened as they are written. */
+static inline uint64_t us_cpu_item_bytes(const Job *job) {
+    bool fits = job->payload == PAYLOAD_INDICES && us_cpu_longest_range(job) - 1 <= UINT32_MAX;
+    return job->key_bytes + (fits ? 4 : job->value_bytes);
+}
+
+/* Whether the networks sort the keys themselves, and need no positions. */
+static inline bool us_cpu_keys_are_words(const Job *job) {
+    return job->bare && job->key_bytes <= 4;
+}
+
+/* Whether ranges too long for a leaf go into histograms, and are never dealt. */
+static inline bool us_cpu_counts_keys(const Job *job) {
+    return job->bare && job->key_bytes <= 2;
+}
+
+/* Fills in the sizes of the pool and all regions, given the other parameters. */
+void us_cpu_reserve(Schedule *schedule, const Job *job, CpuParams *params);
+
+/* Whether the kernels' Count needs 64 bits. */
+bool us_cpu_has_huge_counts(const Job *job, const CpuParams *params);
+
+#endif

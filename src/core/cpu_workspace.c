@@ -1,0 +1,95 @@
+/* The workspace of the CPU kernels: at most one copy of the items, and a few MiB for each worker.
+ * backend_opencl/cpu/layout.h says what each region holds. */
+#include "core/cpu.h"
+
+static uint64_t block_items(const Job *job) {
+    return BLOCK_ITEMS_FOR(us_cpu_item_bytes(job));
+}
+
+static uint64_t most_piles(const CpuParams *params, uint64_t count) {
+    return us_clamp(count / params->pile_items, MIN_PILES, MAX_PILES);
+}
+
+static uint64_t pool_blocks(const CpuParams *params) {
+    return params->spill_blocks + params->workers * (params->solo_blocks + params->shared_blocks);
+}
+
+bool us_cpu_has_huge_counts(const Job *job, const CpuParams *params) {
+    return us_max(pool_blocks(params) * block_items(job), us_cpu_longest_range(job)) > UINT32_MAX;
+}
+
+/* A deal needs a block to start each pile, and room for its items. What a worker's own blocks
+ * cannot hold goes to the spill area, which has room for all items. */
+static void size_pool(CpuParams *params, const Job *job) {
+    uint64_t longest = us_cpu_longest_range(job);
+    uint64_t held = us_min(longest, params->stage_items);
+    if (params->rounds)
+        params->shared_blocks = most_piles(params, job->count) + SPARE_BLOCKS;
+    /* A worker that deals row after row into the same blocks finds them in its cache. */
+    else if (longest * params->workers <= job->count)
+        held = longest;
+    if (longest > params->leaf_items)
+        params->solo_blocks =
+            SPARE_BLOCKS +
+            us_max(most_piles(params, longest), most_piles(params, held) + held / block_items(job));
+    if (params->rounds || held < longest)
+        params->spill_blocks = job->count / block_items(job);
+}
+
+/* The excess lets the kernels move the workspace up to a cache line, and copy whole vectors. */
+static uint64_t reserve(Schedule *schedule, uint64_t count, uint64_t size) {
+    return us_reserve(schedule, count * size + 2 * LINE_BYTES).offset;
+}
+
+static void reserve_shared(Schedule *schedule, CpuParams *params, const Job *job) {
+    Regions *at = &params->at;
+    uint64_t ranges = params->rounds ? job->count / params->shared_above : 0;
+    at->board = reserve(schedule, 1, sizeof(Board));
+    if (params->rounds) {
+        at->leftovers = reserve(schedule, job->count / params->stage_items, sizeof(Range));
+        at->maps = reserve(schedule, ranges, sizeof(PileMap));
+        at->surveys = reserve(schedule, ranges * params->workers, sizeof(Survey));
+        at->hands = reserve(schedule, params->workers, sizeof(Hand));
+    }
+    if (us_cpu_counts_keys(job) && us_cpu_longest_range(job) > params->leaf_items) {
+        uint64_t count_bytes = us_cpu_has_huge_counts(job, params) ? 8 : 4;
+        at->histograms = reserve(schedule, us_max(ranges, 1) * params->workers,
+                                 count_bytes << 8 * job->key_bytes);
+    }
+    at->owners = reserve(schedule, pool_blocks(params), sizeof(u16));
+    at->lists = reserve(schedule, pool_blocks(params), sizeof(u32));
+    at->pool = reserve(schedule, pool_blocks(params) * block_items(job), us_cpu_item_bytes(job));
+}
+
+static void reserve_desks(Schedule *schedule, CpuParams *params, const Job *job) {
+    uint64_t longest = us_cpu_longest_range(job);
+    uint64_t leaf = us_max(us_min(longest, params->leaf_items), MAX_BATCH_WORDS);
+    uint64_t piled = params->shared_blocks ? us_min(longest, params->stage_items) : 0;
+    uint64_t samples = most_piles(params, longest) * params->samples_a_pile;
+    uint64_t codes = us_max(us_cpu_keys_are_words(job) ? CHUNK_ITEMS + 1 : leaf, samples);
+    /* Parked ranges never overlap. They are long piles, and the tied runs of one leaf. */
+    uint64_t parked = (params->solo_blocks ? longest / params->leaf_items : 0) +
+                      (us_cpu_keys_are_words(job) ? 0 : leaf / MAX_INSERTION);
+
+    Regions *at = &params->at;
+    at->stage = reserve(schedule, us_max(piled, leaf), us_cpu_item_bytes(job));
+    at->chunks = reserve(schedule, 3 * CHUNK_ITEMS, us_cpu_item_bytes(job));
+    at->codes = reserve(schedule, codes, us_max(job->key_bytes, sizeof(u32)));
+    at->words = reserve(schedule, leaf + NETWORK_OVERRUN, sizeof(u32));
+    at->slots = reserve(schedule, MAX_BATCH_WORDS + NETWORK_OVERRUN, sizeof(u32));
+    at->parked = reserve(schedule, parked, sizeof(Range));
+    at->survey = reserve(schedule, 1, sizeof(Survey));
+    if (params->solo_blocks) {
+        at->map = reserve(schedule, 1, sizeof(PileMap));
+        at->hand = reserve(schedule, 1, sizeof(Hand));
+    }
+    at->desk_bytes = reserve(schedule, 0, 0) - at->stage;
+    reserve(schedule, params->workers - 1, at->desk_bytes);
+}
+
+void us_cpu_reserve(Schedule *schedule, const Job *job, CpuParams *params) {
+    if (!us_cpu_counts_keys(job))
+        size_pool(params, job);
+    reserve_shared(schedule, params, job);
+    reserve_desks(schedule, params, job);
+}
