@@ -11,6 +11,14 @@
 extern __shared__ __align__(16) u64 local_memory[];
 #define LOCAL_MEMORY_PARAMETER
 
+/* From sm_90 on, a kernel is launched while the one before it still runs, which hides the time that
+ * a launch takes. Every kernel therefore starts with this. */
+INLINE void await_inputs(void) {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
 #define item_id() threadIdx.x
 #define group_size() blockDim.x
 #define group_id() blockIdx.x

@@ -11,6 +11,7 @@ typedef struct CuKernel {
     CUmodule module;
     bool owns_module; /* the first kernel of each module does */
     CUfunction function;
+ bool awaits_inputs; /* so it may be launched while the kernel before it still runs */
 } CuKernel;
 
 static unisort_status load_module(const KernelId *id, CUmodule *module) {
@@ -37,6 +38,9 @@ static unisort_status resolve(const Device *device, const char *entry, CuKernel 
                               &max_threads));
     US_TRY(
         function_attribute(kernel->function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, &static_bytes));
+    int source_arch;
+    US_TRY(function_attribute(kernel->function, CU_FUNC_ATTRIBUTE_PTX_VERSION, &source_arch));
+    kernel->awaits_inputs = source_arch >= 90; /* see await_inputs() in the dialect */
     kernel->base.max_group_size = (uint32_t)max_threads;
 
     /* Shared memory above 48 KiB has to be asked for. A launch still takes only what it names. */
@@ -86,7 +90,9 @@ unisort_status us_cu_launch(const Command *command, CUstream stream) {
         arguments[1 + 2 * i] = (void *)&command->places[i].memory;
         arguments[2 + 2 * i] = (void *)&command->places[i].offset;
     }
-    return us_cu_check(us_cu.LaunchKernel(kernel->function, step->groups, 1, 1, step->group_size, 1,
-                                          1, step->local_bytes, stream, arguments, NULL),
-                       step->kernel.entry);
+    CUlaunchAttribute overlap = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                                 .value.programmaticStreamSerializationAllowed = 1};
+    CUlaunchConfig config = {step->groups, 1, 1, step->group_size, 1, 1, step->local_bytes, stream, &overlap,
+                             .numAttrs = kernel->awaits_inputs && !getenv("K_NOPDL")};
+    return us_cu_check(us_cu.LaunchKernelEx(&config, kernel->function, arguments, NULL), step->kernel.entry);
 }

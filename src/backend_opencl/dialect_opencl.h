@@ -12,6 +12,8 @@
 #define LOCAL_MEMORY_PARAMETER , __local ulong2 *local_vectors
 #define local_memory ((__local u64 *)local_vectors)
 
+#define await_inputs()
+
 #define item_id() ((u32)get_local_id(0))
 #define group_size() ((u32)get_local_size(0))
 #define group_id() ((u32)get_group_id(0))

@@ -73,7 +73,7 @@ static unisort_status build_embedded(const ClDevice *device, const KernelId *id,
     char defines[MAX_OPTION_CHARS];
     snprintf(defines, sizeof defines,
              "-DKEY_BYTES=%u -DVALUE_BYTES=%u -DPOSITION_BYTES=%u -DVECTOR_BYTES=%u -DLANE_OPS=%d%s", id->key_bytes, id->value_bytes, id->position_bytes, id->vector_bytes, id->lane_ops,
-             is_emulated ? " -cl-opt-disable" : "");
+             is_emulated ? " -DEMULATED -cl-opt-disable" : "");
     return us_cl_build(device, embedded->code, defines, program);
 }
 

@@ -67,8 +67,8 @@ uint32_t us_gpu_shared_bytes(const Capabilities *caps, uint32_t groups);
 /* The most buckets, a power of two, that leave a tile with runs of a useful length. */
 Tiling us_gpu_tiling(const GpuSort *sort);
 uint32_t us_gpu_tile_length(const GpuSort *sort, uint32_t threads);
-uint32_t us_gpu_cells(uint32_t buckets);
-uint32_t us_gpu_tile_bytes(const GpuSort *sort, uint32_t threads, uint32_t buckets, uint32_t cells);
+
+uint32_t us_gpu_tile_bytes(const GpuSort *sort, uint32_t threads, uint32_t buckets);
 
 /* How many groups ahead a group of `items` prefetches. */
 uint32_t us_gpu_lookahead(const GpuSort *sort, uint32_t items);

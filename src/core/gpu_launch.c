@@ -17,6 +17,8 @@ enum {
     GROUPS_A_UNIT = 32
 };
 
+_Static_assert(sizeof(SortParams) <= MAX_PARAM_BYTES, "a step must hold the parameters");
+
 static bool needs_wide_positions(const Job *job) {
     /* Positions are rounded up to whole tiles, which must not wrap round. */
     return (job->row_length != 0 ? job->row_length : job->count) > UINT32_MAX - UINT16_MAX;
@@ -122,14 +124,9 @@ uint32_t us_gpu_tile_length(const GpuSort *sort, uint32_t threads) {
     return threads * TILE_HELD(sort->job->key_bytes, sort->carried_bytes);
 }
 
-uint32_t us_gpu_cells(uint32_t buckets) {
-    return (uint32_t)us_power_of_two_from((uint64_t)buckets * CELLS_A_BUCKET);
-}
-
-uint32_t us_gpu_tile_bytes(const GpuSort *sort, uint32_t threads, uint32_t buckets,
-                           uint32_t cells) {
+uint32_t us_gpu_tile_bytes(const GpuSort *sort, uint32_t threads, uint32_t buckets) {
     return partition_layout(threads, sort->job->key_bytes, sort->carried_bytes,
-                            sort->caps->has_lane_ops, buckets, cells)
+                            sort->caps->has_lane_ops, buckets)
         .bytes;
 }
 
@@ -141,8 +138,7 @@ Tiling us_gpu_tiling(const GpuSort *sort) {
     uint32_t limit = caps->bucket_limit ? (uint32_t)us_max(caps->bucket_limit, 4) : MAX_BUCKETS;
     for (uint32_t buckets = MAX_BUCKETS;; buckets /= 2) {
         uint32_t threads = (uint32_t)us_min(TILE_THREADS, caps->max_group_size) / LANES * LANES;
-        while (threads > LANES &&
-               us_gpu_tile_bytes(sort, threads, buckets, us_gpu_cells(buckets)) > local_bytes)
+        while (threads > LANES && us_gpu_tile_bytes(sort, threads, buckets) > local_bytes)
             threads -= LANES;
         if (buckets <= us_min(limit, us_min(threads, sampler)) &&
             us_gpu_tile_length(sort, threads) >= buckets * SHORTEST_RUN)
@@ -152,7 +148,7 @@ Tiling us_gpu_tiling(const GpuSort *sort) {
 
 uint32_t us_gpu_lookahead(const GpuSort *sort, uint32_t items) {
     uint32_t bytes = items * (sort->job->key_bytes + sort->carried_bytes);
-    return sort->caps->has_lane_ops ? KNOB("K_PF", 12) * 1024 * sort->caps->compute_units / bytes
+    return sort->caps->has_lane_ops ? KNOB("K_PF", 20) * 1024 * sort->caps->compute_units / bytes
                                     : 0;
 }
 

@@ -7,7 +7,7 @@
 
 enum {
     /* Samples a bucket. Its length strays from the aim by the root of their inverse. */
-    FINE_OVERSAMPLING = 128,
+    FINE_OVERSAMPLING = 64,
     QUICK_OVERSAMPLING = 32, /* where lengths matter little, or the sampler's own time does */
     /* Below this many tiles, neighbouring buckets stay in cache without being interleaved. */
     TILES_TO_INTERLEAVE = 6000
@@ -67,7 +67,7 @@ static Geometry geometry_for(const GpuSort *sort, const RangeSet *set, uint32_t 
 static Geometry choose_geometry(const GpuSort *sort, const RangeSet *set) {
     const Capabilities *caps = sort->caps;
     Geometry best = geometry_for(sort, set, largest_finish(sort));
-    for (uint32_t sharing = 2; sharing <= KNOB("K_SHARE", 4); sharing++) {
+    for (uint32_t sharing = 2; sharing <= (best.levels == 1 ? 4 : 2); sharing *= 2) {
         uint32_t threads =
             finish_threads(sort, MAX_GROUP_SIZE / sharing, us_gpu_shared_bytes(caps, sharing));
         Geometry smaller = geometry_for(sort, set, threads);
@@ -87,7 +87,7 @@ static uint64_t reserve_at(const GpuSort *sort, uint64_t count, uint64_t bytes_e
 
 /* Sizes level `depth` for at most `cuts` ranges. */
 static Level size_level(const GpuSort *sort, const RangeSet *set, const Geometry *geometry,
-                        uint32_t depth, uint64_t cuts) {
+                        uint32_t depth) {
     Level level = {.bucket_length = geometry->bucket_length,
                    .oversampling = geometry->oversampling};
     for (uint32_t later = depth + 1; later < geometry->levels; later++) {
@@ -97,13 +97,22 @@ static Level size_level(const GpuSort *sort, const RangeSet *set, const Geometry
     uint64_t wanted =
         depth == 0 ? us_div_up(set->longest, level.bucket_length) : geometry->fanout * 3 / 2 + 1;
     level.max_buckets = (uint32_t)us_min(wanted, geometry->tiling.max_buckets);
-    level.max_cells = us_gpu_cells(level.max_buckets);
+    bool is_last = depth + 1 == geometry->levels;
+    level.slack = is_last ? 4 : 2;
+    if (is_last && !geometry->few_buckets && KNOB("K_SM", 90))
+        level.smooth_length =
+            us_max(level.bucket_length,
+                   (uint64_t)(geometry->finish_threads * HELD * KNOB("K_SM", 90) / 100.0));
     level.tile_length = us_gpu_tile_length(sort, geometry->tiling.threads);
     if (depth == 0 && set->ranges.row_length != 0)
         level.tiles_a_row = (uint32_t)us_div_up(set->longest, level.tile_length);
-    level.pitch = (uint32_t)(level.tiles_a_row ? cuts * level.tiles_a_row
-                                               : sort->job->count / level.tile_length + cuts);
+
     return level;
+}
+
+static uint64_t most_tiles(const GpuSort *sort, const Level *level, uint64_t cuts) {
+    return level->tiles_a_row ? cuts * level->tiles_a_row
+                              : sort->job->count / level->tile_length + cuts;
 }
 
 static uint64_t most_buckets(const GpuSort *sort, const Level *level, uint64_t cuts) {
@@ -139,31 +148,28 @@ static void add_level(const GpuSort *sort, SortParams *params, uint64_t cuts, It
                       ItemPlaces out) {
     Level *level = &params->to;
     uint64_t buckets = most_buckets(sort, level, cuts);
-    level->table_at =
-        reserve_at(sort, (uint64_t)level->pitch * (level->max_buckets + 1), sizeof(u16));
+    uint64_t tiles = most_tiles(sort, level, cuts);
+    /* Each whole tile has an entry for every bucket and one more, and so has each cut's last. */
+    uint64_t entries = sort->job->count / level->tile_length * (level->max_buckets + 1) + buckets +
+                       cuts * (1 + TABLE_LINE);
+    level->table_at = reserve_at(sort, entries, sizeof(u16));
     level->buckets_at = reserve_at(sort, buckets, sizeof(Source));
     uint64_t top = sort->schedule->workspace_top;
     level->cuts_at = reserve_at(sort, cuts, sizeof(Cut));
     level->splitters_at = reserve_at(sort, buckets, sizeof(Splitter));
-    level->cells_at = reserve_at(sort, buckets, CELL_ROOM);
-    level->tiles_at = reserve_at(sort, level->tiles_a_row ? 0 : level->pitch, sizeof(Tile));
-    bool interleaves =
-        params->from.tile_length != 0 &&
-        level->pitch >= TILES_TO_INTERLEAVE * (uint64_t)sort->caps->compute_units / 128;
-    level->ordered_tiles_at =
-        interleaves ? reserve_at(sort, level->pitch, sizeof(Tile)) : level->tiles_at;
+    level->cells_at = reserve_at(sort, buckets, CELLS_A_BUCKET);
+    level->tiles_at = reserve_at(sort, level->tiles_a_row ? 0 : tiles, sizeof(Tile));
+    bool interleaves = params->from.tile_length != 0 &&
+                       tiles >= TILES_TO_INTERLEAVE * (uint64_t)sort->caps->compute_units / 128;
+    level->ordered_tiles_at = interleaves ? reserve_at(sort, tiles, sizeof(Tile)) : level->tiles_at;
     params->lookahead = us_gpu_lookahead(sort, level->tile_length);
 
     add_sampling(sort, *params, cuts, in);
     if (interleaves)
         add_interleaving(sort, params, cuts);
     uint32_t threads = us_gpu_tiling(sort).threads;
-    SortLaunch launch = {us_gpu_kernel(sort, "partition", "partition_tiles"),
-                         level->pitch,
-                         threads,
-                         us_gpu_tile_bytes(sort, threads, level->max_buckets, level->max_cells),
-                         in,
-                         out};
+    SortLaunch launch = {us_gpu_kernel(sort, "partition", "partition_tiles"),  tiles, threads,
+                         us_gpu_tile_bytes(sort, threads, level->max_buckets), in,    out};
     us_gpu_launch(sort, &launch, params);
     sort->schedule->workspace_top = top;
 }
@@ -189,21 +195,18 @@ static void add_finish(const GpuSort *sort, const Geometry *geometry, SortParams
     uint64_t overflows = sort->job->count / params.capacity;
     params.overflow_count_at = counts_at + offsetof(LevelCounts, buckets);
     params.overflows_at = reserve_at(sort, overflows, sizeof(Source));
-    if (!geometry->few_buckets || KNOB("K_SEP", 0)) {
-        us_gpu_launch(sort, &launch, &params);
-        params.from.counts_at = counts_at;
-        params.from.buckets_at = params.overflows_at;
-        size_finish(sort, largest_finish(sort), &launch, &params);
-        launch.groups = us_min(overflows, sort->caps->compute_units);
-    }
+    us_gpu_launch(sort, &launch, &params);
 
+    params.from.counts_at = counts_at;
+    params.from.buckets_at = params.overflows_at;
+    size_finish(sort, largest_finish(sort), &launch, &params);
+    launch.groups = us_min(overflows, sort->caps->compute_units);
     launch.kernel.entry = "sort_large_buckets";
     params.overflow_count_at = counts_at + sizeof(LevelCounts);
     params.overflows_at = reserve_at(sort, overflows, sizeof(Extent));
     us_gpu_launch(sort, &launch, &params);
 
     launch.kernel = us_gpu_kernel(sort, "merge", "merge_pieces");
-    launch.groups = us_min(overflows, sort->caps->compute_units);
     launch.local_bytes = sizeof(u64); /* unused, but every sorting kernel takes some */
     us_gpu_launch(sort, &launch, &params);
 }
@@ -233,7 +236,7 @@ void us_gpu_sort_in_levels(const GpuSort *sort, const RangeSet *set) {
     uint64_t cuts = set->count;
     for (uint32_t depth = 0; depth < geometry.levels; depth++) {
         ItemPlaces next = (geometry.levels - depth) % 2 == 1 ? spare : out;
-        params.to = size_level(sort, set, &geometry, depth, cuts);
+        params.to = size_level(sort, set, &geometry, depth);
         params.to.counts_at = counts.offset + depth * sizeof(LevelCounts);
         add_level(sort, &params, cuts, items, next);
         cuts = most_buckets(sort, &params.to, cuts);

@@ -54,9 +54,9 @@ static void add_pass(const GpuSort *sort, SortParams params, uint32_t digits, It
         (uint32_t)us_div_up(tiles, us_min(strips, us_gpu_largest_group(sort->caps)));
     strips = us_div_up(tiles, params.digits.strip_tiles);
     params.to.tiles_a_row = (uint32_t)tiles;
-    params.to.pitch = (uint32_t)strips + 1;
+    params.digits.strips = (uint32_t)strips;
     params.to.table_at =
-        us_reserve(schedule, rows * digits * params.to.pitch * sort->position_bytes).offset;
+        us_reserve(schedule, rows * digits * (strips + 1) * sort->position_bytes).offset;
     params.digits.prefixes_at = us_reserve(schedule, rows * tiles * digits * sizeof(u32)).offset;
 
     SortLaunch count = {us_gpu_kernel(sort, "digits", "count_digits"),
@@ -73,7 +73,7 @@ static void add_pass(const GpuSort *sort, SortParams params, uint32_t digits, It
         common_layout(scan.threads, 0, sort->carried_bytes, sort->caps->has_lane_ops).bytes;
     scatter.kernel.entry = params.digits.fills ? "fill_digits" : "scatter_digits";
     scatter.groups = rows * tiles;
-    scatter.local_bytes = us_gpu_tile_bytes(sort, threads, digits, 0);
+    scatter.local_bytes = us_gpu_tile_bytes(sort, threads, digits);
     us_gpu_launch(sort, &count, &params);
     us_gpu_launch(sort, &scan, &params);
     params.lookahead = us_gpu_lookahead(sort, params.to.tile_length);

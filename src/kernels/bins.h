@@ -185,10 +185,9 @@ INLINE void sort_on_chip(Chip chip, const Key key[HELD], u32 length) {
     if (sorted) {
         scatter_words(chip, binning, code, spot, length);
         settle_bins(chip, length, fullest);
-        if (SUMMARISED && !binning.exact)
-            sorted = repair_ties(chip, length);
-        else
+        if (!SUMMARISED || (LANE_OPS && binning.exact))
             return;
+        sorted = repair_ties(chip, binning.exact ? 0 : length);
     }
     if (!sorted) {
         FOR_EACH (k, HELD)

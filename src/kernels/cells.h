@@ -1,17 +1,23 @@
-/* The radix digit of a cut. Cells divide the span of the sampled codes evenly, and an index names
- * the first bucket of each, so that most keys find their bucket in one look. */
+/* The radix digit of a cut, and where its parts lie in the workspace. */
 #ifndef UNISORT_KERNELS_CELLS_H
 #define UNISORT_KERNELS_CELLS_H
 
 #include "kernels/items.h"
 
-INLINE u32 cell_of(Cut cut, Key code) {
-    Key above = max(code, (Key)cut.low) - (Key)cut.low;
-    return (u32)min(above >> cut.shift, (Key)(cut.cells - 1));
+/* The top 32 bits of the code's distance into the span. */
+INLINE u32 span_offset(Cells cells, Key code) {
+    Key offset = min(max(code, (Key)cells.low), (Key)cells.high) - (Key)cells.low;
+    return (u32)(KEY_BYTES == 8 ? offset >> cells.shift : offset);
+}
+
+INLINE u32 cell_of(Cells cells, Key code) {
+    u32 offset = span_offset(cells, code);
+    return multiply_high(min(offset, cells.gap_start) + max(offset, cells.gap_end) - cells.gap_end,
+                         cells.scale);
 }
 
 INLINE GLOBAL u8 *cell_index(Level level, Arrays arrays, Cut cut) {
-    return IN_WORKSPACE(u8, arrays, level.cells_at) + (u64)cut.first_bucket * CELL_ROOM;
+    return IN_WORKSPACE(u8, arrays, level.cells_at) + (u64)cut.first_bucket * CELLS_A_BUCKET;
 }
 
 INLINE GLOBAL Splitter *splitters_of(Level level, Arrays arrays, Cut cut) {

@@ -23,8 +23,7 @@
 
 #define NO_UNROLL _Pragma("unroll 1")
 
-/* PoCL takes ten times as long to compile these kernels unrolled, and 3.1 then gets one wrong. */
-#ifdef POCL_DEVICE_ADDRESS_BITS
+#ifdef EMULATED /* a GPU program on a CPU */
 #define UNROLL NO_UNROLL
 #else
 #define UNROLL _Pragma("unroll")

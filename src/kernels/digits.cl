@@ -19,7 +19,7 @@ INLINE RowTile find_row_tile(SortParams params, Arrays arrays, u32 row, u32 numb
     tile.position = (Position)number * level.tile_length;
     tile.length = (u32)min(params.ranges.row_length - tile.position, (u64)level.tile_length);
     tile.column = IN_WORKSPACE(Position, arrays, level.table_at) +
-                  ((u64)row * level.max_buckets + item_id()) * level.pitch;
+                  ((u64)row * level.max_buckets + item_id()) * (params.digits.strips + 1);
     tile.prefix = IN_WORKSPACE(u32, arrays, params.digits.prefixes_at) +
                   ((u64)row * level.tiles_a_row + number) * level.max_buckets + item_id();
     return tile;
@@ -61,9 +61,10 @@ INLINE void count_tile(SortParams params, Arrays arrays, RowTile tile, LOCAL u32
 }
 
 KERNEL void count_digits(SORT_PARAMETERS) {
+    await_inputs();
     Arrays arrays = SORT_ARRAYS;
     LOCAL u32 *counts = (LOCAL u32 *)local_memory;
-    u32 strips = params.to.pitch - 1, row = group_id() / strips, strip = group_id() % strips;
+    u32 strips = params.digits.strips, row = group_id() / strips, strip = group_id() % strips;
     u32 number = strip * params.digits.strip_tiles;
     u32 end = min(number + params.digits.strip_tiles, params.to.tiles_a_row);
     bool has_digit = item_id() < params.to.max_buckets;
@@ -81,10 +82,11 @@ KERNEL void count_digits(SORT_PARAMETERS) {
 
 /* One group for each digit of each row, with a work-item for each strip. */
 KERNEL void scan_digits(SORT_PARAMETERS) {
+    await_inputs();
     Arrays arrays = SORT_ARRAYS;
-    u32 strips = params.to.pitch - 1, strip = item_id();
+    u32 strips = params.digits.strips, strip = item_id();
     GLOBAL Position *column =
-        IN_WORKSPACE(Position, arrays, params.to.table_at) + (u64)group_id() * params.to.pitch;
+        IN_WORKSPACE(Position, arrays, params.to.table_at) + (u64)group_id() * (strips + 1);
     Scan scan = group_scan(local_memory, strip < strips ? column[strip] : 0);
     if (strip < strips)
         column[strip] = scan.before;
@@ -93,6 +95,7 @@ KERNEL void scan_digits(SORT_PARAMETERS) {
 }
 
 KERNEL_WITH_REGISTERS(TILE_REGISTERS) void scatter_digits(SORT_PARAMETERS) {
+    await_inputs();
     Arrays arrays = SORT_ARRAYS;
     Level level = params.to;
     Items source = scatter_source(params, arrays);
@@ -101,7 +104,7 @@ KERNEL_WITH_REGISTERS(TILE_REGISTERS) void scatter_digits(SORT_PARAMETERS) {
     bool has_digit = item_id() < level.max_buckets;
     Position target =
         has_digit ? tile.column[number / params.digits.strip_tiles] + *tile.prefix : 0;
-    Position total = has_digit ? tile.column[level.pitch - 1] : 0;
+    Position total = has_digit ? tile.column[params.digits.strips] : 0;
     Key key[TILE_ITEMS];
     load_keys(params, source, tile.row_start + tile.position, tile.length, TILE_ITEMS, key);
     Stage stage = open_stage(local_memory, level);
@@ -144,12 +147,13 @@ KERNEL_WITH_REGISTERS(TILE_REGISTERS) void scatter_digits(SORT_PARAMETERS) {
 }
 
 KERNEL void fill_digits(SORT_PARAMETERS) {
+    await_inputs();
     Arrays arrays = SORT_ARRAYS;
     Level level = params.to;
     RowTile tile = find_row_tile(params, arrays, group_id() / level.tiles_a_row,
                                  group_id() % level.tiles_a_row);
     LOCAL Position *ends = IN_LOCAL(Position, local_memory, tile_layout(level).splitter_positions);
-    Position total = item_id() < level.max_buckets ? tile.column[level.pitch - 1] : 0;
+    Position total = item_id() < level.max_buckets ? tile.column[params.digits.strips] : 0;
     Position end = group_scan(local_memory, total).before + total;
     if (item_id() < level.max_buckets)
         ends[item_id()] = end;

@@ -1,9 +1,10 @@
 /* Orders the tiles of a level that cuts buckets. The runs of neighbouring buckets share cache
  * lines, and a whole bucket is too much for the cache to keep until the next is read. So one group
  * takes a set of neighbours and merges their tiles by how far into its bucket each lies. */
-#include "kernels/cells.h"
+#include "kernels/items.h"
 
 KERNEL void interleave_tiles(SORT_PARAMETERS) {
+    await_inputs();
     Arrays arrays = SORT_ARRAYS;
     Level level = params.to;
     LOCAL u32 *counts = (LOCAL u32 *)local_memory, *firsts = counts + INTERLEAVED,
@@ -13,7 +14,7 @@ KERNEL void interleave_tiles(SORT_PARAMETERS) {
         Cut cut = {{0}};
         if (job < job_count(params, arrays))
             cut = IN_WORKSPACE(Cut, arrays, level.cuts_at)[job];
-        counts[item_id()] = tiles_in(level, cut.extent.length);
+        counts[item_id()] = cut.tiles;
         firsts[item_id()] = cut.first_tile;
     }
     group_barrier();

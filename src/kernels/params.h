@@ -16,31 +16,42 @@ typedef struct Extent {
 typedef struct Source {
     u64 base;   /* that range's first item */
     u64 column; /* the entry for that range's first tile in its level's table */
+    u32 pitch;  /* from there to the next bucket's column */
     u32 first_run;
     u32 end_run;
-    u32 skip; /* tiles: items of the first run that belong to an earlier tile */
-    u32 unused;
+    u32 skip; /* items of the first run that belong to an earlier tile */
 } Source;
 
-/* A range that is being cut into buckets. A key's cell is (code - low) >> shift. */
+/* Cells divide the codes from `low` to `high` evenly, less one gap. */
+typedef struct Cells {
+    u64 low;
+    u64 high;
+    u32 shift; /* brings the span down to 32 bits, in which the next three count */
+    u32 gap_start;
+    u32 gap_end;
+    u32 scale; /* cells a code, times 2^32 */
+} Cells;
+
+/* A range that is being cut into buckets. */
 typedef struct Cut {
     Extent extent;
-    u64 low;
-    u32 shift;
-    u32 depth; /* steps of binary search among the splitters that share a cell */
-    u32 buckets;
-    u32 cells;
-    u32 first_bucket;
+    Cells cells;
+    u64 table; /* its first entry */
     u32 first_tile;
+    u32 tiles;
+    u32 first_bucket;
+    u32 buckets;
     u32 distinct; /* codes among the splitters */
+    u32 depth;    /* steps of binary search among the splitters that share a cell */
     u32 has_ties; /* so many keys equal a splitter that their positions must tell them apart */
+    u32 unused;
 } Cut;
 
 typedef struct Tile {
     Source source;
     u32 cut;
+    u32 number; /* within the cut */
     u32 length;
-    u32 number; /* its column in the table */
     u32 unused;
 } Tile;
 
@@ -56,6 +67,7 @@ typedef struct Splitter {
 typedef struct LevelCounts {
     u32 tiles;
     u32 ordered_tiles;
+    u32 table_lines;
     u32 buckets;
 } LevelCounts;
 
@@ -64,18 +76,20 @@ typedef struct Level {
     u64 counts_at;
     u64 cuts_at;
     u64 splitters_at; /* one for each bucket */
-    u64 cells_at; /* CELL_ROOM bytes for each bucket; a cell's counts the splitter codes below it */
+    u64 cells_at; /* CELLS_A_BUCKET bytes for each bucket; a cell's counts the splitter codes below
+                     it */
     u64 tiles_at;
     u64 ordered_tiles_at; /* as they are partitioned; may be the same list */
-    u64 table_at;         /* u16 [bucket][tile]: where the bucket's run starts in the tile */
+    u64 table_at;         /* u16 [cut][bucket][tile]: where the bucket's run starts in the tile */
     u64 buckets_at;       /* a Source each */
     u64 bucket_length;    /* what to aim for */
-    u32 pitch;            /* entries in one row of the table */
+    u64 smooth_length;    /* the same where keys are spread evenly; 0 to take no notice of that */
     u32 tile_length;      /* 0 for no level */
     u32 max_buckets;
-    u32 max_cells;
+    u32 slack; /* a bucket may end up to 1 / slack of its length late, where its last cell ends */
     u32 oversampling; /* samples a bucket, at most */
     u32 tiles_a_row;  /* where the level cuts rows */
+    u32 unused;
 } Level;
 
 /* The rows, or one list of segments. */
@@ -93,8 +107,8 @@ typedef struct DigitPass {
     u64 spare_values_at;
     u32 shift;
     u32 strip_tiles;
-    u32 fills; /* a key is its digit, so the counts alone give the output */
-    u32 unused;
+    u32 strips; /* in each row */
+    u32 fills;  /* a key is its digit, so the counts alone give the output */
 } DigitPass;
 
 enum ValuesIn { VALUES_NONE, VALUES_LOADED, VALUES_FROM_POSITION };

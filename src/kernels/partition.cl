@@ -6,10 +6,11 @@
 /* It has no items if there are fewer tiles. */
 INLINE Tile find_tile(SortParams params, Arrays arrays, u32 turn) {
     Level level = params.to;
-    Tile tile = {{0, 0, 0, 0, 0, 0}, 0, 0, turn, 0};
+    Tile tile = {{0}};
     if (cuts_rows(params)) {
         tile.cut = params.ranges.row_count == 1 ? 0 : turn / level.tiles_a_row;
-        u64 position = (u64)(turn - tile.cut * level.tiles_a_row) * level.tile_length;
+        tile.number = turn - tile.cut * level.tiles_a_row;
+        u64 position = (u64)tile.number * level.tile_length;
         tile.length = (u32)min(params.ranges.row_length - position, (u64)level.tile_length);
     } else {
         tile = IN_WORKSPACE(Tile, arrays, level.ordered_tiles_at)[min(turn, group_count() - 1)];
@@ -19,15 +20,16 @@ INLINE Tile find_tile(SortParams params, Arrays arrays, u32 turn) {
     return tile;
 }
 
-INLINE void enter_runs(Level level, Arrays arrays, Tile tile, u32 buckets, u32 start) {
-    GLOBAL u16 *entries = IN_WORKSPACE(u16, arrays, level.table_at) + tile.number;
-    if (item_id() < buckets)
-        entries[(u64)item_id() * level.pitch] = (u16)start;
+INLINE void enter_runs(Level level, Arrays arrays, Cut cut, Tile tile, u32 start) {
+    GLOBAL u16 *entries = IN_WORKSPACE(u16, arrays, level.table_at) + cut.table + tile.number;
+    if (item_id() < cut.buckets)
+        entries[(u64)item_id() * cut.tiles] = (u16)start;
     if (item_id() == 0)
-        entries[(u64)buckets * level.pitch] = (u16)tile.length;
+        entries[(u64)cut.buckets * cut.tiles] = (u16)tile.length;
 }
 
 KERNEL_WITH_REGISTERS(TILE_REGISTERS) void partition_tiles(SORT_PARAMETERS) {
+    await_inputs();
     Arrays arrays = SORT_ARRAYS;
     Level level = params.to;
     Tile tile = find_tile(params, arrays, group_id());
@@ -38,7 +40,7 @@ KERNEL_WITH_REGISTERS(TILE_REGISTERS) void partition_tiles(SORT_PARAMETERS) {
     /* These loads are independent, and start together. */
     Cut cut = IN_WORKSPACE(Cut, arrays, level.cuts_at)[tile.cut];
     Run run = first_own_run(params, arrays, tile.source);
-    Position position = (Position)(tile.number - cut.first_tile) * level.tile_length;
+    Position position = (Position)tile.number * level.tile_length;
     Stage stage = open_stage(local_memory, level);
     Classifier classifier = load_classifier(local_memory, level, arrays, cut, position);
 
@@ -62,8 +64,7 @@ KERNEL_WITH_REGISTERS(TILE_REGISTERS) void partition_tiles(SORT_PARAMETERS) {
 
     u32 slot[TILE_ITEMS];
     classify(params.order, classifier, cut, key, position + first_slot(TILE_ITEMS), slot);
-    enter_runs(level, arrays, tile, cut.buckets,
-               stage_keys(stage, cut.buckets, tile.length, key, slot));
+    enter_runs(level, arrays, cut, tile, stage_keys(stage, cut.buckets, tile.length, key, slot));
     if (has_values(params) && works_on_buckets(params))
         load_mapped(params, map, arrays.in, tile.source, tile.length, TILE_ITEMS, 0, value);
     else if (has_values(params))

@@ -24,7 +24,7 @@ typedef struct Column {
 
 INLINE Column column_of(Level level, Arrays arrays, Source source) {
     GLOBAL const u16 *starts = IN_WORKSPACE(u16, arrays, level.table_at) + source.column;
-    Column column = {starts, starts + level.pitch, source.end_run, level.tile_length};
+    Column column = {starts, starts + source.pitch, source.end_run, level.tile_length};
     return column;
 }
 
@@ -70,7 +70,7 @@ INLINE void prefetch_run(SortParams params, Items items, Source source, Run run)
 /* For a group that reads `length` neighbouring items from `start`. */
 INLINE void prefetch_input(SortParams params, Items items, u64 start, u32 length) {
     u64 first = start + (u64)params.lookahead * length;
-    if (!LANE_OPS || first + length > params.count)
+    if (!LANE_OPS || params.lookahead == 0 || first + length > params.count)
         return;
     prefetch_bytes(items.keys + first, length * KEY_BYTES, item_id(), group_size());
     if (loads_values(params))

@@ -47,7 +47,7 @@ INLINE Classifier load_classifier(LOCAL u64 *memory, Level level, Arrays arrays,
                              IN_LOCAL(Position, memory, layout.splitter_positions)};
     GLOBAL const Chunk *index = (GLOBAL const Chunk *)cell_index(level, arrays, cut);
     NO_UNROLL
-    for (u32 i = item_id(); i < cut.cells / sizeof(Chunk); i += group_size())
+    for (u32 i = item_id(); i < cut.buckets * CELLS_A_BUCKET / sizeof(Chunk); i += group_size())
         ((LOCAL Chunk *)classifier.index)[i] = index[i];
     if (cut.depth > 0 && item_id() < cut.buckets) {
         load_splitter(classifier, splitters_of(level, arrays, cut), item_id(), tile_start);
@@ -83,7 +83,7 @@ INLINE void classify(KeyOrder order, Classifier classifier, Cut cut, const Key k
                      Position position, u32 bucket[TILE_ITEMS]) {
     if (cut.depth == 0) {
         FOR_EACH (k, TILE_ITEMS)
-            bucket[k] = classifier.index[cell_of(cut, carried_code(order, key[k]))];
+            bucket[k] = classifier.index[cell_of(cut.cells, carried_code(order, key[k]))];
         return;
     }
     FOR_EACH (set, TILE_ITEMS / SEARCHED_TOGETHER) {
@@ -91,7 +91,7 @@ INLINE void classify(KeyOrder order, Classifier classifier, Cut cut, const Key k
         Key code[SEARCHED_TOGETHER];
         FOR_EACH (k, SEARCHED_TOGETHER) {
             code[k] = carried_code(order, key[first + k]);
-            found[k] = classifier.index[cell_of(cut, code[k])];
+            found[k] = classifier.index[cell_of(cut.cells, code[k])];
         }
         NO_UNROLL
         for (u32 step = 1u << (cut.depth - 1); step > 0; step /= 2) {

@@ -33,8 +33,7 @@ typedef struct Stage {
 } Stage;
 
 INLINE Layout tile_layout(Level level) {
-    return partition_layout(group_size(), KEY_BYTES, VALUE_BYTES, LANE_OPS, level.max_buckets,
-                            level.max_cells);
+    return partition_layout(group_size(), KEY_BYTES, VALUE_BYTES, LANE_OPS, level.max_buckets);
 }
 
 /* A barrier must follow, since it clears the counters and the peers. */

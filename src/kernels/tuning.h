@@ -21,12 +21,10 @@ enum {
     NETWORK_LIMIT = HELD * LANES,   /* the longest range for a sorting network */
     BUCKET_BITS = 8,                /* a bucket's number is a byte in the splitters' index */
     MAX_BUCKETS = 1 << BUCKET_BITS,
-    INTERLEAVED = 8, /* buckets whose tiles take turns: a round of them fits any cache */
-    /* A cut has at least this many cells a bucket, so that on even keys buckets can end where cells
-     * do. Rounding up to a power of two may double them. */
-    CELLS_A_BUCKET = 16,
-    CELL_ROOM = 2 * CELLS_A_BUCKET,
-    FLAG_COUNT = 4 /* group-wide flags of one on-chip sort */
+    INTERLEAVED = 8,     /* buckets whose tiles take turns: a round of them fits any cache */
+    CELLS_A_BUCKET = 16, /* so many that on even keys, buckets can end where cells do */
+    TABLE_LINE = 64,     /* a cut takes its table entries by the cache line */
+    FLAG_COUNT = 4       /* group-wide flags of one on-chip sort */
 };
 
 /* Three groups share a compute unit while tiles are partitioned, and a work-item holds as many
@@ -105,7 +103,7 @@ SHARED_FUNCTION Layout network_layout(u32 threads, u32 key_bytes, u32 value_byte
 }
 
 SHARED_FUNCTION Layout partition_layout(u32 threads, u32 key_bytes, u32 value_bytes, bool lane_ops,
-                                        u32 buckets, u32 cells) {
+                                        u32 buckets) {
     u32 slots = threads * TILE_HELD(key_bytes, value_bytes);
     u32 team_buckets = threads / LANES * buckets;
     Layout layout = common_layout(threads, key_bytes, value_bytes, lane_ops);
@@ -113,7 +111,7 @@ SHARED_FUNCTION Layout partition_layout(u32 threads, u32 key_bytes, u32 value_by
     layout.values = take_local(&layout, slots * value_bytes);
     layout.counters = take_local(&layout, value_bytes > 0 ? team_buckets * 2 : buckets * 4);
     layout.peers = take_local(&layout, value_bytes > 0 && !lane_ops ? team_buckets * 4 : 0);
-    layout.cells = take_local(&layout, cells);
+    layout.cells = take_local(&layout, buckets * CELLS_A_BUCKET);
     /* A search may probe as far again past the last splitter. */
     layout.splitter_codes = take_local(&layout, 2 * buckets * register_bytes(key_bytes));
     layout.splitter_buckets = take_local(&layout, 2 * buckets + 1);
