@@ -54,7 +54,7 @@ static void reserve_shared(Schedule *schedule, CpuParams *params, const Job *job
     if (us_cpu_counts_keys(job) && us_cpu_longest_range(job) > params->leaf_items) {
         uint64_t count_bytes = us_cpu_has_huge_counts(job, params) ? 8 : 4;
         at->histograms = reserve(schedule, us_max(ranges, 1) * params->workers,
-                                 count_bytes << 8 * job->key_bytes);
+                                 count_bytes * HISTOGRAM_SLOTS_FOR(job->key_bytes));
     }
     at->owners = reserve(schedule, pool_blocks(params), sizeof(u16));
     at->lists = reserve(schedule, pool_blocks(params), sizeof(u32));
@@ -66,7 +66,8 @@ static void reserve_desks(Schedule *schedule, CpuParams *params, const Job *job)
     uint64_t leaf = us_max(us_min(longest, params->leaf_items), MAX_BATCH_WORDS);
     uint64_t piled = params->shared_blocks ? us_min(longest, params->stage_items) : 0;
     uint64_t samples = most_piles(params, longest) * params->samples_a_pile;
-    uint64_t codes = us_max(us_cpu_keys_are_words(job) ? CHUNK_ITEMS + 1 : leaf, samples);
+    /* Padding stands for the position just below the next power of two. */
+    uint64_t codes = us_max(us_cpu_keys_are_words(job) ? CHUNK_ITEMS + 1 : 2 * leaf, samples);
     /* Parked ranges never overlap. They are long piles, and the tied runs of one leaf. */
     uint64_t parked = (params->solo_blocks ? longest / params->leaf_items : 0) +
                       (us_cpu_keys_are_words(job) ? 0 : leaf / MAX_INSERTION);

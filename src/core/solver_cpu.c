@@ -15,7 +15,7 @@ enum {
     HISTOGRAM_LEAF = 32768,
     /* Shorter piles lose more to set-up than their smaller networks save. One sixteenth under a
      * power of two, so that few piles of uniform keys pass it. */
-    PILE_ITEMS = 960,
+    PILE_ITEMS = 1920,
     /* Piles then vary by a third, which costs the networks little. */
     SAMPLES_A_PILE = 8,
     /* Holds the piles of 2 * 10^8 items, so that they need only one round. */

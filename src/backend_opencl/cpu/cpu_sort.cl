@@ -87,7 +87,7 @@ INLINE SharedRange shared_range(const Worker *worker, u32 number) {
     size_t first = (size_t)number * worker->job.workers;
     return (SharedRange){range, stripe_of(range.count, worker->id, worker->job.workers),
                          SHARED(Survey, worker, surveys) + first,
-                         SHARED(Count, worker, histograms) + first * CODE_COUNT,
+                         SHARED(Count, worker, histograms) + first * HISTOGRAM_SLOTS,
                          SHARED(PileMap, worker, maps) + number};
 }
 
@@ -99,7 +99,7 @@ WORKER_KERNEL(survey_shared) {
     for (u32 number = 0, first_pile = 0; number < shared_count(worker); number++) {
         SharedRange shared = shared_range(worker, number);
         survey(worker, &shared.range, shared.stripe, &shared.surveys[worker->id],
-               shared.histograms + (size_t)worker->id * CODE_COUNT);
+               shared.histograms + (size_t)worker->id * HISTOGRAM_SLOTS);
         if (has_histograms(worker))
             continue;
         u64 count = shared.range.count;

@@ -30,7 +30,7 @@ INLINE u64 nth_block(GLOBAL const Hand *hand, u64 n) {
 FUNCTION Count grow_pile(const Worker *worker, GLOBAL Hand *hand, size_t pile) {
     u64 block = nth_block(hand, hand->used_blocks++);
     SHARED(u16, worker, owners)[block] = (u16)pile;
-    PREFETCH(SHARED(Item, worker, pool) + (block + BLOCKS_AHEAD) * BLOCK_ITEMS);
+    PREFETCH_TO_WRITE(SHARED(Item, worker, pool) + (block + BLOCKS_AHEAD) * BLOCK_ITEMS);
     return (Count)(block * BLOCK_ITEMS);
 }
 
@@ -70,7 +70,7 @@ INLINE void put_on_pile(const Worker *worker, GLOBAL Hand *hand, GLOBAL Item *po
                         Item item) {
     size_t cursor = hand->cursor[pile];
     pool[cursor] = item;
-    PREFETCH(&pool[cursor + SLOTS_AHEAD]);
+    PREFETCH_TO_WRITE(&pool[cursor + SLOTS_AHEAD]);
     if (RARELY(++cursor % BLOCK_ITEMS == 0))
         cursor = grow_pile(worker, hand, pile);
     hand->cursor[pile] = (Count)cursor;

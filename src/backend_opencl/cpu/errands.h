@@ -37,7 +37,7 @@ INLINE void run_errand(Errands *errands) {
     GLOBAL const char *from = errands->at[errands->done++];
     UNROLL_FULLY
     for (int byte = 0; byte < ERRAND_BYTES; byte += LINE_BYTES)
-        PREFETCH_TO_L2(from + byte);
+        PREFETCH_TO_WRITE(from + byte);
 }
 
 #endif

@@ -20,20 +20,24 @@
     _Pragma("clang loop vectorize(assume_safety) vectorize_width(8) interleave_count(1)")
 #endif
 
+/* For a long sum, which needs several accumulators to keep the processor busy. */
+#define SUM_LOOP _Pragma("clang loop vectorize_width(32) interleave_count(2)")
+
 /* For a loop that gather and scatter instructions would slow down. */
 #define SCALAR_LOOP _Pragma("clang loop vectorize(disable) unroll_count(4)")
 #define RARELY(condition) __builtin_expect(condition, 0)
 #define PREFETCH(address) __builtin_prefetch(address)
-#define PREFETCH_TO_L2(address) __builtin_prefetch(address, 0, 2)
+#define PREFETCH_TO_WRITE(address) __builtin_prefetch(address, 1)
 
 /* Compiled once however often it is called, which keeps the first launch quick. */
 #define FUNCTION static __attribute__((noinline, min_vector_width(VECTOR_BYTES * 8)))
 #else
 #define VECTOR_LOOP
+#define SUM_LOOP
 #define SCALAR_LOOP
 #define RARELY(condition) (condition)
 #define PREFETCH(address)
-#define PREFETCH_TO_L2(address)
+#define PREFETCH_TO_WRITE(address)
 #define FUNCTION static __attribute__((noinline))
 #endif
 

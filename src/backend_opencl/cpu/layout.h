@@ -20,6 +20,10 @@ enum {
     SPARE_BLOCKS = 3,
     /* Comparing each key with this many values takes half as long as dealing it. */
     MAX_TALLIED = 32,
+    /* Histograms are added up a group of codes at a time, so that empty groups are skipped. The
+     * padding between groups keeps evenly spaced codes from sharing one set of the cache. */
+    CODE_GROUP = 256,
+    GROUP_PADDING = 16,
     /* Items that streaming loops take at a time: a few KiB, which stay in L1. */
     CHUNK_ITEMS = 512,
     /* Words in the largest square that a network holds in registers. */
@@ -35,6 +39,8 @@ enum {
 
 /* Piles grow by about 1 KiB: less is slow to read back, more crowds the cache while dealing. */
 #define BLOCK_ITEMS_FOR(item_bytes) ((item_bytes) <= 4 ? 256 : (item_bytes) <= 8 ? 128 : 64)
+
+#define HISTOGRAM_SLOTS_FOR(key_bytes) (((key_bytes) == 1 ? 1 : 256) * (CODE_GROUP + GROUP_PADDING))
 
 /* A number of items. Short ones keep more tables in L1; the host makes room for the long ones. */
 #if defined(__OPENCL_VERSION__) && !defined(HUGE_COUNTS)
@@ -108,7 +114,7 @@ typedef struct Regions {
     u64 leftovers;  /* Range: what the rounds leave to single workers */
     u64 maps;       /* PileMap: one for each shared range */
     u64 surveys;    /* Survey: for each shared range, one for each worker */
-    u64 histograms; /* Count[codes]: the same, or one for each worker that works alone */
+    u64 histograms; /* Count[slots]: the same, or one for each worker that works alone */
     u64 hands;      /* Hand: one for each worker */
     u64 pool;       /* blocks of items: the spill area, then each worker's own */
     u64 owners;     /* u16: each block's pile */

@@ -62,11 +62,21 @@ FUNCTION void sort_slots(Worker *worker, const Batch *batch, GLOBAL u32 *words) 
 INLINE u32 list_ties(GLOBAL const u32 *words, u32 count, u32 mask, GLOBAL u32 *ties) {
     u32 listed = 0;
     for (u32 at = 0; at < count; at += LANES) {
-        u32 lanes = bits_of((load_unaligned(words + at) ^ load_unaligned(words + at + 1)) <= mask);
+        Vector difference = load_unaligned(words + at) ^ load_unaligned(words + at + 1);
+        u32 lanes = bits_of(difference <= mask && LANE_NUMBERS + at + 1 < count);
         ties[listed] = at / LANES << LANES | lanes;
         listed += lanes != 0;
     }
     return listed;
+}
+
+/* A bit for each word of a vector whose full code is above that of the next word. */
+INLINE u32 out_of_order(GLOBAL const u32 *words, GLOBAL const Code *codes, u32 mask) {
+    u32 lanes = 0;
+    UNROLL_FULLY
+    for (int lane = LANES - 1; lane >= 0; lane--)
+        lanes += lanes + (codes[words[lane] & mask] > codes[words[lane + 1] & mask]);
+    return lanes;
 }
 
 /* Orders a run of tied words by their full codes, unless it is long and out of order. */
@@ -92,19 +102,25 @@ INLINE bool settle_run(GLOBAL u32 *run, u32 count, GLOBAL const Code *codes, u32
 /* A run that insertion would be slow on is parked, to be sorted again on a scale of its own. */
 FUNCTION void settle_ties(Worker *worker, const Batch *batch, GLOBAL u32 *words, u32 mask) {
     GLOBAL u32 *ties = OWN(u32, worker, slots);
-    u32 count = (u32)batch->all.count, listed = list_ties(words, count, mask, ties);
+    GLOBAL const Code *codes = OWN(Code, worker, codes);
+    u32 listed = list_ties(words, (u32)batch->all.count, mask, ties);
     for (u32 i = 0, r = 0, end = 0; i < listed; i++) {
-        for (u32 lanes = ties[i] % (1 << LANES); lanes; lanes &= lanes - 1) {
-            u32 at = (ties[i] >> LANES) * LANES + highest_bit(lanes & -lanes);
-            if (at < end || at >= count)
+        u32 first = (ties[i] >> LANES) * LANES, lanes = ties[i] % (1 << LANES);
+        if (popcount(lanes) > 2) /* many ties are mostly equal keys, which are in order */
+            lanes &= first + LANES <= end ? 0 : out_of_order(words + first, codes, mask);
+        for (; lanes; lanes &= lanes - 1) {
+            u32 at = first + highest_bit(lanes & -lanes), begin = at;
+            if (at < end)
                 continue;
             while (batch->starts[r + 1] <= at)
                 r++;
+            while (begin > batch->starts[r] && (words[begin - 1] ^ words[at]) <= mask)
+                begin--;
             end = at + 1;
             while (end < batch->starts[r + 1] && (words[end] ^ words[at]) <= mask)
                 end++;
-            if (!settle_run(words + at, end - at, OWN(Code, worker, codes), mask))
-                park(worker, batch->all.begin + at, end - at,
+            if (!settle_run(words + begin, end - begin, codes, mask))
+                park(worker, batch->all.begin + begin, end - begin,
                      batch->all.origin + r * worker->job.row_length);
         }
     }

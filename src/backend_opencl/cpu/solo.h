@@ -8,7 +8,8 @@
 
 INLINE bool try_shortcut(const Worker *worker, const Range *range) {
     GLOBAL Survey *found = OWN(Survey, worker, survey);
-    GLOBAL Count *histogram = SHARED(Count, worker, histograms) + (size_t)worker->id * CODE_COUNT;
+    GLOBAL Count *histogram =
+        SHARED(Count, worker, histograms) + (size_t)worker->id * HISTOGRAM_SLOTS;
     Stripe all = {0, range->count};
     survey(worker, range, all, found, histogram);
     return take_shortcut(worker, range, all, found, histogram, 1);

@@ -7,11 +7,11 @@
 #include "backend_opencl/cpu/trend.h"
 #include "backend_opencl/cpu/vectors.h"
 
-enum {
-    CODE_COUNT = KEY_BYTES == 1 ? 1 << 8 : 1 << 16,
-    /* Histograms are added up this many codes at a time, so that empty stretches are skipped. */
-    CODE_GROUP = 256
-};
+enum { HISTOGRAM_SLOTS = HISTOGRAM_SLOTS_FOR(KEY_BYTES) };
+
+INLINE u32 slot_of_code(Code code) {
+    return (u32)(code + code / CODE_GROUP * GROUP_PADDING);
+}
 
 INLINE bool has_histograms(const Worker *worker) {
     return KEY_BYTES <= 2 && is_bare(worker);
@@ -19,12 +19,17 @@ INLINE bool has_histograms(const Worker *worker) {
 
 /* ---- Counting ---- */
 
+/* The sum is no wider than it must be, so that a vector holds as many sums as keys. */
 INLINE u32 copies_of(StoredKey key, GLOBAL const StoredKey *keys, size_t count) {
-    u32 copies = 0;
-    VECTOR_LOOP
+#if KEY_BYTES == 1
+    u16 copies = 0;
+#else
+    StoredKey copies = 0;
+#endif
+    SUM_LOOP
     for (size_t i = 0; i < count; i++)
         copies += keys[i] == key;
-    return copies;
+    return (u32)copies;
 }
 
 INLINE bool is_tallied(GLOBAL const Survey *tally, StoredKey key) {
@@ -68,13 +73,17 @@ FUNCTION void take_histogram(const Worker *worker, const Range *range, Stripe st
                              GLOBAL const Survey *tally, GLOBAL Count *histogram) {
     GLOBAL Code *codes = OWN(Code, worker, codes);
     VECTOR_LOOP
-    for (u32 code = 0; code < CODE_COUNT; code++)
-        histogram[code] = 0;
+    for (u32 slot = 0; slot < HISTOGRAM_SLOTS; slot++)
+        histogram[slot] = 0;
     for (u32 i = 0; i < tally->distinct; i++)
-        histogram[bare_code(worker->job.order, (Key)tally->key[i])] = (Count)tally->copies[i];
+        histogram[slot_of_code(bare_code(worker->job.order, (Key)tally->key[i]))] =
+            (Count)tally->copies[i];
     for (u64 at = stripe.from; at < stripe.to && !tally->distinct; at += CHUNK_ITEMS) {
         size_t count = MIN(stripe.to - at, (u64)CHUNK_ITEMS);
         encode(worker, range, at, count, codes);
+        VECTOR_LOOP
+        for (size_t i = 0; i < count; i++)
+            codes[i] = slot_of_code(codes[i]);
         SCALAR_LOOP
         for (size_t i = 0; i < count; i++)
             histogram[codes[i]]++;
@@ -135,7 +144,7 @@ INLINE u64 add_up_group(GLOBAL const Count *histograms, u32 count, u32 first, Co
     for (u32 i = 0; i < CODE_GROUP; i++)
         copies[i] = 0;
     for (u32 s = 0; s < count; s++) {
-        GLOBAL const Count *group = histograms + (size_t)s * CODE_COUNT + first;
+        GLOBAL const Count *group = histograms + (size_t)s * HISTOGRAM_SLOTS + slot_of_code(first);
         VECTOR_LOOP
         for (u32 i = 0; i < CODE_GROUP; i++)
             copies[i] += group[i];
