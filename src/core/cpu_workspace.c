@@ -76,7 +76,7 @@ static void reserve_desks(Schedule *schedule, CpuParams *params, const Job *job)
     at->stage = reserve(schedule, us_max(piled, leaf), us_cpu_item_bytes(job));
     at->chunks = reserve(schedule, 3 * CHUNK_ITEMS, us_cpu_item_bytes(job));
     at->codes = reserve(schedule, codes, us_max(job->key_bytes, sizeof(u32)));
-    at->words = reserve(schedule, leaf + NETWORK_OVERRUN, sizeof(u32));
+    at->words = reserve(schedule, us_max(leaf + NETWORK_OVERRUN, samples), sizeof(u32));
     at->slots = reserve(schedule, MAX_BATCH_WORDS + NETWORK_OVERRUN, sizeof(u32));
     at->parked = reserve(schedule, parked, sizeof(Range));
     at->survey = reserve(schedule, 1, sizeof(Survey));

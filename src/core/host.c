@@ -146,8 +146,18 @@ static unisort_status run_with_kit(Kit *kit, const Call *call) {
     return download_outputs(kit, call, buffers);
 }
 
+/* Equal keys are sorted where they lie, and seeing that takes less time than waking a CPU's
+ * threads. Most other keys differ at once. */
+static bool has_nothing_to_move(const Call *call) {
+    const char *keys = call->arrays[SLOT_KEYS_IN];
+    size_t size = unisort_type_size(call->problem->key_type);
+    return keys == call->arrays[SLOT_KEYS_OUT] && !call->arrays[SLOT_INDICES] &&
+           call->arrays[SLOT_VALUES_IN] == call->arrays[SLOT_VALUES_OUT] &&
+           memcmp(keys, keys + size, (call->problem->count - 1) * size) == 0;
+}
+
 static unisort_status run_call(unisort_context *context, const Call *call) {
-    if (call->problem->count == 0)
+    if (call->problem->count == 0 || (context->caps.is_cpu && has_nothing_to_move(call)))
         return UNISORT_OK;
     Kit *kit;
     US_TRY(us_kit_take(context, &kit));

@@ -123,6 +123,13 @@ static bool applies(const Job *job, const Capabilities *caps) {
     return caps->is_cpu;
 }
 
+/* An argsort without keys has nowhere to leave those of unfinished piles, and fetching them again
+ * is slow. Indices that travel in half their size leave room in the one spare copy. */
+static bool can_spare_keys(const Job *job, const CpuParams *params) {
+    return !params->writes_keys && us_cpu_item_bytes(job) <= job->value_bytes &&
+           us_cpu_longest_range(job) > params->leaf_items;
+}
+
 static void plan(Schedule *schedule, const Job *job, const Capabilities *caps) {
     CpuParams params = {
         .order = job->order,
@@ -136,7 +143,11 @@ static void plan(Schedule *schedule, const Job *job, const Capabilities *caps) {
     size_ranges(&params, job, caps);
     share_out(&params, job, caps);
     us_cpu_reserve(schedule, job, &params);
-    add_launches(schedule, job, caps, params);
+    Job placed = *job;
+    if (can_spare_keys(job, &params))
+        placed.keys_out = us_reserve(schedule, job->count * job->key_bytes);
+    params.parks_keys = placed.keys_out.slot != SLOT_NONE;
+    add_launches(schedule, &placed, caps, params);
     explain(schedule, job, &params);
 }
 

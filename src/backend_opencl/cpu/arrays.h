@@ -7,11 +7,14 @@
 
 /* ---- Reading ---- */
 
-/* Whether keys_of() can be used: staged keys lie between their values, and an argsort may have no
- * output for keys. */
-INLINE bool has_key_array(const Worker *worker, Range range) {
-    return range.source == FROM_STAGE ? VALUE_BYTES == 0
-                                      : range.source == FROM_INPUT || writes_keys(worker);
+/* Where a finished range is. */
+INLINE Source output_source(const Worker *worker) {
+    return writes_keys(worker) ? FROM_OUTPUT : FROM_INDICES;
+}
+
+/* Whether keys_of() can be used. Staged keys lie between their values. */
+INLINE bool has_key_array(Range range) {
+    return VALUE_BYTES == 0 || range.source == FROM_INPUT || range.source == FROM_OUTPUT;
 }
 
 INLINE GLOBAL const StoredKey *keys_of(const Worker *worker, Range range) {
@@ -36,12 +39,16 @@ INLINE u64 output_index(const Worker *worker, u64 position) {
                                         : ((GLOBAL const u64 *)worker->values_out)[position];
 }
 
+INLINE GLOBAL const StoredKey *key_by_index(const Worker *worker, Range range, u64 i) {
+    return worker->keys_in + range.origin + output_index(worker, range.begin + i);
+}
+
 INLINE StoredKey key_at(const Worker *worker, Range range, u64 i) {
-    if (has_key_array(worker, range))
+    if (has_key_array(range))
         return keys_of(worker, range)[i];
     if (range.source == FROM_STAGE)
         return KEY_OF(OWN(Item, worker, stage)[i]);
-    return worker->keys_in[range.origin + output_index(worker, range.begin + i)];
+    return *key_by_index(worker, range, i);
 }
 
 /* Turns keys into their codes. */
@@ -62,7 +69,7 @@ FUNCTION void encode(const Worker *worker, const Range *range, u64 at, size_t co
         VECTOR_LOOP
         for (size_t i = 0; i < count; i++)
             codes[i] = bare_code(order, keys[i]);
-    } else if (has_key_array(worker, *range)) {
+    } else if (has_key_array(*range)) {
         VECTOR_LOOP
         for (size_t i = 0; i < count; i++)
             codes[i] = order_code(order, keys[i]);
@@ -72,9 +79,11 @@ FUNCTION void encode(const Worker *worker, const Range *range, u64 at, size_t co
             codes[i] = KEY_OF(staged[i]);
         encode_in_place(worker, codes, count);
     } else {
-        SCALAR_LOOP
+        /* Asking for all the keys first lets their cache misses overlap. */
         for (size_t i = 0; i < count; i++)
-            codes[i] = key_at(worker, *range, at + i);
+            PREFETCH(key_by_index(worker, *range, at + i));
+        for (size_t i = 0; i < count; i++)
+            codes[i] = *key_by_index(worker, *range, at + i);
         encode_in_place(worker, codes, count);
     }
 }
@@ -120,9 +129,9 @@ INLINE GLOBAL const Item *view_items(const Worker *worker, const Range *range, u
 /* Makes errands of the arrays that hold a range of the input or the output. */
 FUNCTION void expect(Worker *worker, u64 begin, u64 count, Source source) {
     Range range = {.begin = begin, .source = source};
-    if (has_key_array(worker, range))
+    if (has_key_array(range))
         add_errands(&worker->errands, keys_of(worker, range), count * KEY_BYTES);
-    if (source == FROM_OUTPUT || !makes_indices(worker))
+    if (source != FROM_INPUT || !makes_indices(worker))
         add_errands(&worker->errands, values_of(worker, range), count * value_size(worker));
 }
 
@@ -131,8 +140,8 @@ FUNCTION void expect(Worker *worker, u64 begin, u64 count, Source source) {
 /* Unpacks items to the output from `position` on: in turn, or if `picks`, those at the positions
  * that `words` hold under `mask`. */
 INLINE void unpack(const Worker *worker, u64 position, GLOBAL const Item *items, size_t count,
-                   bool picks, GLOBAL const u32 *words, u32 mask) {
-    if (writes_keys(worker)) {
+                   bool with_keys, bool picks, GLOBAL const u32 *words, u32 mask) {
+    if (with_keys) {
         GLOBAL StoredKey *keys = worker->keys_out + position;
         ITEM_LOOP
         for (size_t i = 0; i < count; i++)
@@ -157,7 +166,12 @@ INLINE void unpack(const Worker *worker, u64 position, GLOBAL const Item *items,
 
 FUNCTION void store_items(const Worker *worker, u64 position, GLOBAL const Item *items,
                           size_t count) {
-    unpack(worker, position, items, count, false, 0, 0);
+    unpack(worker, position, items, count, writes_keys(worker), false, 0, 0);
+}
+
+FUNCTION void store_unfinished(const Worker *worker, u64 position, GLOBAL const Item *items,
+                               size_t count) {
+    unpack(worker, position, items, count, worker->job.parks_keys, false, 0, 0);
 }
 
 /* An argsort of the input needs no items: positions are indices. */
@@ -186,7 +200,7 @@ FUNCTION void store_in_order(const Worker *worker, const Range *range, GLOBAL co
     GLOBAL Item *stage = OWN(Item, worker, stage);
     if (range->source != FROM_STAGE)
         load_items(worker, range, 0, range->count, stage);
-    unpack(worker, range->begin, stage, range->count, true, words, mask);
+    unpack(worker, range->begin, stage, range->count, writes_keys(worker), true, words, mask);
 }
 
 #endif

@@ -150,14 +150,13 @@ WORKER_KERNEL(collect_shared) {
             range.count = pile_size(pile);
             if (pile.number != claimed.number)
                 continue;
-            range.source = range.count <= worker->job.stage_items ? FROM_STAGE : FROM_OUTPUT;
-            collect(worker, pile, &range);
+            bool unsorted = collect(worker, pile, worker->job.stage_items, &range);
             claimed.number = atomic_inc(next_pile);
             if (claimed.number < end)
                 expect_pile(worker, claimed);
             if (range.source == FROM_STAGE)
                 sort_alone(worker, range);
-            else
+            else if (unsorted)
                 put_off(worker, range);
         }
     }

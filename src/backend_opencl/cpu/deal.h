@@ -123,32 +123,22 @@ FUNCTION void deal_keys(const Worker *worker, GLOBAL Hand *hand, GLOBAL const St
     deal_deck(worker, hand, (Deck){keys, true, index}, count, table);
 }
 
-INLINE void prefetch_input(GLOBAL const void *array, u64 at, size_t size) {
-    UNROLL_FULLY
-    for (size_t byte = 0; byte < DEAL_ITEMS * size; byte += LINE_BYTES)
-        PREFETCH((GLOBAL const char *)array + (at + INPUT_AHEAD) * size + byte);
-}
-
 /* Adds a stripe of a range to the hand's piles. */
 FUNCTION void deal(const Worker *worker, const Range *range, Stripe stripe,
                    GLOBAL const PileMap *map, GLOBAL Hand *hand) {
     GLOBAL Code *codes = OWN(Code, worker, codes);
     GLOBAL u32 *bins = OWN(u32, worker, words);
-    GLOBAL const u16 *table = map->has_table ? map->table : 0;
+    GLOBAL const u16 *table = map->kind == BINS_ARE_PILES ? 0 : map->table;
     GLOBAL const StoredKey *keys = keys_of(worker, *range);
     for (u64 at = stripe.from; at < stripe.to; at += DEAL_ITEMS) {
         size_t count = MIN(stripe.to - at, (u64)DEAL_ITEMS);
-        prefetch_input(keys, at, KEY_BYTES);
+        prefetch_bytes(keys + at + INPUT_AHEAD, DEAL_ITEMS * KEY_BYTES);
         if (!makes_indices(worker))
-            prefetch_input(values_of(worker, *range), at, VALUE_BYTES);
+            prefetch_bytes(values_of(worker, *range) + (at + INPUT_AHEAD) * VALUE_BYTES,
+                           DEAL_ITEMS * VALUE_BYTES);
 
         encode(worker, range, at, count, codes);
-        Scale scale = map->scale;
-        u32 bins_a_step = map->bins_a_step, first_bin = table ? 0 : map->first_pile;
-        VECTOR_LOOP
-        for (size_t i = 0; i < count; i++)
-            bins[i] = first_bin + bin_of(codes[i], scale, bins_a_step);
-
+        find_bins(map, codes, count, table ? 0 : map->first_pile, bins);
         if (makes_indices(worker) && range->source == FROM_INPUT)
             deal_keys(worker, hand, keys + at, range->begin - range->origin + at, count, table);
         else
@@ -197,21 +187,39 @@ FUNCTION void expect_pile(Worker *worker, Pile pile) {
     }
 }
 
-/* Copies a pile to where `range` says that it is: the stage or the output. */
-FUNCTION void collect(const Worker *worker, Pile pile, const Range *range) {
+INLINE bool has_other_keys(Block block, StoredKey key) {
+    StoredKey difference = 0;
+    ITEM_LOOP
+    for (size_t i = 0; i < block.count; i++)
+        difference |= KEY_OF(block.items[i]) ^ key;
+    return difference != 0;
+}
+
+/* Copies a pile to the stage if it has at most `room` items, or else to the output, and notes which
+ * in `range`. Says whether it still needs sorting: a long pile is often one heavy key. */
+FUNCTION bool collect(const Worker *worker, Pile pile, u32 room, Range *range) {
+    bool staged = range->count <= room, mixed = staged;
+    range->source = staged ? FROM_STAGE : worker->job.parks_keys ? FROM_OUTPUT : FROM_INDICES;
     u64 done = 0;
+    StoredKey first_key = 0;
     for (GLOBAL const Hand *hand = pile.hands; hand < pile.hands + pile.hand_count; hand++) {
         for (u32 n = hand->list[pile.number], end = hand->list[pile.number + 1]; n < end; n++) {
             Block block = listed_block(worker, hand, pile.number, n);
-            if (range->source == FROM_STAGE) {
+            if (staged) {
                 copy_vectors(OWN(Item, worker, stage) + done, block.items,
                              block.count * sizeof(Item));
             } else {
-                store_items(worker, range->begin + done, block.items, block.count);
+                if (n + BLOCKS_AHEAD < end)
+                    prefetch_bytes(listed_block(worker, hand, pile.number, n + BLOCKS_AHEAD).items,
+                                   BLOCK_ITEMS * sizeof(Item));
+                first_key = done ? first_key : KEY_OF(block.items[0]);
+                mixed = mixed || has_other_keys(block, first_key);
+                store_unfinished(worker, range->begin + done, block.items, block.count);
             }
             done += block.count;
         }
     }
+    return mixed;
 }
 
 #endif

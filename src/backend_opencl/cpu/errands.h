@@ -10,6 +10,12 @@
  * MiB, which leaves room in L2 for the work in hand. */
 enum { ERRAND_BYTES = 512, MAX_ERRANDS = 512 };
 
+INLINE void prefetch_bytes(GLOBAL const void *from, size_t bytes) {
+    UNROLL_FULLY
+    for (size_t at = 0; at < bytes; at += LINE_BYTES)
+        PREFETCH((GLOBAL const char *)from + at);
+}
+
 typedef struct Errands {
     u32 added;
     u32 done;

@@ -1,5 +1,5 @@
-/* Hints to the compiler and the processor. The kernels are correct without any of them, which is
- * how they are built for 16-byte vectors, and by any compiler but Clang on x86. */
+/* Hints to the compiler and the processor. Clang's extensions are used only on the targets named
+ * here. Elsewhere, and on x86 with 16-byte vectors, the kernels are standard OpenCL C. */
 #ifndef UNISORT_BACKEND_OPENCL_CPU_HINTS_H
 #define UNISORT_BACKEND_OPENCL_CPU_HINTS_H
 
@@ -25,9 +25,6 @@
 
 /* For a loop that gather and scatter instructions would slow down. */
 #define SCALAR_LOOP _Pragma("clang loop vectorize(disable) unroll_count(4)")
-#define RARELY(condition) __builtin_expect(condition, 0)
-#define PREFETCH(address) __builtin_prefetch(address)
-#define PREFETCH_TO_WRITE(address) __builtin_prefetch(address, 1)
 
 /* Compiled once however often it is called, which keeps the first launch quick. */
 #define FUNCTION static __attribute__((noinline, min_vector_width(VECTOR_BYTES * 8)))
@@ -35,10 +32,18 @@
 #define VECTOR_LOOP
 #define SUM_LOOP
 #define SCALAR_LOOP
-#define RARELY(condition) (condition)
-#define PREFETCH(address)
-#define PREFETCH_TO_WRITE(address)
 #define FUNCTION static __attribute__((noinline))
+#endif
+
+/* PoCL ignores OpenCL's own prefetch(), and dealing is three times as slow with none. */
+#if defined(CLANG_ON_X86) || (defined(__clang__) && defined(__aarch64__))
+#define RARELY(condition) __builtin_expect(condition, 0)
+#define PREFETCH(address) __builtin_prefetch(address)
+#define PREFETCH_TO_WRITE(address) __builtin_prefetch(address, 1)
+#else
+#define RARELY(condition) (condition)
+#define PREFETCH(address) prefetch((GLOBAL const uchar *)(address), 1)
+#define PREFETCH_TO_WRITE(address) PREFETCH(address)
 #endif
 
 /* Unlike the built-in functions, these take mixed types and add nothing to the build time. */

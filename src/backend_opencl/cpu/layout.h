@@ -49,7 +49,12 @@ typedef u32 Count;
 typedef u64 Count;
 #endif
 
-typedef enum Source { FROM_INPUT, FROM_OUTPUT, FROM_STAGE } Source;
+typedef enum Source {
+    FROM_INPUT,
+    FROM_STAGE,
+    FROM_OUTPUT,
+    FROM_INDICES /* the output has no keys, so each is fetched from the input by its index */
+} Source;
 
 /* Items that belong at [begin, begin + count) of the output, with ties still in input order. */
 typedef struct Range {
@@ -69,14 +74,26 @@ typedef struct Scale {
     u64 shift;
 } Scale;
 
+/* Cuts one crowded bin into finer ones. */
+typedef struct Zoom {
+    u64 low;
+    u64 high;
+    u32 shift;
+    u32 first_bin;
+} Zoom;
+
+/* Each kind takes one step more than the one before, and is used only where it is needed. */
+typedef enum MapKind { BINS_ARE_PILES, BINS_IN_TABLE, ZOOMS_IN_TABLE } MapKind;
+
 /* A monotone map from codes to piles of about equal size. */
 typedef struct PileMap {
     Scale scale;
     u32 bins_a_step; /* of the scale, in fixed point */
+    u32 kind;
     u32 first_pile;
     u32 pile_count;
-    u32 has_table; /* or else the bins are the piles */
-    u16 table[MAX_BINS];
+    u16 table[2 * MAX_BINS]; /* zooms add up to as many bins again */
+    Zoom zooms[MAX_BINS];
 } PileMap;
 
 /* What one worker has dealt. It takes its own blocks in turn, and then blocks of the spill area. */
@@ -142,6 +159,7 @@ typedef struct CpuParams {
     u64 range_count; /* rows or segments */
     u32 bare;
     u32 writes_keys;
+    u32 parks_keys;  /* keys_out takes the keys of unfinished piles, if no others */
     u32 index_bytes; /* in the output; 0 unless the values are indices */
 
     u32 workers;
@@ -154,7 +172,7 @@ typedef struct CpuParams {
     u32 pile_items;  /* the shortest that piles are meant to be */
     u32 max_piles;
     u32 samples_a_pile;
-    u32 unused;
+
     u64 solo_blocks;   /* each worker's own, for dealing alone */
     u64 shared_blocks; /* and for dealing shared ranges */
     u64 spill_blocks;

@@ -120,8 +120,9 @@ FUNCTION void settle_ties(Worker *worker, const Batch *batch, GLOBAL u32 *words,
             while (end < batch->starts[r + 1] && (words[end] ^ words[at]) <= mask)
                 end++;
             if (!settle_run(words + begin, end - begin, codes, mask))
-                park(worker, batch->all.begin + begin, end - begin,
-                     batch->all.origin + r * worker->job.row_length);
+                park(worker, (Range){batch->all.begin + begin, end - begin,
+                                     batch->all.origin + r * worker->job.row_length,
+                                     output_source(worker)});
         }
     }
 }
@@ -162,7 +163,7 @@ INLINE void sort_by_position(Worker *worker, const Batch *batch) {
  * at least 16 bits fewer to differ in. */
 FUNCTION void sort_batch(Worker *worker, Batch *batch) {
     if (batch->all.source == FROM_STAGE || !sorts_in_place(worker))
-        expect(worker, batch->all.begin, batch->all.count, FROM_OUTPUT);
+        expect(worker, batch->all.begin, batch->all.count, output_source(worker));
     for (u32 parked_before = worker->parked_count;; make_batch_of_one(batch, unpark(worker))) {
         if (KEY_BYTES <= 4 && is_bare(worker))
             sort_by_code(worker, batch);

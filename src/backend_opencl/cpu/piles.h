@@ -12,8 +12,22 @@ enum {
     UNEVEN = 4
 };
 
-INLINE u32 bin_of(Code code, Scale scale, u32 bins_a_step) {
-    return scaled(code, scale) * bins_a_step >> SCALE_BITS;
+/* The bin of each code, counting from `first_bin`.  */
+FUNCTION void find_bins(GLOBAL const PileMap *map, GLOBAL const Code *codes, size_t count,
+                        u32 first_bin, GLOBAL u32 *bins) {
+    Scale scale = map->scale;
+    u32 bins_a_step = map->bins_a_step;
+    VECTOR_LOOP
+    for (size_t i = 0; i < count; i++)
+        bins[i] = first_bin + (scaled(codes[i], scale) * bins_a_step >> SCALE_BITS);
+    if (map->kind != ZOOMS_IN_TABLE)
+        return;
+    SCALAR_LOOP
+    for (size_t i = 0; i < count; i++) {
+        GLOBAL const Zoom *zoom = &map->zooms[bins[i]];
+        Code low = (Code)zoom->low, code = min(max(codes[i], low), (Code)zoom->high);
+        bins[i] = zoom->first_bin + (u32)((code - low) >> zoom->shift);
+    }
 }
 
 /* Piles come out just under a power of two, where the networks are at their best, unless they are
@@ -38,21 +52,53 @@ INLINE void draw_sample(const Worker *worker, Range range, u32 count, GLOBAL Cod
     encode_in_place(worker, codes, count);
 }
 
-/* Cuts the map's scale into equal bins, counts the sample in each, and returns the highest count.
- */
-FUNCTION u32 count_sample(GLOBAL PileMap *map, GLOBAL const Code *codes, u32 samples, u32 bins) {
-    Scale scale = map->scale;
-    u32 steps = scaled((Code)scale.high, scale) + 1;
-    u32 bins_a_step = ((bins << SCALE_BITS) - 1) / steps, highest = 0;
+typedef struct Sample {
+    GLOBAL const Code *codes;
+    GLOBAL u32 *bins;
+    u32 count;
+} Sample;
+
+INLINE void cut_scale(GLOBAL PileMap *map, u32 bins) {
+    u32 steps = scaled((Code)map->scale.high, map->scale) + 1;
+    map->bins_a_step = ((bins << SCALE_BITS) - 1) / steps;
+}
+
+/* Leaves the number of samples in each bin in the table, and returns the highest. */
+FUNCTION u32 count_sample(GLOBAL PileMap *map, Sample sample, u32 bins) {
+    find_bins(map, sample.codes, sample.count, 0, sample.bins);
     VECTOR_LOOP
     for (u32 bin = 0; bin < bins; bin++)
         map->table[bin] = 0;
-    for (u32 i = 0; i < samples; i++) {
-        u32 count = ++map->table[bin_of(codes[i], scale, bins_a_step)];
+    u32 highest = 0;
+    for (u32 i = 0; i < sample.count; i++) {
+        u32 count = ++map->table[sample.bins[i]];
         highest = MAX(highest, count);
     }
-    map->bins_a_step = bins_a_step;
     return highest;
+}
+
+/* Gives each bin a zoom on its own samples, with finer bins in proportion to their number. Returns
+ * how many bins that makes, or 0 if it would spare too few items a second deal. */
+INLINE u32 zoom_in(GLOBAL PileMap *map, Sample sample, u32 bins, u32 crowd) {
+    for (u32 bin = 0; bin < bins; bin++)
+        map->zooms[bin] = (Zoom){.low = map->table[bin] ? ~(Code)0 : 0};
+    for (u32 i = 0; i < sample.count; i++) {
+        GLOBAL Zoom *zoom = &map->zooms[sample.bins[i]];
+        zoom->low = MIN(zoom->low, (u64)sample.codes[i]);
+        zoom->high = MAX(zoom->high, (u64)sample.codes[i]);
+    }
+    u32 fine_bins = 0, spared = 0;
+    for (u32 bin = 0; bin < bins; bin++) {
+        GLOBAL Zoom *zoom = &map->zooms[bin];
+        u32 count = map->table[bin], bits = highest_bit(count * bins / sample.count | 1);
+        if (bits == 0)
+            zoom->high = zoom->low;
+        zoom->shift = MAX(bit_width((Code)(zoom->high - zoom->low)), bits) - bits;
+        zoom->first_bin = fine_bins;
+        fine_bins += (u32)((zoom->high - zoom->low) >> zoom->shift) + 1;
+        spared += count > crowd && zoom->low < zoom->high ? count : 0;
+    }
+    return spared > sample.count / 3 ? fine_bins : 0;
 }
 
 /* Turns the table's counts into piles. Each bin goes where the middle of its samples falls, so a
@@ -67,23 +113,34 @@ INLINE void group_bins(GLOBAL PileMap *map, u32 samples, u32 bins) {
     }
 }
 
-/* Evenly spread keys get no table, which makes dealing them a fifth faster. */
+/* A table makes dealing a quarter slower, and zooms half as slow again. */
 FUNCTION void choose_piles(const Worker *worker, const Range *range, u32 first_pile, u32 piles,
                            GLOBAL PileMap *map) {
-    GLOBAL Code *codes = OWN(Code, worker, codes);
-    u32 samples = piles * worker->job.samples_a_pile;
-    draw_sample(worker, *range, samples, codes);
-    map->scale = fit_scale(codes, samples, SCALE_BITS, 1);
+    Sample sample = {OWN(Code, worker, codes), OWN(u32, worker, words),
+                     piles * worker->job.samples_a_pile};
+    draw_sample(worker, *range, sample.count, OWN(Code, worker, codes));
+    map->scale = fit_scale(sample.codes, sample.count, SCALE_BITS, 1);
     map->first_pile = first_pile;
     map->pile_count = piles;
-    map->has_table =
-        count_sample(map, codes, samples, piles) >= MIN(UNEVEN * samples / piles, samples / 2);
-    if (map->has_table) {
-        /* A bin costs about as much as an item, so one for every 64 items goes unnoticed. */
-        u32 bins = (u32)MIN(256 + range->count / 64, (u64)MAX_BINS);
-        count_sample(map, codes, samples, bins);
-        group_bins(map, samples, bins);
+
+    map->kind = BINS_ARE_PILES;
+    cut_scale(map, piles);
+    if (count_sample(map, sample, piles) < MIN(UNEVEN * sample.count / piles, sample.count / 2))
+        return;
+
+    /* A bin costs about as much as an item, so one for every 64 items goes unnoticed. */
+    u32 bins = (u32)MIN(256 + range->count / 64, (u64)MAX_BINS);
+    map->kind = BINS_IN_TABLE;
+    cut_scale(map, bins);
+    u32 crowd = (u32)((u64)sample.count * worker->job.leaf_items / range->count);
+    bool is_crowded = count_sample(map, sample, bins) > crowd;
+    u32 fine_bins = is_crowded ? zoom_in(map, sample, bins, crowd) : 0;
+    if (fine_bins) {
+        map->kind = ZOOMS_IN_TABLE;
+        bins = fine_bins;
+        count_sample(map, sample, bins);
     }
+    group_bins(map, sample.count, bins);
 }
 
 #endif

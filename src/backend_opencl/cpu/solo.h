@@ -39,14 +39,13 @@ INLINE void split(Worker *worker, Range range) {
 
     for (Pile pile = {hand, 1, 0}; pile.number < piles; range.begin += range.count) {
         range.count = pile_size(pile);
-        range.source = range.count <= worker->job.leaf_items ? FROM_STAGE : FROM_OUTPUT;
-        collect(worker, pile, &range);
+        bool unsorted = collect(worker, pile, worker->job.leaf_items, &range);
         if (++pile.number < piles)
             expect_pile(worker, pile);
         if (range.source == FROM_STAGE)
             sort_directly(worker, &range);
-        else
-            park(worker, range.begin, range.count, range.origin);
+        else if (unsorted)
+            park(worker, range);
     }
 }
 

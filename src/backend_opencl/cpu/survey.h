@@ -5,8 +5,8 @@
 
 #include "backend_opencl/cpu/tally.h"
 
-/* A tally that fails takes about as long as sorting 500 keys. */
-enum { MIN_TALLY_ITEMS = 16384 };
+/* A tally that fails may take as long as sorting a few hundred keys. */
+enum { MIN_TALLY_ITEMS = 4096 };
 
 /* Ranges that fit a leaf are too short to pay for a histogram. */
 INLINE bool gets_histograms(const Worker *worker, const Range *range) {

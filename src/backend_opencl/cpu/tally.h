@@ -57,10 +57,12 @@ FUNCTION bool tally_keys(GLOBAL Survey *tally, GLOBAL const StoredKey *keys, siz
     return true;
 }
 
-/* Starts with a short look, which is enough to give up on most keys. */
+/* Few values are unlikely if the first key does not soon come again, and most keys stop there. */
 INLINE void take_tally(GLOBAL Survey *tally, GLOBAL const StoredKey *keys, Stripe stripe) {
-    for (u64 at = stripe.from, most = 2 * MAX_TALLIED; at < stripe.to;
-         at += most, most = 4 * CHUNK_ITEMS) {
+    size_t glance = MIN(stripe.to - stripe.from, 8UL * MAX_TALLIED);
+    if (copies_of(keys[stripe.from], keys + stripe.from, glance) == 1)
+        return;
+    for (u64 at = stripe.from, most = glance; at < stripe.to; at += most, most = 4 * CHUNK_ITEMS) {
         if (!tally_keys(tally, keys + at, MIN(stripe.to - at, most))) {
             tally->distinct = 0;
             return;

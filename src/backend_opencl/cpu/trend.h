@@ -29,7 +29,7 @@ FUNCTION u32 find_trend(const Worker *worker, const Range *range, Stripe stripe)
 }
 
 FUNCTION void keep_order(const Worker *worker, const Range *range, Stripe stripe) {
-    if (range->source == FROM_OUTPUT || (range->source == FROM_INPUT && sorts_in_place(worker)))
+    if (range->source == FROM_INPUT ? sorts_in_place(worker) : range->source != FROM_STAGE)
         return;
     for (u64 at = stripe.from; at < stripe.to; at += CHUNK_ITEMS) {
         size_t count = MIN(stripe.to - at, (u64)CHUNK_ITEMS);

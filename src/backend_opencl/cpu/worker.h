@@ -57,8 +57,8 @@ INLINE bool sorts_in_place(const Worker *worker) {
 }
 
 /* Leaves a range that has been written to the output for this worker to come back to. */
-INLINE void park(Worker *worker, u64 begin, u64 count, u64 origin) {
-    OWN(Range, worker, parked)[worker->parked_count++] = (Range){begin, count, origin, FROM_OUTPUT};
+INLINE void park(Worker *worker, Range range) {
+    OWN(Range, worker, parked)[worker->parked_count++] = range;
 }
 
 INLINE Range unpark(Worker *worker) {
