@@ -223,7 +223,9 @@ static void assert_lean(unisort_problem problem, const Capabilities *caps) {
     Schedule schedule = make_schedule(&problem, caps);
     const double copies = (double)schedule.workspace_bytes / (double)(problem.count * item_bytes);
     us_schedule_free(&schedule);
-    if (copies > 1.15) {
+    /* The tables for segments of unknown length cost the same however narrow the items are. */
+    const double table_share = problem.segment_count ? 0.35 / (double)item_bytes : 0;
+    if (copies > 1.15 && copies > 1 + table_share) {
         print_request(&problem, caps);
         fail_msg("the workspace is %.3f times the keys and payload", copies);
     }

@@ -13,9 +13,9 @@ extern __shared__ __align__(16) u64 local_memory[];
 
 /* From sm_90 on, a kernel is launched while the one before it still runs, which hides the time that
  * a launch takes. Every kernel therefore starts with this. */
-INLINE void await_inputs(void) {
+INLINE void start_kernel(void) {
 #if __CUDA_ARCH__ >= 900
-    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+    asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
 }
 

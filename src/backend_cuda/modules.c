@@ -40,7 +40,7 @@ static unisort_status resolve(const Device *device, const char *entry, CuKernel 
         function_attribute(kernel->function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, &static_bytes));
     int source_arch;
     US_TRY(function_attribute(kernel->function, CU_FUNC_ATTRIBUTE_PTX_VERSION, &source_arch));
-    kernel->awaits_inputs = source_arch >= 90; /* see await_inputs() in the dialect */
+    kernel->awaits_inputs = source_arch >= 90; /* see start_kernel() in the dialect */
     kernel->base.max_group_size = (uint32_t)max_threads;
 
     /* Shared memory above 48 KiB has to be asked for. A launch still takes only what it names. */

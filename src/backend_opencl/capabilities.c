@@ -1,4 +1,5 @@
 /* What an OpenCL device can run. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,9 +21,11 @@ enum {
 
 /* ---- NVIDIA runs far larger groups than it reports, but no document promises so ---- */
 
-/* Writes both ends of local memory, and has other work-items read them back. */
+/* Writes both ends of local memory, and has other work-items read them back. The driver refuses
+ * more than it reports as an argument, but takes it as an array. */
 static const char trial_source[] =
-    "__kernel void trial(__global uint *matches, uint words, __local uint *shared) {\n"
+    "__kernel void trial(__global uint *matches) {\n"
+    "    __local uint shared[words];\n"
     "    uint item = get_local_id(0), other = get_local_size(0) - 1 - item;\n"
     "    shared[item] = item;\n"
     "    shared[words - 1 - item] = ~item;\n"
@@ -31,19 +34,17 @@ static const char trial_source[] =
     "        atomic_inc(matches);\n"
     "}\n";
 
-static bool run_trial(const ClDevice *device, cl_kernel kernel, size_t group_size,
-                      uint32_t local_bytes) {
+static bool run_trial(const ClDevice *device, cl_kernel kernel) {
+ const size_t group_size = MAX_GROUP_SIZE;
     /* A queue of its own, so that a failure leaves the caller's alone. */
     cl_command_queue queue = us_cl.CreateCommandQueue(device->context, device->id, 0, NULL);
     if (!queue)
         return false;
     cl_uint matches = 0;
-    cl_uint words = local_bytes / sizeof(cl_uint);
+    
     cl_mem counter =
         us_cl.CreateBuffer(device->context, CL_MEM_COPY_HOST_PTR, sizeof matches, &matches, NULL);
     bool ran = counter && us_cl.SetKernelArg(kernel, 0, sizeof(cl_mem), &counter) == CL_SUCCESS &&
-               us_cl.SetKernelArg(kernel, 1, sizeof words, &words) == CL_SUCCESS &&
-               us_cl.SetKernelArg(kernel, 2, local_bytes, NULL) == CL_SUCCESS &&
                us_cl.EnqueueNDRangeKernel(queue, kernel, 1, NULL, &group_size, &group_size, 0, NULL,
                                           NULL) == CL_SUCCESS &&
                us_cl.EnqueueReadBuffer(queue, counter, CL_TRUE, 0, sizeof matches, &matches, 0,
@@ -65,17 +66,18 @@ static uint32_t documented_local_kib(uint32_t arch) {
     return arch == 75 ? 64 : arch >= 70 ? 96 : 48;
 }
 
-static void raise_limits(ClDevice *device, cl_kernel trial) {
-    static const uint32_t sizes_kib[] = {227, 163, 99, 96, 64, 48};
-    for (size_t i = 0; i < sizeof sizes_kib / sizeof *sizes_kib; i++) {
-        uint32_t local_bytes = sizes_kib[i] * KIB - NVIDIA_SPARE_BYTES;
-        if (sizes_kib[i] <= documented_local_kib(device->nvidia_arch) &&
-            run_trial(device, trial, MAX_GROUP_SIZE, local_bytes)) {
-            device->base.caps.max_group_size = MAX_GROUP_SIZE;
-            device->base.caps.local_bytes = local_bytes;
-            return;
-        }
-    }
+static bool passes_trial(const ClDevice *device, uint32_t local_bytes) {
+    char size[32];
+    snprintf(size, sizeof size, "-Dwords=%zu", local_bytes / sizeof(cl_uint));
+    cl_program program;
+    if (us_cl_build(device, trial_source, size, &program) != UNISORT_OK)
+        return false;
+    cl_kernel trial = us_cl.CreateKernel(program, "trial", NULL);
+    bool passed = trial && run_trial(device, trial);
+    if (trial)
+        us_cl.ReleaseKernel(trial);
+    us_cl.ReleaseProgram(program);
+    return passed;
 }
 
 static void measure_nvidia(ClDevice *device) {
@@ -83,16 +85,17 @@ static void measure_nvidia(ClDevice *device) {
     caps->has_lane_ops = device->nvidia_arch >= FIRST_ARCH_WITH_LANE_OPS;
     caps->max_group_size = PORTABLE_GROUP_SIZE; /* what it reports for every kernel */
     caps->local_bytes -= NVIDIA_SPARE_BYTES;
+    caps->fixed_local_from = caps->local_bytes;
 
-    cl_program program;
-    if (us_cl_build(device, trial_source, "", &program) != UNISORT_OK)
-        return;
-    cl_kernel trial = us_cl.CreateKernel(program, "trial", NULL);
-    if (trial) {
-        raise_limits(device, trial);
-        us_cl.ReleaseKernel(trial);
+    static const uint32_t sizes_kib[] = {227, 163, 99, 96, 64, 48};
+    for (size_t i = 0; i < sizeof sizes_kib / sizeof *sizes_kib; i++) {
+        uint32_t local_bytes = sizes_kib[i] * KIB - NVIDIA_SPARE_BYTES;
+        if (sizes_kib[i] <= documented_local_kib(device->nvidia_arch) && passes_trial(device, local_bytes)) {
+            caps->max_group_size = MAX_GROUP_SIZE;
+            caps->local_bytes = local_bytes;
+            return;
+        }
     }
-    us_cl.ReleaseProgram(program);
 }
 
 /* ---- Every device ---- */

@@ -8,11 +8,15 @@
 #define GLOBAL __global
 #define LOCAL __local
 
-/* A vector type, for its alignment. */
+/* Local memory has a vector type, for its alignment. */
+#if FIXED_LOCAL_KIB
+#define LOCAL_MEMORY_PARAMETER
+#define start_kernel() __local ulong2 local_vectors[FIXED_LOCAL_KIB * 1024 / sizeof(ulong2)]
+#else
 #define LOCAL_MEMORY_PARAMETER , __local ulong2 *local_vectors
+#define start_kernel()
+#endif
 #define local_memory ((__local u64 *)local_vectors)
-
-#define await_inputs()
 
 #define item_id() ((u32)get_local_id(0))
 #define group_size() ((u32)get_local_size(0))

@@ -72,7 +72,8 @@ static unisort_status build_embedded(const ClDevice *device, const KernelId *id,
     bool is_emulated = device->base.caps.is_cpu && id->vector_bytes == 0;
     char defines[MAX_OPTION_CHARS];
     snprintf(defines, sizeof defines,
-             "-DKEY_BYTES=%u -DVALUE_BYTES=%u -DPOSITION_BYTES=%u -DVECTOR_BYTES=%u -DLANE_OPS=%d%s", id->key_bytes, id->value_bytes, id->position_bytes, id->vector_bytes, id->lane_ops,
+             "-DKEY_BYTES=%u -DVALUE_BYTES=%u -DPOSITION_BYTES=%u -DVECTOR_BYTES=%u "
+"-DFIXED_LOCAL_KIB=%u -DLANE_OPS=%d%s", id->key_bytes, id->value_bytes, id->position_bytes, id->vector_bytes, id->fixed_local_kib, id->lane_ops,
              is_emulated ? " -DEMULATED -cl-opt-disable" : "");
     return us_cl_build(device, embedded->code, defines, program);
 }
@@ -139,7 +140,7 @@ static unisort_status enqueue(cl_kernel kernel, const Command *command, cl_comma
         US_TRY(set_argument(kernel, &index, sizeof(cl_mem), &command->places[i].memory));
         US_TRY(set_argument(kernel, &index, sizeof(cl_ulong), &command->places[i].offset));
     }
-    if (step->local_bytes)
+    if (step->local_bytes && !step->kernel.fixed_local_kib)
         US_TRY(set_argument(kernel, &index, step->local_bytes, NULL));
 
     size_t group_size = step->group_size;

@@ -75,6 +75,11 @@ void us_gpu_launch(const GpuSort *sort, const SortLaunch *launch, const SortPara
         .places = {launch->in.keys, launch->in.values, launch->out.keys, launch->out.values,
                    sort->job->offsets, workspace},
     };
+    /* In steps of 16 KiB, so that few programs are built. */
+    const Capabilities *caps = sort->caps;
+    if (caps->fixed_local_from != 0 && step.local_bytes > caps->fixed_local_from)
+        step.kernel.fixed_local_kib = (uint8_t)us_min(
+            us_round_up(us_div_up(step.local_bytes, KIB) - 1, 16) + 1, caps->local_bytes / KIB);
     us_add_launch(sort->schedule, &step, params, sizeof *params);
 }
 
@@ -101,8 +106,8 @@ uint32_t us_gpu_sort_threads(const GpuSort *sort, uint32_t carried_bytes, bool h
 }
 
 uint32_t us_gpu_sample_threads(const GpuSort *sort) {
-    return us_gpu_sort_threads(sort, sort->position_bytes, sort->position_bytes == 8,
-                               KNOB("K_SAMPLE", SAMPLE_THREADS), sort->caps->local_bytes);
+    return us_gpu_sort_threads(sort, sort->position_bytes, false, KNOB("K_SAMPLE", SAMPLE_THREADS),
+                               sort->caps->local_bytes);
 }
 
 uint32_t us_gpu_chip_limit(const GpuSort *sort) {
@@ -148,7 +153,7 @@ Tiling us_gpu_tiling(const GpuSort *sort) {
 
 uint32_t us_gpu_lookahead(const GpuSort *sort, uint32_t items) {
     uint32_t bytes = items * (sort->job->key_bytes + sort->carried_bytes);
-    return sort->caps->has_lane_ops ? KNOB("K_PF", 20) * 1024 * sort->caps->compute_units / bytes
+    return sort->caps->has_lane_ops ? KNOB("K_PF", 30) * 1024 * sort->caps->compute_units / bytes
                                     : 0;
 }
 

@@ -125,8 +125,8 @@ static void add_sampling(const GpuSort *sort, SortParams params, uint64_t cuts, 
     SortLaunch launch = {us_gpu_kernel(sort, "sample", "sample_ranges"), cuts, .in = in};
     launch.kernel.value_bytes = launch.kernel.position_bytes;
     launch.threads = (uint32_t)us_min(threads, us_gpu_sample_threads(sort));
-    launch.local_bytes = sample_layout(launch.threads, sort->job->key_bytes, sort->position_bytes,
-                                       sort->caps->has_lane_ops)
+    launch.local_bytes = sort_layout(launch.threads, sort->job->key_bytes, sort->position_bytes,
+                                     sort->caps->has_lane_ops, false)
                              .bytes;
     bool reads_codes = sort->carried_bytes == 0 && params.from.tile_length != 0;
     if (reads_codes)

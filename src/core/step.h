@@ -12,7 +12,8 @@ typedef struct Capabilities {
     uint32_t compute_units;  /* multiprocessors, or threads on a CPU */
     uint32_t max_group_size; /* work-items */
     uint32_t local_bytes;    /* local memory that one group may use */
-    uint32_t vector_bytes;   /* CPUs: the width of a vector register */
+    uint32_t fixed_local_from; /* larger sizes must be compiled into a kernel; 0 for none */
+ uint32_t vector_bytes; /* CPUs: the width of a vector register */
     uint32_t sample_limit;   /* tests: at most this many samples a bucket; 0 for no limit */
     uint32_t bucket_limit;   /* tests: at most this many buckets a level; 0 for no limit */
     uint32_t leaf_limit;     /* tests: a CPU sorts at most this many items in its cache; likewise */
@@ -44,7 +45,8 @@ typedef struct KernelId {
     uint8_t value_bytes;  /* VALUE_BYTES */
     uint8_t position_bytes; /* POSITION_BYTES: of a place within one range; 0 for CPU programs */
  uint8_t vector_bytes; /* VECTOR_BYTES; 0 for GPU programs */
-    bool lane_ops;        /* LANE_OPS, as 0 or 1 */
+    uint8_t fixed_local_kib; /* FIXED_LOCAL_KIB; 0 where the launch gives the size */
+ bool lane_ops; /* LANE_OPS, as 0 or 1 */
 } KernelId;
 
 enum { MAX_STEP_PLACES = 8, MAX_PARAM_BYTES = 512 };
@@ -56,7 +58,8 @@ typedef enum StepKind {
 } StepKind;
 
 /* A kernel's arguments are its parameter struct by value, then a (pointer, 64-bit byte offset)
- * pair for each place, then under OpenCL a __local pointer if local_bytes is not 0. */
+ * pair for each place, then under OpenCL a __local pointer if local_bytes is not 0 and
+ * not compiled in. */
 typedef struct Step {
     StepKind kind;
     uint32_t place_count;

@@ -125,9 +125,9 @@ static unisort_status move_staged(Kit *kit, const Slice *whole) {
     return move_slices(slices, count);
 }
 
-/* A CPU has no bus to cross, and a single piece has nothing to overlap with. */
+/* A CPU has no bus to cross, and one thread stages no faster than the driver does. */
 static bool goes_directly(const unisort_context *context, uint64_t bytes) {
-    return context->caps.is_cpu || bytes <= context->piece_bytes;
+    return context->caps.is_cpu || bytes < context->piece_bytes * 2 * PIECES_PER_THREAD;
 }
 
 unisort_status us_upload(Kit *kit, unisort_buffer to, const void *from, uint64_t bytes) {

@@ -61,7 +61,7 @@ INLINE void count_tile(SortParams params, Arrays arrays, RowTile tile, LOCAL u32
 }
 
 KERNEL void count_digits(SORT_PARAMETERS) {
-    await_inputs();
+    start_kernel();
     Arrays arrays = SORT_ARRAYS;
     LOCAL u32 *counts = (LOCAL u32 *)local_memory;
     u32 strips = params.digits.strips, row = group_id() / strips, strip = group_id() % strips;
@@ -82,7 +82,7 @@ KERNEL void count_digits(SORT_PARAMETERS) {
 
 /* One group for each digit of each row, with a work-item for each strip. */
 KERNEL void scan_digits(SORT_PARAMETERS) {
-    await_inputs();
+    start_kernel();
     Arrays arrays = SORT_ARRAYS;
     u32 strips = params.digits.strips, strip = item_id();
     GLOBAL Position *column =
@@ -95,7 +95,7 @@ KERNEL void scan_digits(SORT_PARAMETERS) {
 }
 
 KERNEL_WITH_REGISTERS(TILE_REGISTERS) void scatter_digits(SORT_PARAMETERS) {
-    await_inputs();
+    start_kernel();
     Arrays arrays = SORT_ARRAYS;
     Level level = params.to;
     Items source = scatter_source(params, arrays);
@@ -147,7 +147,7 @@ KERNEL_WITH_REGISTERS(TILE_REGISTERS) void scatter_digits(SORT_PARAMETERS) {
 }
 
 KERNEL void fill_digits(SORT_PARAMETERS) {
-    await_inputs();
+    start_kernel();
     Arrays arrays = SORT_ARRAYS;
     Level level = params.to;
     RowTile tile = find_row_tile(params, arrays, group_id() / level.tiles_a_row,

@@ -3,7 +3,7 @@
 #include "kernels/items.h"
 
 KERNEL void gather_values(GatherParams params, BUFFER(indices), BUFFER(from), BUFFER(to)) {
-    await_inputs();
+    start_kernel();
     u64 stride = (u64)group_count() * group_size();
     for (u64 i = (u64)group_id() * group_size() + item_id(); i < params.count * params.pieces;
          i += stride) {

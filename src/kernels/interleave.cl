@@ -4,7 +4,7 @@
 #include "kernels/items.h"
 
 KERNEL void interleave_tiles(SORT_PARAMETERS) {
-    await_inputs();
+    start_kernel();
     Arrays arrays = SORT_ARRAYS;
     Level level = params.to;
     LOCAL u32 *counts = (LOCAL u32 *)local_memory, *firsts = counts + INTERLEAVED,

@@ -35,7 +35,7 @@ INLINE Key ascending_code(KeyOrder order, Key key) {
 /* The code of a key in any job. */
 INLINE Key order_code(KeyOrder order, Key key) {
     Key code = min(ascending_code(order, key), (Key)order.ceiling);
-    code += code == (Key)order.minus_zero ? (u32)order.ties_zeros : 0u;
+    code = code == (Key)order.minus_zero ? (Key)(order.minus_zero + order.ties_zeros) : code;
     return (code ^ (Key)order.reverse) & (Key)order.mask;
 }
 

@@ -47,7 +47,7 @@ INLINE void merge_pairs_of_runs(SortParams params, Items items, Items scratch, E
 }
 
 KERNEL void merge_pieces(SORT_PARAMETERS) {
-    await_inputs();
+    start_kernel();
     Arrays arrays = SORT_ARRAYS;
     u32 count = *IN_WORKSPACE(u32, arrays, params.overflow_count_at);
     for (u32 entry = group_id(); entry < count; entry += group_count()) {

@@ -135,7 +135,7 @@ INLINE void store_staged(SortParams params, Chip chip, LOCAL const Window *windo
 
 /* The places of missing ranges are taken by the last one again, and not stored. */
 KERNEL void sort_short_ranges(SORT_PARAMETERS) {
-    await_inputs();
+    start_kernel();
     Arrays arrays = SORT_ARRAYS;
     Layout layout = network_layout(group_size(), KEY_BYTES, VALUE_BYTES, LANE_OPS);
     Chip chip = chip_in(local_memory, layout, params.order, params.capacity);

@@ -29,7 +29,7 @@ INLINE void enter_runs(Level level, Arrays arrays, Cut cut, Tile tile, u32 start
 }
 
 KERNEL_WITH_REGISTERS(TILE_REGISTERS) void partition_tiles(SORT_PARAMETERS) {
-    await_inputs();
+    start_kernel();
     Arrays arrays = SORT_ARRAYS;
     Level level = params.to;
     Tile tile = find_tile(params, arrays, group_id());

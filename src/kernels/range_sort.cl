@@ -63,14 +63,14 @@ INLINE void sort_range(SortParams params, Arrays arrays, LOCAL u64 *memory, Exte
 
 /* A group for each row. The loop that segments need would cost registers. */
 KERNEL void sort_rows(SORT_PARAMETERS) {
-    await_inputs();
+    start_kernel();
     Arrays arrays = SORT_ARRAYS;
     Extent row = {group_id() * params.ranges.row_length, params.ranges.row_length};
     sort_range(params, arrays, local_memory, row);
 }
 
 KERNEL void sort_segments(SORT_PARAMETERS) {
-    await_inputs();
+    start_kernel();
     Arrays arrays = SORT_ARRAYS;
     u32 jobs = (u32)job_count(params, arrays);
     for (u32 job = group_id(); job < jobs; job += group_count()) {
@@ -109,7 +109,7 @@ INLINE void load_piece(SortParams params, Arrays arrays, LOCAL u64 *memory, Sour
 
 /* A bucket that outgrew the chip is left to sort_large_buckets. */
 KERNEL void sort_buckets(SORT_PARAMETERS) {
-    await_inputs();
+    start_kernel();
     Arrays arrays = SORT_ARRAYS;
     GLOBAL const Source *sources = IN_WORKSPACE(Source, arrays, params.from.buckets_at);
     u32 jobs = (u32)job_count(params, arrays);
@@ -137,7 +137,7 @@ KERNEL void sort_buckets(SORT_PARAMETERS) {
 
 /* In the largest groups. A bucket that outgrew even those is sorted in pieces, for merge_pieces. */
 KERNEL void sort_large_buckets(SORT_PARAMETERS) {
-    await_inputs();
+    start_kernel();
     Arrays arrays = SORT_ARRAYS;
     u32 jobs = (u32)job_count(params, arrays);
     for (u32 job = group_id(); job < jobs; job += group_count()) {

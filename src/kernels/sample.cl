@@ -25,51 +25,78 @@ INLINE Position sample_position(Sampling sampling, u32 sample) {
     return (Position)(sample * sampling.stride >> 16) + multiply_high(random, stretch);
 }
 
-/* Notes where a bucket's samples lie and where its tiles begin, for one window of runs at a time.
- */
+INLINE Position own_sample(Sampling sampling, u32 k) {
+    return sample_position(sampling, min(first_slot(HELD) + k * LANES, sampling.count - 1));
+}
+
+/* Neighbouring runs of a bucket, with the position in it at which each starts. */
+typedef struct Window {
+    LOCAL Position *positions;
+    u32 first_run;
+    Position start;
+    Position end;
+} Window;
+
+/* Finds the items of those of the caller's samples that lie in the window. The searches run side
+ * by side, to hide their latency. */
+INLINE void locate_samples(Window window, Column column, Sampling sampling, Position item[HELD]) {
+    if (own_sample(sampling, 0) >= window.end || own_sample(sampling, HELD - 1) < window.start)
+        return;
+    Position position[HELD];
+    u32 run[HELD];
+    FOR_EACH (k, HELD) {
+        position[k] = own_sample(sampling, k);
+        run[k] = 0;
+    }
+    NO_UNROLL
+    for (u32 left = min(group_size() * RUNS_HELD, column.end_run - window.first_run); left > 1;
+         left -= left / 2) {
+        FOR_EACH (k, HELD)
+            run[k] += (window.positions + left / 2)[run[k]] <= position[k] ? left / 2 : 0;
+    }
+    FOR_EACH (k, HELD) {
+        Run found = {window.first_run + run[k], column.starts[window.first_run + run[k]], 0};
+        Position in_window = run_position(column, found) + (position[k] - window.positions[run[k]]);
+        item[k] = position[k] >= window.start && position[k] < window.end ? in_window : item[k];
+    }
+}
+
+/* Notes the runs at which the tiles that start in the window do so, and their predecessors end. */
+INLINE void locate_tiles(Window window, Level level, GLOBAL Tile *tiles) {
+    for (u32 tile = tiles_in(level, window.start) + item_id(); tile < tiles_in(level, window.end);
+         tile += group_size()) {
+        Position position = (Position)tile * level.tile_length;
+        u32 run = count_up_to(window.positions, group_size() * RUNS_HELD, position) - 1;
+        tiles[tile].source.first_run = window.first_run + run;
+        tiles[tile].source.skip = (u32)(position - window.positions[run]);
+        if (tile > 0)
+            tiles[tile - 1].source.end_run = window.first_run + run + 1;
+    }
+}
+
 INLINE void survey_bucket(Level level, Chip chip, Column column, Sampling sampling,
-                          GLOBAL Tile *tiles, LOCAL Position *sampled_items) {
-    LOCAL Position *positions =
-        IN_LOCAL(Position, chip.words, group_size() * HELD * sizeof(Position));
-    u32 window = 0, width = group_size() * RUNS_HELD;
-    Position seen = 0;
+                          GLOBAL Tile *tiles, Position item[HELD]) {
+    Window window = {(LOCAL Position *)chip.words, 0, 0, 0};
     do {
         u32 length[RUNS_HELD], sum = 0;
         FOR_EACH (k, RUNS_HELD) {
-            Run run = run_at(column, window + item_id() * RUNS_HELD + k);
+            Run run = run_at(column, window.first_run + item_id() * RUNS_HELD + k);
             length[k] = run.end - run.start;
             sum += length[k];
         }
         Scan scan = group_scan(chip.scratch, sum);
-        Position position = seen + scan.before, end = seen + scan.total;
+        window.start = window.end;
+        window.end += scan.total;
+        Position position = window.start + scan.before;
         FOR_EACH (k, RUNS_HELD) {
-            positions[item_id() * RUNS_HELD + k] = position;
+            window.positions[item_id() * RUNS_HELD + k] = position;
             position += length[k];
         }
         group_barrier();
-
-        u32 sample = (u32)(((u64)seen << 16) / sampling.stride) + item_id();
-        for (; sample < sampling.count && (position = sample_position(sampling, sample)) < end;
-             sample += group_size()) {
-            if (position < seen)
-                continue;
-            u32 run = count_up_to(positions, width, position) - 1;
-            sampled_items[sample] =
-                run_position(column, run_at(column, window + run)) + (position - positions[run]);
-        }
-        for (u32 tile = tiles_in(level, seen) + item_id(); tile < tiles_in(level, end);
-             tile += group_size()) {
-            position = (Position)tile * level.tile_length;
-            u32 run = count_up_to(positions, width, position) - 1;
-            tiles[tile].source.first_run = window + run;
-            tiles[tile].source.skip = (u32)(position - positions[run]);
-            if (tile > 0)
-                tiles[tile - 1].source.end_run = window + run + 1;
-        }
-        seen = end;
-        window += width;
-    } while (window < column.end_run);
-    group_barrier();
+        locate_samples(window, column, sampling, item);
+        locate_tiles(window, level, tiles);
+        window.first_run += group_size() * RUNS_HELD;
+    } while (window.first_run < column.end_run);
 }
 
 /* A bucket's place in the array. */
@@ -129,24 +156,17 @@ INLINE void list_buckets(Level level, Arrays arrays, Chip chip, Cut *cut) {
 
 INLINE void load_sample(SortParams params, Arrays arrays, Chip chip, Cut cut, Source source,
                         Sampling sampling, Key key[HELD]) {
-    Position item[HELD];
-    FOR_EACH (k, HELD)
-        item[k] = min(first_slot(HELD) + k * LANES, sampling.count - 1);
+    Position item[HELD] = {0};
     if (works_on_buckets(params)) {
-        LOCAL Position *sampled_items = (LOCAL Position *)chip.words;
         survey_bucket(params.to, chip, column_of(params.from, arrays, source), sampling,
-                      IN_WORKSPACE(Tile, arrays, params.to.tiles_at) + cut.first_tile,
-                      sampled_items);
-        FOR_EACH (k, HELD)
-            item[k] = sampled_items[item[k]];
+                      IN_WORKSPACE(Tile, arrays, params.to.tiles_at) + cut.first_tile, item);
     } else {
         FOR_EACH (k, HELD)
-            item[k] = sample_position(sampling, (u32)item[k]);
+            item[k] = own_sample(sampling, k);
     }
     GLOBAL const StoredKey *keys = OPAQUE(StoredKey, arrays.in.keys + source.base);
     FOR_EACH (k, HELD)
         key[k] = keys[item[k]];
-    group_barrier();
 }
 
 INLINE void cut_range(SortParams params, Arrays arrays, Chip chip, Cut *cut, Source source) {
@@ -181,13 +201,13 @@ INLINE void cut_range(SortParams params, Arrays arrays, Chip chip, Cut *cut, Sou
 }
 
 KERNEL void sample_ranges(SORT_PARAMETERS) {
-    await_inputs();
+    start_kernel();
     Arrays arrays = SORT_ARRAYS;
     if (group_id() >= job_count(params, arrays))
         return;
     for (u32 i = 0; i < params.counts_to_clear && item_id() == 0; i++)
         IN_WORKSPACE(u32, arrays, params.to.counts_at)[i] = 0;
-    Layout layout = sample_layout(group_size(), KEY_BYTES, POSITION_BYTES, LANE_OPS);
+    Layout layout = sort_layout(group_size(), KEY_BYTES, VALUE_BYTES, LANE_OPS, false);
     Chip chip = chip_in(local_memory, layout, params.order, group_size() * HELD);
 
     Cut cut = {{0}};

@@ -13,7 +13,7 @@ INLINE u64 grid_size(void) {
 }
 
 KERNEL void check_offsets(SegmentParams params, BUFFER(offsets), BUFFER(workspace)) {
-    await_inputs();
+    start_kernel();
     GLOBAL const u64 *offsets = POINTER(u64, offsets);
     for (u64 i = grid_item(); i < params.segment_count; i += grid_size()) {
         if (offsets[i] > offsets[i + 1] || offsets[i + 1] > params.count)
@@ -24,7 +24,7 @@ KERNEL void check_offsets(SegmentParams params, BUFFER(offsets), BUFFER(workspac
 /* One work-item a segment. A group counts on chip, then takes room with one atomic a class. */
 KERNEL void list_segments(SegmentParams params, BUFFER(offsets),
                           BUFFER(workspace) LOCAL_MEMORY_PARAMETER) {
-    await_inputs();
+    start_kernel();
     GLOBAL const u64 *offsets = POINTER(u64, offsets);
     LOCAL u32 *counts = (LOCAL u32 *)local_memory;
     u64 segment = grid_item(), length = 0, list_at = 0;
@@ -61,7 +61,7 @@ INLINE void copy_bytes(GLOBAL char *to, GLOBAL const char *from, u64 first, u64 
 KERNEL void keep_outsiders(SegmentParams params, BUFFER(offsets), BUFFER(workspace),
                            BUFFER(keys_in), BUFFER(values_in), BUFFER(keys_out),
                            BUFFER(values_out)) {
-    await_inputs();
+    start_kernel();
     bool broken = *IN_WORKSPACE(params.broken_at);
     for (u32 side = 0; side < 2; side++) {
         u64 edge = broken ? 0 : POINTER(u64, offsets)[side * params.segment_count];

@@ -78,12 +78,23 @@ INLINE void settle_ties(Classifier classifier, const Key code[SEARCHED_TOGETHER]
     }
 }
 
+INLINE void look_up_cells(KeyOrder order, Classifier classifier, Cells cells,
+                          const Key key[TILE_ITEMS], u32 bucket[TILE_ITEMS]) {
+    FOR_EACH (k, TILE_ITEMS)
+        bucket[k] = classifier.index[cell_of(cells, carried_code(order, key[k]))];
+}
+
 /* `position` is that of the caller's first item in the range. */
 INLINE void classify(KeyOrder order, Classifier classifier, Cut cut, const Key key[TILE_ITEMS],
                      Position position, u32 bucket[TILE_ITEMS]) {
+    /* The commonest case by far, in which the compiler drops the gap's arithmetic. */
+    if (cut.depth == 0 && cut.cells.gap_end == 0) {
+        cut.cells.gap_start = cut.cells.gap_end = 0;
+        look_up_cells(order, classifier, cut.cells, key, bucket);
+        return;
+    }
     if (cut.depth == 0) {
-        FOR_EACH (k, TILE_ITEMS)
-            bucket[k] = classifier.index[cell_of(cut.cells, carried_code(order, key[k]))];
+        look_up_cells(order, classifier, cut.cells, key, bucket);
         return;
     }
     FOR_EACH (set, TILE_ITEMS / SEARCHED_TOGETHER) {

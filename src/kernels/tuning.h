@@ -90,12 +90,6 @@ SHARED_FUNCTION Layout sort_layout(u32 threads, u32 key_bytes, u32 value_bytes, 
     return layout;
 }
 
-/* Before it sorts, a sampler keeps positions there, and wide ones need the room of values too. */
-SHARED_FUNCTION Layout sample_layout(u32 threads, u32 key_bytes, u32 position_bytes,
-                                     bool lane_ops) {
-    return sort_layout(threads, key_bytes, position_bytes, lane_ops, position_bytes == 8);
-}
-
 SHARED_FUNCTION Layout network_layout(u32 threads, u32 key_bytes, u32 value_bytes, bool lane_ops) {
     Layout layout = sort_layout(threads, key_bytes, value_bytes, lane_ops, false);
     layout.windows = take_local(&layout, threads * 16);

@@ -57,6 +57,7 @@ Capabilities profile_capabilities(const Profile *profile, Capabilities own) {
         return own;
     Capabilities caps = profile->caps;
     caps.compute_units = or_own(caps.compute_units, own.compute_units);
+    caps.fixed_local_from = own.fixed_local_from;
     caps.max_group_size = or_own(caps.max_group_size, own.max_group_size);
     caps.local_bytes = or_own(caps.local_bytes, own.local_bytes);
     return caps;
