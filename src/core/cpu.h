@@ -29,6 +29,10 @@ static inline bool us_cpu_counts_keys(const Job *job) {
     return job->bare && job->key_bytes <= 2;
 }
 
+static inline bool us_cpu_deals(const Job *job, const CpuParams *params) {
+    return !us_cpu_counts_keys(job) && !params->in_halves;
+}
+
 /* Fills in the sizes of the pool and all regions, given the other parameters. */
 void us_cpu_reserve(Schedule *schedule, const Job *job, CpuParams *params);
 

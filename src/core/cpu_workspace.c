@@ -30,8 +30,8 @@ static void size_pool(CpuParams *params, const Job *job) {
         held = longest;
     if (longest > params->leaf_items)
         params->solo_blocks =
-            SPARE_BLOCKS +
-            us_max(most_piles(params, longest), most_piles(params, held) + held / block_items(job));
+            SPARE_BLOCKS + (uint32_t)us_max(most_piles(params, longest),
+                                            most_piles(params, held) + held / block_items(job));
     if (params->rounds || held < longest)
         params->spill_blocks = job->count / block_items(job);
 }
@@ -47,7 +47,7 @@ static void reserve_shared(Schedule *schedule, CpuParams *params, const Job *job
     at->board = reserve(schedule, 1, sizeof(Board));
     if (params->rounds) {
         at->leftovers = reserve(schedule, job->count / params->stage_items, sizeof(Range));
-        at->maps = reserve(schedule, ranges, sizeof(PileMap));
+        at->maps = reserve(schedule, params->shared_blocks ? ranges : 0, sizeof(PileMap));
         at->surveys = reserve(schedule, ranges * params->workers, sizeof(Survey));
         at->hands = reserve(schedule, params->workers, sizeof(Hand));
     }
@@ -73,7 +73,7 @@ static void reserve_desks(Schedule *schedule, CpuParams *params, const Job *job)
                       (us_cpu_keys_are_words(job) ? 0 : leaf / MAX_INSERTION);
 
     Regions *at = &params->at;
-    at->stage = reserve(schedule, us_max(piled, leaf), us_cpu_item_bytes(job));
+    at->stage = reserve(schedule, us_max(piled, leaf + NETWORK_OVERRUN), us_cpu_item_bytes(job));
     at->chunks = reserve(schedule, 3 * CHUNK_ITEMS, us_cpu_item_bytes(job));
     at->codes = reserve(schedule, codes, us_max(job->key_bytes, sizeof(u32)));
     at->words = reserve(schedule, us_max(leaf + NETWORK_OVERRUN, samples), sizeof(u32));
@@ -89,7 +89,7 @@ static void reserve_desks(Schedule *schedule, CpuParams *params, const Job *job)
 }
 
 void us_cpu_reserve(Schedule *schedule, const Job *job, CpuParams *params) {
-    if (!us_cpu_counts_keys(job))
+    if (us_cpu_deals(job, params))
         size_pool(params, job);
     reserve_shared(schedule, params, job);
     reserve_desks(schedule, params, job);

@@ -20,6 +20,8 @@ enum {
     SAMPLES_A_PILE = 8,
     /* Holds the piles of 2 * 10^8 items, so that they need only one round. */
     STAGE_BYTES = 2 << 20,
+    /* One thread finishes what two rounds leave of this many stages sooner than a third would. */
+    STAGES_IN_TWO_ROUNDS = 8,
     /* With fewer ranges than this for each worker, they would finish unevenly. */
     RANGES_A_WORKER = 8,
     /* Handing out pieces takes a launch before, which pieces this long make up for. */
@@ -51,9 +53,21 @@ static void size_ranges(CpuParams *params, const Job *job, const Capabilities *c
     params->samples_a_pile = limited(SAMPLES_A_PILE, caps->sample_limit, 1);
 }
 
+/* Rounds that find nothing to do still wake every thread, so short ranges get fewer. */
+static uint32_t rounds_for(const Job *job, const CpuParams *params) {
+    uint64_t stages = us_div_up(us_cpu_longest_range(job), params->stage_items);
+    if (stages == 1 || !us_cpu_deals(job, params))
+        return 1;
+    return stages <= STAGES_IN_TWO_ROUNDS ? 2 : MAX_ROUNDS;
+}
+
 static void share_out(CpuParams *params, const Job *job, const Capabilities *caps) {
     uint64_t worth_a_worker = limited(ITEMS_A_WORKER, caps->leaf_limit, 2 * MAX_SQUARE_WORDS);
     uint64_t workers = us_clamp(job->count / worth_a_worker, 1, caps->compute_units);
+    params->in_halves = workers > 1 && job->bare && job->key_bytes == 4 &&
+                        job->row_length == job->count && job->count <= 2ULL * params->leaf_items;
+    if (params->in_halves)
+        workers = 2;
     params->workers = (uint32_t)workers;
     params->pieces =
         (uint32_t)us_clamp(job->count / MIN_PIECE_ITEMS, workers, workers * MAX_PIECES_A_WORKER);
@@ -62,13 +76,12 @@ static void share_out(CpuParams *params, const Job *job, const Capabilities *cap
     bool counted = us_cpu_counts_keys(job);
     uint64_t most_shared =
         counted ? RANGES_A_WORKER : us_min(workers * RANGES_A_WORKER, MAX_SHARED);
-    uint64_t shortest = us_max(2 * worth_a_worker, counted ? params->leaf_items : 0);
+    uint64_t shortest = us_max(2 * worth_a_worker - 1, counted ? params->leaf_items : 0);
     params->shared_above =
         workers == 1 ? job->count : us_max(us_div_up(job->count, most_shared), shortest);
 
-    uint64_t longest = us_cpu_longest_range(job);
-    if (longest > params->shared_above)
-        params->rounds = counted || longest <= params->stage_items ? 1 : MAX_ROUNDS;
+    if (us_cpu_longest_range(job) > params->shared_above)
+        params->rounds = rounds_for(job, params);
 }
 
 static void launch(Schedule *schedule, const Job *job, const Capabilities *caps,
@@ -95,22 +108,26 @@ static void launch(Schedule *schedule, const Job *job, const Capabilities *caps,
 
 static void add_launches(Schedule *schedule, const Job *job, const Capabilities *caps,
                          CpuParams params) {
-    if (params.rounds || !job->row_length || params.pieces > params.workers)
+    /* Rows get a single round only where it finishes them. */
+    bool has_rest = params.rounds != 1 || !job->row_length;
+    bool needs_board = params.rounds || !job->row_length || params.pieces > params.workers;
+    if (has_rest && needs_board)
         launch(schedule, job, caps, &params, "list_ranges", 1);
     for (params.round = 0; params.round < params.rounds; params.round++) {
         launch(schedule, job, caps, &params, "survey_shared", params.workers);
         launch(schedule, job, caps, &params, "deal_shared", params.workers);
-        if (!us_cpu_counts_keys(job))
+        if (us_cpu_deals(job, &params))
             launch(schedule, job, caps, &params, "collect_shared", params.workers);
     }
-    /* A single round is planned only where it finishes every range that it takes. */
-    if (params.rounds != 1 || !job->row_length)
+    if (has_rest)
         launch(schedule, job, caps, &params, "sort_rest", params.workers);
 }
 
 static void explain(Schedule *schedule, const Job *job, const CpuParams *params) {
     const char *split = us_cpu_counts_keys(job) ? "counting sort" : "sampled radix partition";
-    if (params->rounds)
+    if (params->in_halves)
+        us_explain(schedule, "two halves, then a merge");
+    else if (params->rounds)
         us_explain(schedule, "%s shared by all threads", split);
     else if (us_cpu_longest_range(job) > params->leaf_items)
         us_explain(schedule, "%s within each thread", split);

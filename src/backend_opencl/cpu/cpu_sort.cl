@@ -7,6 +7,7 @@
  *     sort_rest        single workers sort everything else
  *
  * Short rows need only the last launch. No worker ever waits for another. */
+#include "backend_opencl/cpu/halves.h"
 #include "backend_opencl/cpu/shape.h"
 
 /* Every kernel has the same arguments, and hands them to its body as a Worker. */
@@ -78,12 +79,25 @@ typedef struct SharedRange {
     GLOBAL PileMap *map;
 } SharedRange;
 
+/* Rows are all shared or none is, so the first round needs no list of them. */
+INLINE bool shares_all_rows(const Worker *worker) {
+    return worker->job.row_length && worker->job.round == 0;
+}
+
 INLINE u32 shared_count(const Worker *worker) {
-    return SHARED(Board, worker, board)->shared_count[worker->job.round];
+    return shares_all_rows(worker) ? (u32)worker->job.range_count
+                                   : SHARED(Board, worker, board)->shared_count[worker->job.round];
+}
+
+/* Or else shared ranges are counted, or sorted in halves. */
+INLINE bool deals_shared(const Worker *worker) {
+    return !has_histograms(worker) && !sorts_in_halves(worker);
 }
 
 INLINE SharedRange shared_range(const Worker *worker, u32 number) {
-    Range range = SHARED(Board, worker, board)->shared[worker->job.round][number];
+    Range range = shares_all_rows(worker)
+                      ? input_range(worker, number)
+                      : SHARED(Board, worker, board)->shared[worker->job.round][number];
     size_t first = (size_t)number * worker->job.workers;
     return (SharedRange){range, stripe_of(range.count, worker->id, worker->job.workers),
                          SHARED(Survey, worker, surveys) + first,
@@ -91,8 +105,7 @@ INLINE SharedRange shared_range(const Worker *worker, u32 number) {
                          SHARED(PileMap, worker, maps) + number};
 }
 
-/* The workers take turns to choose the piles. A range gets piles in proportion to its length, or
- * none if it is sure to be counted instead. */
+/* The workers take turns to choose the piles. A range gets piles in proportion to its length. */
 WORKER_KERNEL(survey_shared) {
     if (worker->id == 0)
         SHARED(Board, worker, board)->next_pile = 0;
@@ -100,7 +113,10 @@ WORKER_KERNEL(survey_shared) {
         SharedRange shared = shared_range(worker, number);
         survey(worker, &shared.range, shared.stripe, &shared.surveys[worker->id],
                shared.histograms + (size_t)worker->id * HISTOGRAM_SLOTS);
-        if (has_histograms(worker))
+        if (sorts_in_halves(worker))
+            sort_half(worker, &shared.range, shared.stripe,
+                      !(shared.surveys[worker->id].trend & NOT_IN_ORDER));
+        if (!deals_shared(worker))
             continue;
         u64 count = shared.range.count;
         u32 piles = piles_for(worker, count, (u32)(count * MAX_PILES / worker->job.count));
@@ -115,13 +131,17 @@ WORKER_KERNEL(deal_shared) {
     const CpuParams *job = &worker->job;
     GLOBAL Hand *hand = SHARED(Hand, worker, hands) + worker->id;
     u32 piles = 0;
-    for (u32 number = 0; number < shared_count(worker) && !has_histograms(worker); number++)
+    for (u32 number = 0; number < shared_count(worker) && deals_shared(worker); number++)
         piles += SHARED(PileMap, worker, maps)[number].pile_count;
     start_hand(worker, hand, piles, true, stripe_of(job->count, worker->id, job->workers).from);
     for (u32 number = 0; number < shared_count(worker); number++) {
         SharedRange shared = shared_range(worker, number);
-        if (!take_shortcut(worker, &shared.range, shared.stripe, shared.surveys, shared.histograms,
-                           job->workers))
+        if (take_shortcut(worker, &shared.range, shared.stripe, shared.surveys, shared.histograms,
+                          job->workers))
+            continue;
+        if (sorts_in_halves(worker))
+            merge_own_half(worker, &shared.range);
+        else
             deal(worker, &shared.range, shared.stripe, shared.map, hand);
     }
     finish_hand(worker, hand, piles);

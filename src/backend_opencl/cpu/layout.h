@@ -163,6 +163,8 @@ typedef struct CpuParams {
     u32 index_bytes; /* in the output; 0 unless the values are indices */
 
     u32 workers;
+    u32 in_halves; /* see halves.h */
+
     u32 rounds;
     u32 pieces;       /* shares of the input that workers take in turn */
     u64 shared_above; /* longer ranges are sorted by all workers together */
@@ -173,7 +175,7 @@ typedef struct CpuParams {
     u32 max_piles;
     u32 samples_a_pile;
 
-    u64 solo_blocks;   /* each worker's own, for dealing alone */
+    u32 solo_blocks;   /* each worker's own, for dealing alone */
     u64 shared_blocks; /* and for dealing shared ranges */
     u64 spill_blocks;
     Regions at;

@@ -22,6 +22,18 @@ INLINE void exchange(Vector *low, Vector *high) {
     *high = MAX(a, b);
 }
 
+/* Intel runs 64-byte minima and maxima on one port, and logic on two. Shuffles take the second, so
+ * this is for steps that have none. */
+INLINE void exchange_unshuffled(Vector *low, Vector *high) {
+#if INTEL_CPU && VECTOR_BYTES == 64
+    Vector both = *low ^ *high;
+    *low = MIN(*low, *high);
+    *high = both ^ *low;
+#else
+    exchange(low, high);
+#endif
+}
+
 /* Interleaves two vectors in the way that parts their lanes by `bit` of the lane's number, once the
  * higher bits have had their turn. Below bit 0, it brings all lanes home again. */
 INLINE void zip(Vector *low, Vector *high, int bit) {
@@ -64,7 +76,7 @@ INLINE void sort_columns(Vector *v) {
             for (int pair = 0; pair < LANES / 2; pair++) {
                 int i = lower_of_pair(pair, bit) + (bit < level ? 1 << bit : 0), j = i + (1 << bit);
                 if (bit <= level && i >> (level + 1) == j >> (level + 1))
-                    exchange(&v[i], &v[j]);
+                    exchange_unshuffled(&v[i], &v[j]);
             }
         }
     }
@@ -90,7 +102,7 @@ INLINE void merge_vectors(Vector *v, int count, int bits) {
         for (int pair = 0; pair < count / 2; pair++) {
             int i = lower_of_pair(pair, bit);
             if (bit < bits)
-                exchange(&v[i], &v[i + (1 << bit)]);
+                exchange_unshuffled(&v[i], &v[i + (1 << bit)]);
         }
     }
 }
@@ -225,7 +237,20 @@ INLINE void sweep(GLOBAL Vector *squares, u32 count, u32 first, u32 span_bits, i
     }
 }
 
-/* Merges the two sorted halves of the 2^span_bits squares from `first` on, depth first. */
+/* Sorts each bitonic span of 2^span_bits squares in [first, end), depth first. `span_bits` is a
+ * whole number of sweeps. */
+FUNCTION void merge_spans(GLOBAL Vector *squares, u32 count, u32 first, u32 end, u32 span_bits,
+                          Errands *errands) {
+    for (u32 square = first; square < MIN(end, count); square++) {
+        for (u32 bits = span_bits; bits > 0; bits -= SWEEP_BITS)
+            if (square % (1 << bits) == 0)
+                sweep(squares, count, square, bits, SWEEP_BITS, false);
+        merge_square(squares + square * LANES);
+        run_errand(errands);
+    }
+}
+
+/* Merges the two sorted halves of the 2^span_bits squares from `first` on. */
 FUNCTION void merge_halves(GLOBAL Vector *squares, u32 count, u32 first, u32 span_bits,
                            Errands *errands) {
     u32 top_bits = (span_bits - 1) % SWEEP_BITS + 1;
@@ -235,18 +260,26 @@ FUNCTION void merge_halves(GLOBAL Vector *squares, u32 count, u32 first, u32 spa
         sweep(squares, count, first, span_bits, 2, true);
     else
         sweep(squares, count, first, span_bits, 3, true);
-
-    for (u32 square = first; square < MIN(first + (1 << span_bits), count); square++) {
-        for (u32 bits = span_bits - top_bits; bits > 0; bits -= SWEEP_BITS)
-            if (square % (1 << bits) == 0)
-                sweep(squares, count, square, bits, SWEEP_BITS, false);
-        merge_square(squares + square * LANES);
-        run_errand(errands);
-    }
+    merge_spans(squares, count, first, first + (1 << span_bits), span_bits - top_bits, errands);
 }
 
-/* Sorts each run of `run_words`, a power of two from LANES up; the last may be cut short. `words`
- * is aligned, and has room for NETWORK_OVERRUN more. */
+/* ---- Entry points. `words` is aligned, and has room for NETWORK_OVERRUN more. ---- */
+
+INLINE void pad(GLOBAL u32 *words, u32 word_count, u32 squares) {
+    for (u32 i = word_count; i < squares * SQUARE_WORDS; i += LANES)
+        store_unaligned(words + i, PADDING);
+}
+
+/* Sorts words that fall and then rise. */
+INLINE void merge_words(GLOBAL u32 *words, u32 word_count, Errands *errands) {
+    u32 count = (word_count + SQUARE_WORDS - 1) / SQUARE_WORDS, span_bits = 0;
+    while (1U << span_bits < count)
+        span_bits += SWEEP_BITS;
+    pad(words, word_count, count + 1);
+    merge_spans((GLOBAL Vector *)words, count, 0, count, span_bits, errands);
+}
+
+/* Sorts each run of `run_words`, a power of two from LANES up; the last may be cut short. */
 FUNCTION void sort_words(GLOBAL u32 *words, u32 word_count, u32 run_words, Errands *errands) {
     u32 count = (word_count + SQUARE_WORDS - 1) / SQUARE_WORDS, tiled = 0;
     if (run_words >= SQUARE_WORDS) {
@@ -254,8 +287,7 @@ FUNCTION void sort_words(GLOBAL u32 *words, u32 word_count, u32 run_words, Erran
         count = MAX(count, tiled);
     }
     bool needs_stand_in = count > 1 && count * SQUARE_WORDS % run_words;
-    for (u32 i = word_count; i < (count + needs_stand_in) * SQUARE_WORDS; i += LANES)
-        store_unaligned(words + i, PADDING);
+    pad(words, word_count, count + needs_stand_in);
 
     /* Each span is merged as soon as its last square is sorted, while it is still in the cache. */
     GLOBAL Vector *squares = (GLOBAL Vector *)words;
