@@ -41,7 +41,9 @@ unisort_status us_cl_build(const ClDevice *device, const char *source, const cha
         snprintf(nvidia, sizeof nvidia, "-DNVIDIA_ARCH=%u -cl-nv-maxrregcount=%d", device->nvidia_arch,
                  has_tile_kernel ? TILE_REGISTERS : USUAL_REGISTERS);
     }
-    snprintf(options, sizeof options, "-cl-std=CL1.2 -w %s %s", nvidia, defines);
+    bool is_intel_cpu = device->base.caps.is_cpu && strstr(device->base.info.name, "Intel");
+    snprintf(options, sizeof options, "-cl-std=CL1.2 -w -DINTEL_CPU=%d %s %s", is_intel_cpu, nvidia,
+             defines);
 
     cl_int error;
     *program = us_cl.CreateProgramWithSource(device->context, 1, &source, NULL, &error);
