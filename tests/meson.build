@@ -83,6 +83,16 @@ foreach profile, widths : {
   )
 endforeach
 
+# Oclgrind lacks some of the intrinsics that LLVM makes of the CPU kernels when it inlines them.
+foreach profile, widths : {'tiny-cpu': '1:0,4:0,4:4,8:8', 'starved-cpu': '2:0,2:4,8:0'}
+  test('oclgrind as ' + profile, under_oclgrind,
+    args: [conformance, '--effort', 'tiny', '--profile', profile, '--widths', widths],
+    env: {'OCLGRIND_BUILD_OPTIONS': '-cl-opt-disable -Dalways_inline=unused'},
+    suite: 'slow',
+    timeout: limit,
+  )
+endforeach
+
 foreach name : ['planner', 'process', 'threads', 'validation']
   test(name, executable('test_' + name, name + '.c', dependencies: support_dep), timeout: limit)
 endforeach

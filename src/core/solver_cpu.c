@@ -78,7 +78,7 @@ static void share_out(CpuParams *params, const Job *job, const Capabilities *cap
         counted ? RANGES_A_WORKER : us_min(workers * RANGES_A_WORKER, MAX_SHARED);
     uint64_t shortest = us_max(2 * worth_a_worker - 1, counted ? params->leaf_items : 0);
     params->shared_above =
-        workers == 1 ? job->count : us_max(us_div_up(job->count, most_shared), shortest);
+        workers <= 1 ? job->count : us_max(us_div_up(job->count, most_shared), shortest);
 
     if (us_cpu_longest_range(job) > params->shared_above)
         params->rounds = rounds_for(job, params);
