@@ -25,7 +25,7 @@
     X(FuncSetAttribute, 9000)                                                                      \
     X(GetErrorString, 6000)                                                                        \
     X(Init, 2000)                                                                                  \
-    X(LaunchKernelEx, 11060)                                                                           \
+    X(LaunchKernelEx, 11060)                                                                       \
     X(MemAlloc, 3020)                                                                              \
     X(MemFree, 3020)                                                                               \
     X(MemFreeHost, 2000)                                                                           \

@@ -11,13 +11,14 @@ typedef struct CuKernel {
     CUmodule module;
     bool owns_module; /* the first kernel of each module does */
     CUfunction function;
- bool awaits_inputs; /* so it may be launched while the kernel before it still runs */
+    bool awaits_inputs; /* so it may be launched while the kernel before it still runs */
 } CuKernel;
 
 static unisort_status load_module(const KernelId *id, CUmodule *module) {
     for (const EmbeddedProgram *program = us_cuda_programs; program->name; program++) {
         if (program->key_bytes == id->key_bytes && program->value_bytes == id->value_bytes &&
-            program->position_bytes == id->position_bytes && strcmp(program->name, id->program) == 0)
+            program->position_bytes == id->position_bytes &&
+            strcmp(program->name, id->program) == 0)
             return us_cu_check(us_cu.ModuleLoadData(module, program->code), "cuModuleLoadData");
     }
     return US_FAIL(UNISORT_ERROR_UNSUPPORTED,
@@ -92,7 +93,16 @@ unisort_status us_cu_launch(const Command *command, CUstream stream) {
     }
     CUlaunchAttribute overlap = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
                                  .value.programmaticStreamSerializationAllowed = 1};
-    CUlaunchConfig config = {step->groups, 1, 1, step->group_size, 1, 1, step->local_bytes, stream, &overlap,
-                             .numAttrs = kernel->awaits_inputs && !getenv("K_NOPDL")};
-    return us_cu_check(us_cu.LaunchKernelEx(&config, kernel->function, arguments, NULL), step->kernel.entry);
+    CUlaunchConfig config = {step->groups,
+                             1,
+                             1,
+                             step->group_size,
+                             1,
+                             1,
+                             step->local_bytes,
+                             stream,
+                             &overlap,
+                             .numAttrs = kernel->awaits_inputs};
+    return us_cu_check(us_cu.LaunchKernelEx(&config, kernel->function, arguments, NULL),
+                       step->kernel.entry);
 }

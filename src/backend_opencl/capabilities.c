@@ -35,13 +35,13 @@ static const char trial_source[] =
     "}\n";
 
 static bool run_trial(const ClDevice *device, cl_kernel kernel) {
- const size_t group_size = MAX_GROUP_SIZE;
+    const size_t group_size = MAX_GROUP_SIZE;
     /* A queue of its own, so that a failure leaves the caller's alone. */
     cl_command_queue queue = us_cl.CreateCommandQueue(device->context, device->id, 0, NULL);
     if (!queue)
         return false;
     cl_uint matches = 0;
-    
+
     cl_mem counter =
         us_cl.CreateBuffer(device->context, CL_MEM_COPY_HOST_PTR, sizeof matches, &matches, NULL);
     bool ran = counter && us_cl.SetKernelArg(kernel, 0, sizeof(cl_mem), &counter) == CL_SUCCESS &&
@@ -90,7 +90,8 @@ static void measure_nvidia(ClDevice *device) {
     static const uint32_t sizes_kib[] = {227, 163, 99, 96, 64, 48};
     for (size_t i = 0; i < sizeof sizes_kib / sizeof *sizes_kib; i++) {
         uint32_t local_bytes = sizes_kib[i] * KIB - NVIDIA_SPARE_BYTES;
-        if (sizes_kib[i] <= documented_local_kib(device->nvidia_arch) && passes_trial(device, local_bytes)) {
+        if (sizes_kib[i] <= documented_local_kib(device->nvidia_arch) &&
+            passes_trial(device, local_bytes)) {
             caps->max_group_size = MAX_GROUP_SIZE;
             caps->local_bytes = local_bytes;
             return;

@@ -37,6 +37,7 @@
 
 #if !LANE_OPS
 #define lanes_barrier() group_barrier()
+#define as_one_word(word) (word)
 #define highest_bit(bits) (31 - leading_zeros(bits))
 #define prefetch_line(address) prefetch(address, 1)
 #endif

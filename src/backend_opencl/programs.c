@@ -7,9 +7,9 @@
 #include "backend_opencl/opencl.h"
 #include "backend_opencl/signals.h"
 #include "core/embedded.h"
-#include "kernels/registers.h"
 #include "core/error.h"
 #include "core/planner.h"
+#include "kernels/registers.h"
 
 enum { MAX_OPTION_CHARS = 256 };
 
@@ -38,8 +38,8 @@ unisort_status us_cl_build(const ClDevice *device, const char *source, const cha
     if (device->nvidia_arch) {
         /* CUDA reads the registers off each kernel; here they are an option of the program. */
         bool has_tile_kernel = strstr(source, "KERNEL_WITH_REGISTERS(TILE_REGISTERS)") != NULL;
-        snprintf(nvidia, sizeof nvidia, "-DNVIDIA_ARCH=%u -cl-nv-maxrregcount=%d", device->nvidia_arch,
-                 has_tile_kernel ? TILE_REGISTERS : USUAL_REGISTERS);
+        snprintf(nvidia, sizeof nvidia, "-DNVIDIA_ARCH=%u -cl-nv-maxrregcount=%d",
+                 device->nvidia_arch, has_tile_kernel ? TILE_REGISTERS : USUAL_REGISTERS);
     }
     bool is_intel_cpu = device->base.caps.is_cpu && strstr(device->base.info.name, "Intel");
     snprintf(options, sizeof options, "-cl-std=CL1.2 -w -DINTEL_CPU=%d %s %s", is_intel_cpu, nvidia,
@@ -75,8 +75,9 @@ static unisort_status build_embedded(const ClDevice *device, const KernelId *id,
     char defines[MAX_OPTION_CHARS];
     snprintf(defines, sizeof defines,
              "-DKEY_BYTES=%u -DVALUE_BYTES=%u -DPOSITION_BYTES=%u -DVECTOR_BYTES=%u "
-"-DFIXED_LOCAL_KIB=%u -DLANE_OPS=%d%s", id->key_bytes, id->value_bytes, id->position_bytes, id->vector_bytes, id->fixed_local_kib, id->lane_ops,
-             is_emulated ? " -DEMULATED -cl-opt-disable" : "");
+             "-DFIXED_LOCAL_KIB=%u -DLANE_OPS=%d%s",
+             id->key_bytes, id->value_bytes, id->position_bytes, id->vector_bytes,
+             id->fixed_local_kib, id->lane_ops, is_emulated ? " -DEMULATED -cl-opt-disable" : "");
     return us_cl_build(device, embedded->code, defines, program);
 }
 

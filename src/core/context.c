@@ -97,7 +97,8 @@ void unisort_context_destroy(unisort_context *context) {
 
 static bool same_program(const KernelId *a, const KernelId *b) {
     return a->key_bytes == b->key_bytes && a->value_bytes == b->value_bytes &&
-           a->position_bytes == b->position_bytes && a->fixed_local_kib == b->fixed_local_kib && a->vector_bytes == b->vector_bytes && a->lane_ops == b->lane_ops &&
+           a->position_bytes == b->position_bytes && a->fixed_local_kib == b->fixed_local_kib &&
+           a->vector_bytes == b->vector_bytes && a->lane_ops == b->lane_ops &&
            strcmp(a->program, b->program) == 0;
 }
 

@@ -66,6 +66,7 @@ uint32_t us_gpu_shared_bytes(const Capabilities *caps, uint32_t groups);
 
 /* The most buckets, a power of two, that leave a tile with runs of a useful length. */
 Tiling us_gpu_tiling(const GpuSort *sort);
+Tiling us_gpu_tiling_up_to(const GpuSort *sort, uint32_t most_threads);
 uint32_t us_gpu_tile_length(const GpuSort *sort, uint32_t threads);
 
 uint32_t us_gpu_tile_bytes(const GpuSort *sort, uint32_t threads, uint32_t buckets);
@@ -90,8 +91,5 @@ static inline uint64_t us_power_of_two_from(uint64_t least) {
         power *= 2;
     return power;
 }
-
-#include <stdlib.h>
-#define KNOB(name, value) (getenv(name) ? (uint32_t)atoi(getenv(name)) : (uint32_t)(value))
 
 #endif

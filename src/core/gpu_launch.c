@@ -9,8 +9,11 @@ enum {
 
     NETWORK_THREADS = 128, /* small groups wait least at their barriers */
     SWEEP_THREADS = 256,
-    SAMPLE_THREADS = 512, /* more samples cost as much as their evener buckets save */
-    SHORTEST_RUN = 12,    /* items of one bucket in one tile, on average; fewer waste lines */
+    ITEMS_FOR_LARGE_TILES =
+        1000000, /* a compute unit; fewer make fewer buckets, with long runs anyway */
+    PREFETCHED_BYTES = 30 * KIB, /* a compute unit; much more is evicted before its turn */
+    SAMPLE_THREADS = 512,        /* more samples cost as much as their evener buckets save */
+    SHORTEST_RUN = 12, /* items of one bucket in one tile, on average; fewer waste lines */
 
     /* Enough groups to even out the load. Lists are often far shorter than their bound, and
      * groups with no work still cost time. */
@@ -106,7 +109,7 @@ uint32_t us_gpu_sort_threads(const GpuSort *sort, uint32_t carried_bytes, bool h
 }
 
 uint32_t us_gpu_sample_threads(const GpuSort *sort) {
-    return us_gpu_sort_threads(sort, sort->position_bytes, false, KNOB("K_SAMPLE", SAMPLE_THREADS),
+    return us_gpu_sort_threads(sort, sort->position_bytes, false, SAMPLE_THREADS,
                                sort->caps->local_bytes);
 }
 
@@ -135,14 +138,14 @@ uint32_t us_gpu_tile_bytes(const GpuSort *sort, uint32_t threads, uint32_t bucke
         .bytes;
 }
 
-Tiling us_gpu_tiling(const GpuSort *sort) {
+Tiling us_gpu_tiling_up_to(const GpuSort *sort, uint32_t most_threads) {
     const Capabilities *caps = sort->caps;
     uint32_t local_bytes = us_gpu_shared_bytes(caps, caps->local_bytes > 64 * KIB ? 2 : 1);
     /* The sampler too needs a work-item for each bucket. */
     uint32_t sampler = us_gpu_sample_threads(sort);
     uint32_t limit = caps->bucket_limit ? (uint32_t)us_max(caps->bucket_limit, 4) : MAX_BUCKETS;
     for (uint32_t buckets = MAX_BUCKETS;; buckets /= 2) {
-        uint32_t threads = (uint32_t)us_min(TILE_THREADS, caps->max_group_size) / LANES * LANES;
+        uint32_t threads = (uint32_t)us_min(most_threads, caps->max_group_size) / LANES * LANES;
         while (threads > LANES && us_gpu_tile_bytes(sort, threads, buckets) > local_bytes)
             threads -= LANES;
         if (buckets <= us_min(limit, us_min(threads, sampler)) &&
@@ -151,10 +154,14 @@ Tiling us_gpu_tiling(const GpuSort *sort) {
     }
 }
 
+Tiling us_gpu_tiling(const GpuSort *sort) {
+    bool is_huge = sort->job->count >= (uint64_t)sort->caps->compute_units * ITEMS_FOR_LARGE_TILES;
+    return us_gpu_tiling_up_to(sort, is_huge ? LARGE_TILE_THREADS : TILE_THREADS);
+}
+
 uint32_t us_gpu_lookahead(const GpuSort *sort, uint32_t items) {
     uint32_t bytes = items * (sort->job->key_bytes + sort->carried_bytes);
-    return sort->caps->has_lane_ops ? KNOB("K_PF", 30) * 1024 * sort->caps->compute_units / bytes
-                                    : 0;
+    return sort->caps->has_lane_ops ? PREFETCHED_BYTES * sort->caps->compute_units / bytes : 0;
 }
 
 ItemPlaces us_gpu_reserve_items(const GpuSort *sort) {
@@ -178,15 +185,15 @@ void us_gpu_sort_on_chip(const GpuSort *sort, const RangeSet *set) {
         launch.kernel = us_gpu_kernel(sort, "network_sort", "sort_short_ranges");
         launch.threads =
             caps->max_group_size >= NETWORK_THREADS && caps->local_bytes > MIN_LOCAL_BYTES + 4096
-                ? KNOB("K_NET", NETWORK_THREADS)
+                ? NETWORK_THREADS
                 : MIN_GROUP_SIZE;
         launch.local_bytes =
             network_layout(launch.threads, job->key_bytes, sort->carried_bytes, caps->has_lane_ops)
                 .bytes;
         launch.groups = us_div_up(set->count, launch.threads * HELD / params.capacity);
     } else {
-        launch.kernel =
-            us_gpu_kernel(sort, "range_sort", job->segment_count ? "sort_segments" : "sort_rows");
+        const char *name = job->segment_count ? "sort_segments" : "sort_rows";
+        launch.kernel = us_gpu_kernel(sort, name, name);
         launch.threads = (uint32_t)us_round_up(us_div_up(set->longest, HELD), LANES);
         launch.local_bytes = sort_layout(launch.threads, job->key_bytes, sort->carried_bytes,
                                          caps->has_lane_ops, job->payload == PAYLOAD_VALUES)

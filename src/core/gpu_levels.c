@@ -7,15 +7,20 @@
 
 enum {
     /* Samples a bucket. Its length strays from the aim by the root of their inverse. */
-    FINE_OVERSAMPLING = 64,
-    QUICK_OVERSAMPLING = 32, /* where lengths matter little, or the sampler's own time does */
-    /* Below this many tiles, neighbouring buckets stay in cache without being interleaved. */
-    TILES_TO_INTERLEAVE = 6000
+    FINE_OVERSAMPLING = 48,
+    QUICK_OVERSAMPLING = 32,    /* where lengths matter little, or the sampler's own time does */
+    LONE_SAMPLER_BUCKETS = 128, /* beyond this, sampling takes longer than larger groups do */
+    CLUSTER_BITS = 2,
+    /* With fewer tiles a compute unit, neighbouring buckets stay in cache as they are. */
+    TILES_TO_INTERLEAVE = 48
 };
 
 /* Deviations of room between a last bucket's aim and the chip's capacity. Among many buckets, 1 in
  * 50 may overflow at little cost. Among few, a single one would hold up the whole sort. */
 static const double room_among_many = 2.3, room_among_few = 4.5;
+
+/* The same share of overflows where keys are spread evenly, as a share of the capacity. */
+static const double smooth_fill = 0.9;
 
 typedef struct Geometry {
     Tiling tiling;
@@ -41,15 +46,14 @@ static Geometry geometry_for(const GpuSort *sort, const RangeSet *set, uint32_t 
     Geometry geometry = {.tiling = us_gpu_tiling(sort), .finish_threads = threads};
     uint32_t capacity = threads * HELD, max_buckets = geometry.tiling.max_buckets;
     geometry.few_buckets = sort->job->count / capacity <
-                           (uint64_t)sort->caps->compute_units * MAX_GROUP_SIZE / threads;
-    geometry.oversampling =
-        geometry.few_buckets ? KNOB("K_QOS", QUICK_OVERSAMPLING) : KNOB("K_OS", FINE_OVERSAMPLING);
+                           sort->caps->compute_units * us_max(MAX_GROUP_SIZE / threads, 2);
+    geometry.oversampling = geometry.few_buckets ? QUICK_OVERSAMPLING : FINE_OVERSAMPLING;
 
     /* Later levels keep a quarter of their buckets in hand for ranges that come out long. */
     uint32_t widest = max_buckets * 3 / 4;
     double samples =
         fmin(geometry.oversampling, (double)us_gpu_sample_threads(sort) * HELD / widest);
-    double room = geometry.few_buckets ? room_among_few : KNOB("K_Z", room_among_many * 10) / 10.0;
+    double room = geometry.few_buckets ? room_among_few : room_among_many;
     geometry.bucket_length = (uint64_t)(capacity / (1 + room / sqrt(samples)));
     if (sort->caps->sample_limit != 0)
         geometry.oversampling = (uint32_t)us_min(geometry.oversampling, sort->caps->sample_limit);
@@ -72,7 +76,7 @@ static Geometry choose_geometry(const GpuSort *sort, const RangeSet *set) {
             finish_threads(sort, MAX_GROUP_SIZE / sharing, us_gpu_shared_bytes(caps, sharing));
         Geometry smaller = geometry_for(sort, set, threads);
         bool samples_more = smaller.levels == 1 &&
-                            set->longest / smaller.bucket_length > KNOB("K_MB", 128) &&
+                            set->longest / smaller.bucket_length > LONE_SAMPLER_BUCKETS &&
                             set->count == 1;
         if (smaller.levels > best.levels || samples_more)
             break;
@@ -96,13 +100,20 @@ static Level size_level(const GpuSort *sort, const RangeSet *set, const Geometry
     }
     uint64_t wanted =
         depth == 0 ? us_div_up(set->longest, level.bucket_length) : geometry->fanout * 3 / 2 + 1;
+    /* Slightly longer buckets are better than a few that wait for a compute unit. */
+    uint64_t units = sort->caps->compute_units;
+    if (geometry->levels == 1 && set->count == 1 && wanted > units && wanted <= units * 9 / 8)
+        wanted = units;
     level.max_buckets = (uint32_t)us_min(wanted, geometry->tiling.max_buckets);
     bool is_last = depth + 1 == geometry->levels;
+    /* The items of a bucket are shuffled enough for neighbours to serve as samples, and they come
+     * in one access. */
+    level.cluster_bits =
+        is_last && depth > 0 && level.oversampling >= QUICK_OVERSAMPLING ? CLUSTER_BITS : 0;
     level.slack = is_last ? 4 : 2;
-    if (is_last && !geometry->few_buckets && KNOB("K_SM", 90))
+    if (is_last && !geometry->few_buckets)
         level.smooth_length =
-            us_max(level.bucket_length,
-                   (uint64_t)(geometry->finish_threads * HELD * KNOB("K_SM", 90) / 100.0));
+            us_max(level.bucket_length, (uint64_t)(geometry->finish_threads * HELD * smooth_fill));
     level.tile_length = us_gpu_tile_length(sort, geometry->tiling.threads);
     if (depth == 0 && set->ranges.row_length != 0)
         level.tiles_a_row = (uint32_t)us_div_up(set->longest, level.tile_length);
@@ -160,7 +171,7 @@ static void add_level(const GpuSort *sort, SortParams *params, uint64_t cuts, It
     level->cells_at = reserve_at(sort, buckets, CELLS_A_BUCKET);
     level->tiles_at = reserve_at(sort, level->tiles_a_row ? 0 : tiles, sizeof(Tile));
     bool interleaves = params->from.tile_length != 0 &&
-                       tiles >= TILES_TO_INTERLEAVE * (uint64_t)sort->caps->compute_units / 128;
+                       tiles >= TILES_TO_INTERLEAVE * (uint64_t)sort->caps->compute_units;
     level->ordered_tiles_at = interleaves ? reserve_at(sort, tiles, sizeof(Tile)) : level->tiles_at;
     params->lookahead = us_gpu_lookahead(sort, level->tile_length);
 
@@ -188,7 +199,7 @@ static void size_finish(const GpuSort *sort, uint32_t threads, SortLaunch *launc
  * of those has its own LevelCounts, from `counts_at` on. */
 static void add_finish(const GpuSort *sort, const Geometry *geometry, SortParams params,
                        uint64_t buckets, uint64_t counts_at, ItemPlaces spare, ItemPlaces out) {
-    SortLaunch launch = {us_gpu_kernel(sort, "range_sort", "sort_buckets"), buckets, .in = spare,
+    SortLaunch launch = {us_gpu_kernel(sort, "sort_buckets", "sort_buckets"), buckets, .in = spare,
                          .out = out};
     params.to = (Level){0};
     size_finish(sort, geometry->finish_threads, &launch, &params);
@@ -201,7 +212,7 @@ static void add_finish(const GpuSort *sort, const Geometry *geometry, SortParams
     params.from.buckets_at = params.overflows_at;
     size_finish(sort, largest_finish(sort), &launch, &params);
     launch.groups = us_min(overflows, sort->caps->compute_units);
-    launch.kernel.entry = "sort_large_buckets";
+    launch.kernel = us_gpu_kernel(sort, "sort_large_buckets", "sort_large_buckets");
     params.overflow_count_at = counts_at + sizeof(LevelCounts);
     params.overflows_at = reserve_at(sort, overflows, sizeof(Extent));
     us_gpu_launch(sort, &launch, &params);

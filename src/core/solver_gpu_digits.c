@@ -27,7 +27,8 @@ static Passes count_passes(const GpuSort *sort) {
     GpuSort stable = stable_form(*sort);
     uint64_t compared = sort->job->order.mask & UINT64_MAX >> (64 - 8 * sort->job->key_bytes);
     uint32_t bits = (uint32_t)__builtin_popcountll(compared);
-    uint32_t widest = (uint32_t)__builtin_ctz(us_gpu_tiling(&stable).max_buckets);
+    uint32_t widest =
+        (uint32_t)__builtin_ctz(us_gpu_tiling_up_to(&stable, TILE_THREADS).max_buckets);
     uint32_t count = (uint32_t)us_div_up(bits, widest);
     return (Passes){count, (uint32_t)__builtin_ctzll(compared), (uint32_t)us_div_up(bits, count)};
 }
@@ -44,7 +45,10 @@ static void add_pass(const GpuSort *sort, SortParams params, uint32_t digits, It
                      ItemPlaces out) {
     Schedule *schedule = sort->schedule;
     GpuSort stable = stable_form(*sort);
-    uint32_t threads = us_gpu_tiling(&stable).threads;
+    bool fills_device = sort->job->count / us_gpu_tile_length(sort, LARGE_TILE_THREADS) >
+                        2ULL * sort->caps->compute_units;
+    uint32_t threads =
+        us_gpu_tiling_up_to(&stable, fills_device ? LARGE_TILE_THREADS : TILE_THREADS).threads;
     uint64_t rows = params.ranges.row_count, top = schedule->workspace_top;
     params.to.max_buckets = digits;
     params.to.tile_length = us_gpu_tile_length(sort, threads);

@@ -7,16 +7,16 @@
 
 /* All that the planner knows of a device. Tests invent these. */
 typedef struct Capabilities {
-    bool is_cpu;             /* wants one work-item a group and long contiguous chunks */
-    bool has_lane_ops;       /* GPUs: 32 neighbouring work-items can shuffle and vote */
-    uint32_t compute_units;  /* multiprocessors, or threads on a CPU */
-    uint32_t max_group_size; /* work-items */
-    uint32_t local_bytes;    /* local memory that one group may use */
+    bool is_cpu;               /* wants one work-item a group and long contiguous chunks */
+    bool has_lane_ops;         /* GPUs: 32 neighbouring work-items can shuffle and vote */
+    uint32_t compute_units;    /* multiprocessors, or threads on a CPU */
+    uint32_t max_group_size;   /* work-items */
+    uint32_t local_bytes;      /* local memory that one group may use */
     uint32_t fixed_local_from; /* larger sizes must be compiled into a kernel; 0 for none */
- uint32_t vector_bytes; /* CPUs: the width of a vector register */
-    uint32_t sample_limit;   /* tests: at most this many samples a bucket; 0 for no limit */
-    uint32_t bucket_limit;   /* tests: at most this many buckets a level; 0 for no limit */
-    uint32_t leaf_limit;     /* tests: a CPU sorts at most this many items in its cache; likewise */
+    uint32_t vector_bytes;     /* CPUs: the width of a vector register */
+    uint32_t sample_limit;     /* tests: at most this many samples a bucket; 0 for no limit */
+    uint32_t bucket_limit;     /* tests: at most this many buckets a level; 0 for no limit */
+    uint32_t leaf_limit; /* tests: a CPU sorts at most this many items in its cache; likewise */
 } Capabilities;
 
 /* The buffers of a run. */
@@ -41,12 +41,12 @@ typedef struct Place {
 typedef struct KernelId {
     const char *program; /* the source file's name without its ending */
     const char *entry;
-    uint8_t key_bytes;    /* KEY_BYTES in the source */
-    uint8_t value_bytes;  /* VALUE_BYTES */
-    uint8_t position_bytes; /* POSITION_BYTES: of a place within one range; 0 for CPU programs */
- uint8_t vector_bytes; /* VECTOR_BYTES; 0 for GPU programs */
+    uint8_t key_bytes;       /* KEY_BYTES in the source */
+    uint8_t value_bytes;     /* VALUE_BYTES */
+    uint8_t position_bytes;  /* POSITION_BYTES: of a place within one range; 0 for CPU programs */
+    uint8_t vector_bytes;    /* VECTOR_BYTES; 0 for GPU programs */
     uint8_t fixed_local_kib; /* FIXED_LOCAL_KIB; 0 where the launch gives the size */
- bool lane_ops; /* LANE_OPS, as 0 or 1 */
+    bool lane_ops;           /* LANE_OPS, as 0 or 1 */
 } KernelId;
 
 enum { MAX_STEP_PLACES = 8, MAX_PARAM_BYTES = 512 };

@@ -13,7 +13,7 @@ enum {
     BINS_HELD = HELD - 1,       /* odd, so that work-items scan their own with no bank conflicts */
     ROOMY_BIN = HELD / 2 + 1,   /* the fullest bin that two rounds of settling always sort */
     CROWDED_BIN = 2 * HELD + 1, /* above this, counting again costs less than more rounds */
-    MAX_COUNTS = FLAG_COUNT - 1 /* enough for doubles of both signs in the smallest group */
+    MAX_COUNTS = FLAG_COUNT - 1 /* doubles of both signs need three in the smallest group */
 };
 
 /* A spot's summary is multiply_high(spot, scale), and its bin is the summary's top. */
@@ -43,6 +43,11 @@ INLINE u32 summary_of(Binning binning, u32 spot) {
 
 INLINE u32 bin_of(Binning binning, u32 spot) {
     return summary_of(binning, spot) >> binning.fraction_bits;
+}
+
+/* How far into its bin a spot lies, from 0 to 2^32. */
+INLINE u32 within_bin(Binning binning, u32 spot) {
+    return (u32)((u64)spot * binning.scale >> binning.fraction_bits);
 }
 
 INLINE Bounds find_bounds(Chip chip, const Key code[HELD], i32 reach) {
@@ -103,14 +108,55 @@ INLINE u32 count_bins(Chip chip, Binning binning, const u32 spot[HELD], i32 reac
     return chip.flags[attempt];
 }
 
+/* The range's length. Read from the counts, it keeps the compiler from preparing for another try
+ * before the first, which would cost registers. */
+INLINE u32 counted_keys(Chip chip) {
+    return chip.words[group_size() * BINS_HELD];
+}
+
 /* Gives each bin a share of the spots that matches its share of the keys. */
-INLINE void stretch_spots(Chip chip, Binning binning, u32 length, i32 reach, u32 spot[HELD]) {
-    u32 slot_share = (u32)spots_over(length);
+INLINE void stretch_spots(Chip chip, Binning binning, i32 reach, u32 spot[HELD]) {
+    u32 slot_share = (u32)spots_over(counted_keys(chip));
     FOR_OWN (k, HELD, reach) {
         u32 bin = bin_of(binning, spot[k]);
-        u32 within = (u32)((u64)spot[k] * binning.scale >> binning.fraction_bits);
+
         u32 start = chip.words[bin] * slot_share, end = chip.words[bin + 1] * slot_share;
-        spot[k] = start + multiply_high(within, end - start);
+        spot[k] = start + multiply_high(within_bin(binning, spot[k]), end - start);
+    }
+    group_barrier();
+}
+
+/* Stretching cannot part equal keys. So each crowded bin names one of its keys, and deals those
+ * that equal it over most of its share by slot. The others go to either side. */
+INLINE void deal_equal_keys(Chip chip, Binning binning, const Key code[HELD], u32 spot[HELD]) {
+    enum { NAMING_STRIDE = 4, SIDE_BITS = 4 };
+    LOCAL u32 *named = chip.marks; /* by first slot / LANES, which no two crowded bins share */
+    u32 length = counted_keys(chip);
+    i32 reach = reach_of(length, HELD);
+    named[item_id()] = 0;
+    group_barrier();
+    FOR_EACH (i, HELD / NAMING_STRIDE) {
+        u32 k = i * NAMING_STRIDE, bin = (i32)(k * LANES) < reach ? bin_of(binning, spot[k]) : 0;
+        if ((i32)(k * LANES) < reach && chip.words[bin + 1] - chip.words[bin] > CROWDED_BIN)
+            atomic_max(&named[chip.words[bin] / LANES],
+                       SUMMARISED ? first_slot(HELD) + k * LANES : (u32)code[k]);
+    }
+    group_barrier();
+    u32 slot_share = (u32)spots_over(length);
+    FOR_EACH (k, HELD) {
+        if ((i32)(k * LANES) >= reach)
+            continue;
+        u32 bin = bin_of(binning, spot[k]), first = chip.words[bin],
+            count = chip.words[bin + 1] - first;
+        u32 within = within_bin(binning, spot[k]), slot = first_slot(HELD) + k * LANES;
+        if (count > CROWDED_BIN) {
+            Key own = SUMMARISED ? code_of(chip, slot) : code[k];
+            Key pivot = SUMMARISED ? code_of(chip, named[first / LANES]) : named[first / LANES];
+            u32 side = 1u << (32 - SIDE_BITS);
+            within = own == pivot ? side + multiply_high(slot * slot_share, 0 - 2 * side)
+                                  : (own < pivot ? 0 : 0 - side) + (within >> SIDE_BITS);
+        }
+        spot[k] = first * slot_share + multiply_high(within, count * slot_share);
     }
     group_barrier();
 }
@@ -167,17 +213,23 @@ INLINE void sort_on_chip(Chip chip, const Key key[HELD], u32 length) {
     }
     clear_flags(chip);
 
-    u32 spot[HELD], fullest = 2 * length + 1;
+    u32 spot[HELD], fullest = length;
     Bounds bounds = find_bounds(chip, code, reach);
     Binning binning = find_spots(chip, code, bounds, length, spot);
+    bool has_dealt = false;
     NO_UNROLL
     for (u32 attempt = 0;; attempt++) {
         u32 before = fullest;
         fullest = count_bins(chip, binning, spot, reach, attempt);
-        /* A bin that stretching does not thin out holds equal keys. */
-        if (fullest <= CROWDED_BIN || 4 * fullest > 3 * before || attempt + 1 == MAX_COUNTS)
+        if (fullest <= CROWDED_BIN || attempt + 1 == MAX_COUNTS)
             break;
-        stretch_spots(chip, binning, length, reach, spot);
+        /* A bin that a stretch has not thinned out holds equal keys. */
+        if (attempt > 0 && !has_dealt && (2 * fullest > before || attempt + 2 == MAX_COUNTS)) {
+            deal_equal_keys(chip, binning, code, spot);
+            has_dealt = true;
+        } else {
+            stretch_spots(chip, binning, reach, spot);
+        }
         binning = binning_up_to(chip, ~0u);
     }
 

@@ -94,6 +94,13 @@ KERNEL void scan_digits(SORT_PARAMETERS) {
         column[strips] = scan.total;
 }
 
+/* Where in its row the caller's staged item k goes. */
+INLINE Position target_of(SortParams params, Stage stage, LOCAL const Position *shifts, u32 k) {
+    Key key = (stage.keys + first_slot(TILE_ITEMS))[k * LANES];
+    u32 digit = KEY_BYTES < 4 ? (u32)key >> RANK_SHIFT : digit_of(params, key);
+    return first_slot(TILE_ITEMS) + k * LANES + shifts[digit];
+}
+
 KERNEL_WITH_REGISTERS(TILE_REGISTERS) void scatter_digits(SORT_PARAMETERS) {
     start_kernel();
     Arrays arrays = SORT_ARRAYS;
@@ -118,31 +125,30 @@ KERNEL_WITH_REGISTERS(TILE_REGISTERS) void scatter_digits(SORT_PARAMETERS) {
         IN_LOCAL(Position, local_memory, tile_layout(level).splitter_positions);
     if (has_digit)
         shifts[item_id()] = target - start;
-    if (has_values(params)) {
-        Value value[TILE_ITEMS];
+    Value value[TILE_ITEMS];
+    if (has_values(params))
         load_tile_values(params, source, tile.row_start, tile.position, tile.length, value);
-        stage_values(stage, value, slot);
-    } else {
-        group_barrier();
-    }
+    group_barrier();
 
     Items out = {OPAQUE(StoredKey, arrays.out.keys + tile.row_start),
                  OPAQUE(Value, arrays.out.values + tile.row_start * (widens(params) ? 2 : 1))};
     i32 reach = reach_of(tile.length, TILE_ITEMS);
-    Position to[TILE_ITEMS];
-    FOR_OWN (k, TILE_ITEMS, reach) {
-        key[k] = (stage.keys + first_slot(TILE_ITEMS))[k * LANES];
-        to[k] = first_slot(TILE_ITEMS) + k * LANES + shifts[digit_of(params, key[k])];
-        if (params.stores_keys)
-            out.keys[to[k]] = final_key(params.order, key[k]);
+    LOCAL const Key *keys = stage.keys + first_slot(TILE_ITEMS);
+    if (params.stores_keys) {
+        FOR_OWN (k, TILE_ITEMS, reach)
+            out.keys[target_of(params, stage, shifts, k)] =
+                final_key(params.order, (StoredKey)keys[k * LANES]);
     }
+    if (!has_values(params))
+        return;
+    stage_values(stage, value, slot);
     LOCAL const Value *values = stage.values + first_slot(TILE_ITEMS);
     if (widens(params)) {
         FOR_OWN (k, TILE_ITEMS, reach)
-            ((GLOBAL u64 *)out.values)[to[k]] = values[k * LANES];
-    } else if (has_values(params)) {
+            ((GLOBAL u64 *)out.values)[target_of(params, stage, shifts, k)] = values[k * LANES];
+    } else {
         FOR_OWN (k, TILE_ITEMS, reach)
-            out.values[to[k]] = values[k * LANES];
+            out.values[target_of(params, stage, shifts, k)] = values[k * LANES];
     }
 }
 

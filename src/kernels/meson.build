@@ -15,7 +15,10 @@ gpu_programs = {
   'merge': every_variant,
   'network_sort': every_variant,
   'partition': every_variant,
-  'range_sort': every_variant,
   'sample': index_variants,
   'segments': [[0, 0, 0]],
+  'sort_buckets': every_variant,
+  'sort_large_buckets': every_variant,
+  'sort_rows': every_variant,
+  'sort_segments': every_variant,
 }

@@ -89,7 +89,7 @@ typedef struct Level {
     u32 slack; /* a bucket may end up to 1 / slack of its length late, where its last cell ends */
     u32 oversampling; /* samples a bucket, at most */
     u32 tiles_a_row;  /* where the level cuts rows */
-    u32 unused;
+    u32 cluster_bits; /* samples are taken 2^cluster_bits neighbours at a time */
 } Level;
 
 /* The rows, or one list of segments. */

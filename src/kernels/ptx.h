@@ -59,6 +59,12 @@ INLINE u32 lanes_max(u32 value) {
 }
 #endif
 
+/* Keeps the compiler from holding a packed word's fields in a register each. */
+INLINE u32 as_one_word(u32 word) {
+    asm volatile("" : "+r"(word));
+    return word;
+}
+
 INLINE u32 highest_bit(u32 bits) {
     asm("bfind.u32 %0, %0;" : "+r"(bits));
     return bits;

@@ -15,14 +15,18 @@ typedef struct Sampling {
     u64 stride; /* in 1/65536 of an item */
     u32 count;
     u32 seed;
+    u32 cluster_bits; /* so many neighbours, as a power of two, share one random place */
 } Sampling;
 
 INLINE Position sample_position(Sampling sampling, u32 sample) {
-    u32 random = (sample + sampling.seed) * 0x9E3779B1u;
+    u32 cluster = sample >> sampling.cluster_bits << sampling.cluster_bits,
+        others = (1u << sampling.cluster_bits) - 1;
+    u32 random = (cluster + sampling.seed) * 0x9E3779B1u;
     random = (random ^ random >> 15) * 0x85EBCA6Bu;
 
-    u32 stretch = (u32)min(sampling.stride >> 16, (u64)~0u);
-    return (Position)(sample * sampling.stride >> 16) + multiply_high(random, stretch);
+    u32 stretch = (u32)min(sampling.stride << sampling.cluster_bits >> 16, (u64)~0u) - others;
+    return (Position)(cluster * sampling.stride >> 16) + multiply_high(random, stretch) +
+           (sample - cluster);
 }
 
 INLINE Position own_sample(Sampling sampling, u32 k) {
@@ -174,10 +178,13 @@ INLINE void cut_range(SortParams params, Arrays arrays, Chip chip, Cut *cut, Sou
     cut->buckets = buckets_of(level, cut->extent, level.bucket_length);
     list_tiles(params, arrays, chip, cut, source);
 
-    Sample sample = {
-        chip, cut->buckets == 1 ? 1 : min(cut->buckets * level.oversampling, group_size() * HELD)};
+    Sample sample = {chip, cut->buckets == 1
+                               ? 1
+                               : min(cut->buckets * level.oversampling, group_size() * HELD) >>
+                                     level.cluster_bits << level.cluster_bits};
     Sampling sampling = {(cut->extent.length << 16) / sample.count, sample.count,
-                         params.seed + group_id() * 0x10001u};
+                         params.seed + group_id() * 0x10001u,
+                         cut->buckets == 1 ? 0 : level.cluster_bits};
     Key key[HELD];
     load_sample(params, arrays, chip, *cut, source, sampling, key);
     sort_on_chip(chip, key, sample.count);

@@ -25,7 +25,7 @@ typedef struct __attribute__((aligned(16))) Chunk {
 
 typedef struct Stage {
     LOCAL u64 *scratch;
-    LOCAL Key *keys;
+    LOCAL Key *keys; /* above a narrow key is its bucket, at RANK_SHIFT */
     LOCAL Value *values;
     LOCAL Counter *counters; /* [set][bucket] */
     LOCAL u32 *peers;        /* likewise */
@@ -75,9 +75,10 @@ INLINE void take_tickets(Stage stage, u32 buckets, i32 reach, u32 ticket[TILE_IT
         FOR_EACH (k, TILE_ITEMS)
             ticket[k] = (i32)(k * LANES) < reach ? ticket[k] : buckets - 1;
     }
-    FOR_EACH (k, TILE_ITEMS)
-        ticket[k] += rank_in_team(&counters[ticket[k]], stage.peers + own_set(stage), ticket[k])
-                     << RANK_SHIFT;
+    FOR_EACH (k, TILE_ITEMS) {
+        u32 rank = rank_in_team(&counters[ticket[k]], stage.peers + own_set(stage), ticket[k]);
+        ticket[k] = as_one_word(ticket[k] + (rank << RANK_SHIFT));
+    }
 }
 #else
 INLINE void take_tickets(Stage stage, u32 buckets, i32 reach, u32 ticket[TILE_ITEMS]) {
@@ -104,7 +105,7 @@ INLINE void take_tickets(Stage stage, u32 buckets, i32 reach, u32 ticket[TILE_IT
 INLINE u32 start_buckets(Stage stage, u32 buckets) {
     LOCAL Counter *counters = stage.counters + item_id();
     u32 sets = item_id() >= buckets ? 0 : STABLE ? team_count() : 1;
-    u32 before[STABLE ? TILE_THREADS / LANES : 1], count = 0;
+    u32 before[STABLE ? LARGE_TILE_THREADS / LANES : 1], count = 0;
     FOR_EACH (set, sizeof before / sizeof *before) {
         before[set] = count;
         count += set < sets ? counters[set * stage.set_size] : 0;
@@ -129,8 +130,9 @@ INLINE u32 stage_keys(Stage stage, u32 buckets, u32 length, const Key key[TILE_I
     group_barrier();
     /* In a stable sort the slots past the end have tickets too. */
     FOR_OWN (k, TILE_ITEMS, STABLE ? TILE_ITEMS * LANES : reach) {
-        slot[k] = starts[slot[k] % (1u << RANK_SHIFT)] + (slot[k] >> RANK_SHIFT);
-        stage.keys[slot[k]] = key[k];
+        u32 bucket = slot[k] % (1u << RANK_SHIFT);
+        slot[k] = starts[bucket] + (slot[k] >> RANK_SHIFT);
+        stage.keys[slot[k]] = KEY_BYTES < 4 ? key[k] | bucket << RANK_SHIFT : key[k];
     }
     return start;
 }

@@ -21,19 +21,18 @@ enum {
     NETWORK_LIMIT = HELD * LANES,   /* the longest range for a sorting network */
     BUCKET_BITS = 8,                /* a bucket's number is a byte in the splitters' index */
     MAX_BUCKETS = 1 << BUCKET_BITS,
-    INTERLEAVED = 8,     /* buckets whose tiles take turns: a round of them fits any cache */
+    INTERLEAVED = 8, /* buckets whose tiles take turns: a round of them fits any cache */
+    /* Three tiles share a compute unit, or two large ones, whose longer runs waste fewer lines. */
+    TILE_THREADS = 256,
+    LARGE_TILE_THREADS = 384,
     CELLS_A_BUCKET = 16, /* so many that on even keys, buckets can end where cells do */
     TABLE_LINE = 64,     /* a cut takes its table entries by the cache line */
-    FLAG_COUNT = 4       /* group-wide flags of one on-chip sort */
+    FLAG_COUNT = 5       /* group-wide flags of one on-chip sort */
 };
 
-/* Three groups share a compute unit while tiles are partitioned, and a work-item holds as many
- * items as its registers take: a rank, and the key or later the value. */
-#define TILE_THREADS 256
-
-#define T_0 24
-#define T_1 16
-#define TILE_HELD(key_bytes, value_bytes) ((key_bytes) == 8 || (value_bytes) == 8 ? T_1 : T_0)
+/* A work-item of a tile holds as many items as its registers take: a rank for each, and the key or
+ * later the value. */
+#define TILE_HELD(key_bytes, value_bytes) ((key_bytes) == 8 || (value_bytes) == 8 ? 16 : 24)
 
 /* One spare word in 32 lets work-items reach 16 neighbouring words each, or one each, with no
  * bank conflicts either way. */

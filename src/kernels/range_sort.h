@@ -1,5 +1,9 @@
 /* Sorts ranges that fit on chip, one to a group: rows, segments, or the buckets of the last level.
- * Each item is read once and written once. */
+ * Each item is read once and written once. The four kernels have a program each, because OpenCL
+ * compiles whole programs. */
+#ifndef UNISORT_KERNELS_RANGE_SORT_H
+#define UNISORT_KERNELS_RANGE_SORT_H
+
 #include "kernels/bins.h"
 #include "kernels/runs.h"
 
@@ -61,24 +65,6 @@ INLINE void sort_range(SortParams params, Arrays arrays, LOCAL u64 *memory, Exte
     sort_and_store(params, memory, arrays.out, key, value, extent, params.stores_keys);
 }
 
-/* A group for each row. The loop that segments need would cost registers. */
-KERNEL void sort_rows(SORT_PARAMETERS) {
-    start_kernel();
-    Arrays arrays = SORT_ARRAYS;
-    Extent row = {group_id() * params.ranges.row_length, params.ranges.row_length};
-    sort_range(params, arrays, local_memory, row);
-}
-
-KERNEL void sort_segments(SORT_PARAMETERS) {
-    start_kernel();
-    Arrays arrays = SORT_ARRAYS;
-    u32 jobs = (u32)job_count(params, arrays);
-    for (u32 job = group_id(); job < jobs; job += group_count()) {
-        sort_range(params, arrays, local_memory, range_extent(params.ranges, arrays, job));
-        group_barrier();
-    }
-}
-
 INLINE u32 take_overflow_entry(SortParams params, Arrays arrays) {
     return atomic_add(IN_WORKSPACE(u32, arrays, params.overflow_count_at), 1u);
 }
@@ -107,57 +93,4 @@ INLINE void load_piece(SortParams params, Arrays arrays, LOCAL u64 *memory, Sour
         group_barrier();
 }
 
-/* A bucket that outgrew the chip is left to sort_large_buckets. */
-KERNEL void sort_buckets(SORT_PARAMETERS) {
-    start_kernel();
-    Arrays arrays = SORT_ARRAYS;
-    GLOBAL const Source *sources = IN_WORKSPACE(Source, arrays, params.from.buckets_at);
-    u32 jobs = (u32)job_count(params, arrays);
-    Source source = sources[group_id()];
-    Source ahead = sources[min(group_id() + params.lookahead, group_count() - 1)];
-    if (group_id() >= jobs)
-        return;
-    Extent bucket = map_bucket(params, arrays, local_memory, source, 0);
-    if (bucket.length > params.capacity) {
-        GLOBAL Source *overflows = IN_WORKSPACE(Source, arrays, params.overflows_at);
-        if (item_id() == 0)
-            overflows[take_overflow_entry(params, arrays)] = source;
-        return;
-    }
-
-    if (group_id() + params.lookahead >= jobs)
-        ahead.end_run = 0;
-    Run run_ahead = first_own_run(params, arrays, ahead);
-    Key key[HELD];
-    Value value[HELD] = {0};
-    load_piece(params, arrays, local_memory, source, (u32)bucket.length, key, value);
-    prefetch_run(params, arrays.in, ahead, run_ahead);
-    sort_and_store(params, local_memory, arrays.out, key, value, bucket, params.stores_keys);
-}
-
-/* In the largest groups. A bucket that outgrew even those is sorted in pieces, for merge_pieces. */
-KERNEL void sort_large_buckets(SORT_PARAMETERS) {
-    start_kernel();
-    Arrays arrays = SORT_ARRAYS;
-    u32 jobs = (u32)job_count(params, arrays);
-    for (u32 job = group_id(); job < jobs; job += group_count()) {
-        Source source = IN_WORKSPACE(Source, arrays, params.from.buckets_at)[job];
-
-        Extent bucket;
-        Position done = 0;
-        do {
-            bucket = map_bucket(params, arrays, local_memory, source, done);
-            Extent piece = {bucket.start + done, min(bucket.length - done, (u64)params.capacity)};
-            Key key[HELD];
-            Value value[HELD] = {0};
-            load_piece(params, arrays, local_memory, source, (u32)piece.length, key, value);
-            sort_and_store(params, local_memory, arrays.out, key, value, piece,
-                           params.stores_keys || bucket.length > params.capacity);
-            group_barrier();
-            done += piece.length;
-        } while (done < bucket.length);
-        GLOBAL Extent *overflows = IN_WORKSPACE(Extent, arrays, params.overflows_at);
-        if (bucket.length > params.capacity && item_id() == 0)
-            overflows[take_overflow_entry(params, arrays)] = bucket;
-    }
-}
+#endif
