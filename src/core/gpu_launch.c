@@ -11,7 +11,7 @@ enum {
     SWEEP_THREADS = 256,
     ITEMS_FOR_LARGE_TILES =
         1000000, /* a compute unit; fewer make fewer buckets, with long runs anyway */
-    PREFETCHED_BYTES = 30 * KIB, /* a compute unit; much more is evicted before its turn */
+    PREFETCHED_BYTES = 28 * KIB, /* a compute unit; much more is evicted before its turn */
     SAMPLE_THREADS = 512,        /* more samples cost as much as their evener buckets save */
     SHORTEST_RUN = 12, /* items of one bucket in one tile, on average; fewer waste lines */
 

@@ -10,6 +10,7 @@ enum {
     FINE_OVERSAMPLING = 48,
     QUICK_OVERSAMPLING = 32,    /* where lengths matter little, or the sampler's own time does */
     LONE_SAMPLER_BUCKETS = 128, /* beyond this, sampling takes longer than larger groups do */
+    FEW_BUCKETS = 6, /* a compute unit: so few that one overflow costs more than room for all */
     CLUSTER_BITS = 2,
     /* With fewer tiles a compute unit, neighbouring buckets stay in cache as they are. */
     TILES_TO_INTERLEAVE = 48
@@ -25,7 +26,7 @@ static const double smooth_fill = 0.9;
 typedef struct Geometry {
     Tiling tiling;
     uint32_t finish_threads;
-    bool few_buckets; /* they are all sorted at about the same time */
+    bool few_buckets;
     uint32_t oversampling;
     uint64_t bucket_length; /* of the last level */
     uint32_t levels;
@@ -45,8 +46,8 @@ static uint32_t largest_finish(const GpuSort *sort) {
 static Geometry geometry_for(const GpuSort *sort, const RangeSet *set, uint32_t threads) {
     Geometry geometry = {.tiling = us_gpu_tiling(sort), .finish_threads = threads};
     uint32_t capacity = threads * HELD, max_buckets = geometry.tiling.max_buckets;
-    geometry.few_buckets = sort->job->count / capacity <
-                           sort->caps->compute_units * us_max(MAX_GROUP_SIZE / threads, 2);
+    geometry.few_buckets =
+        sort->job->count / capacity < (uint64_t)sort->caps->compute_units * FEW_BUCKETS;
     geometry.oversampling = geometry.few_buckets ? QUICK_OVERSAMPLING : FINE_OVERSAMPLING;
 
     /* Later levels keep a quarter of their buckets in hand for ranges that come out long. */

@@ -216,7 +216,7 @@ INLINE void sort_on_chip(Chip chip, const Key key[HELD], u32 length) {
     u32 spot[HELD], fullest = length;
     Bounds bounds = find_bounds(chip, code, reach);
     Binning binning = find_spots(chip, code, bounds, length, spot);
-    bool has_dealt = false;
+
     NO_UNROLL
     for (u32 attempt = 0;; attempt++) {
         u32 before = fullest;
@@ -224,12 +224,10 @@ INLINE void sort_on_chip(Chip chip, const Key key[HELD], u32 length) {
         if (fullest <= CROWDED_BIN || attempt + 1 == MAX_COUNTS)
             break;
         /* A bin that a stretch has not thinned out holds equal keys. */
-        if (attempt > 0 && !has_dealt && (2 * fullest > before || attempt + 2 == MAX_COUNTS)) {
+        if (rarely(attempt > 0 && (2 * fullest > before || attempt + 2 == MAX_COUNTS)))
             deal_equal_keys(chip, binning, code, spot);
-            has_dealt = true;
-        } else {
+        else
             stretch_spots(chip, binning, reach, spot);
-        }
         binning = binning_up_to(chip, ~0u);
     }
 
@@ -241,7 +239,7 @@ INLINE void sort_on_chip(Chip chip, const Key key[HELD], u32 length) {
             return;
         sorted = repair_ties(chip, binning.exact ? 0 : length);
     }
-    if (!sorted) {
+    if (rarely(!sorted)) {
         FOR_EACH (k, HELD)
             spot[k] = SUMMARISED ? first_slot(HELD) + k * LANES : (u32)code[k];
         digit_sort(chip, spot, length, bounds.low ^ bounds.high);

@@ -120,6 +120,8 @@ KERNEL_WITH_REGISTERS(TILE_REGISTERS) void scatter_digits(SORT_PARAMETERS) {
     u32 slot[TILE_ITEMS];
     FOR_EACH (k, TILE_ITEMS)
         slot[k] = digit_of(params, key[k]);
+    prefetch_input(params, source, stored_values(params), tile.row_start + tile.position,
+                   tile.length, 0);
     u32 start = stage_keys(stage, level.max_buckets, tile.length, key, slot);
     LOCAL Position *shifts =
         IN_LOCAL(Position, local_memory, tile_layout(level).splitter_positions);

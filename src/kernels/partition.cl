@@ -56,7 +56,7 @@ KERNEL_WITH_REGISTERS(TILE_REGISTERS) void partition_tiles(SORT_PARAMETERS) {
                  tile.source.skip, tile.length);
         Run run_ahead = first_own_run(params, arrays, ahead);
         load_mapped(params, map, arrays.in, tile.source, tile.length, TILE_ITEMS, key, 0);
-        prefetch_run(params, arrays.in, ahead, run_ahead);
+        prefetch_run(params, arrays.in, KEYS, ahead, run_ahead);
     } else {
         load_keys(params, arrays.in, start, tile.length, TILE_ITEMS, key);
         group_barrier();
@@ -64,6 +64,11 @@ KERNEL_WITH_REGISTERS(TILE_REGISTERS) void partition_tiles(SORT_PARAMETERS) {
 
     u32 slot[TILE_ITEMS];
     classify(params.order, classifier, cut, key, position + first_slot(TILE_ITEMS), slot);
+    /* The values are wanted so late that the cache would not keep them from an earlier start. */
+    if (works_on_buckets(params))
+        prefetch_run(params, arrays.in, stored_values(params), tile.source, run);
+    else
+        prefetch_input(params, arrays.in, stored_values(params), start, tile.length, 0);
     enter_runs(level, arrays, cut, tile, stage_keys(stage, cut.buckets, tile.length, key, slot));
     if (has_values(params) && works_on_buckets(params))
         load_mapped(params, map, arrays.in, tile.source, tile.length, TILE_ITEMS, 0, value);

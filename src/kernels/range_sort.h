@@ -59,8 +59,12 @@ INLINE void sort_and_store(SortParams params, LOCAL u64 *memory, Items out, cons
 INLINE void sort_range(SortParams params, Arrays arrays, LOCAL u64 *memory, Extent extent) {
     Key key[HELD];
     Value value[HELD] = {0};
-    if (loads_values(params))
+    if (loads_values(params)) {
         load_values(arrays.in, extent.start, (u32)extent.length, HELD, value);
+        if (params.lookahead > 0)
+            prefetch_input(params, arrays.in, VALUES, extent.start, (u32)extent.length,
+                           params.lookahead);
+    }
     load_keys(params, arrays.in, extent.start, (u32)extent.length, HELD, key);
     sort_and_store(params, memory, arrays.out, key, value, extent, params.stores_keys);
 }

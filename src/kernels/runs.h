@@ -51,6 +51,12 @@ INLINE Position run_position(Column column, Run run) {
  * fit a compute unit, so each asks early for the items of the group that will take its place. ----
  */
 
+enum Parts { KEYS = 1, VALUES = 2 };
+
+INLINE u32 stored_values(SortParams params) {
+    return loads_values(params) ? VALUES : 0;
+}
+
 INLINE void prefetch_bytes(GLOBAL const void *memory, u32 bytes, u32 first, u32 stride) {
     GLOBAL const char *start = (GLOBAL const char *)memory;
     NO_UNROLL
@@ -58,23 +64,26 @@ INLINE void prefetch_bytes(GLOBAL const void *memory, u32 bytes, u32 first, u32 
         prefetch_line(start + line);
 }
 
-INLINE void prefetch_run(SortParams params, Items items, Source source, Run run) {
-    enum { MOST_ITEMS = 512 }; /* one work-item would take too long over more */
-    u64 first = source.base + (u64)run.tile * params.from.tile_length + run.start;
-    u32 length = LANE_OPS ? min(run.end - run.start, (u32)MOST_ITEMS) : 0;
-    prefetch_bytes(items.keys + first, length * KEY_BYTES, 0, 1);
-    if (has_values(params))
-        prefetch_bytes(items.values + first, length * VALUE_BYTES, 0, 1);
+INLINE void prefetch_items(Items items, u32 parts, u64 first, u32 length, u32 line, u32 stride) {
+    if (LANE_OPS && parts & KEYS)
+        prefetch_bytes(items.keys + first, length * KEY_BYTES, line, stride);
+    if (LANE_OPS && parts & VALUES)
+        prefetch_bytes(items.values + first, length * VALUE_BYTES, line, stride);
 }
 
-/* For a group that reads `length` neighbouring items from `start`. */
-INLINE void prefetch_input(SortParams params, Items items, u64 start, u32 length) {
-    u64 first = start + (u64)params.lookahead * length;
-    if (!LANE_OPS || params.lookahead == 0 || first + length > params.count)
-        return;
-    prefetch_bytes(items.keys + first, length * KEY_BYTES, item_id(), group_size());
-    if (loads_values(params))
-        prefetch_bytes(items.values + first, length * VALUE_BYTES, item_id(), group_size());
+/* By one work-item. */
+INLINE void prefetch_run(SortParams params, Items items, u32 parts, Source source, Run run) {
+    enum { MOST_ITEMS = 512 }; /* it would take too long over more */
+    u64 first = source.base + (u64)run.tile * params.from.tile_length + run.start;
+    prefetch_items(items, parts, first, min(run.end - run.start, (u32)MOST_ITEMS), 0, 1);
+}
+
+/* By the group: the items of the one `ahead` places after it, if each reads `length` neighbours. */
+INLINE void prefetch_input(SortParams params, Items items, u32 parts, u64 start, u32 length,
+                           u32 ahead) {
+    u64 first = start + (u64)ahead * length;
+    if (first + length <= params.count)
+        prefetch_items(items, parts, first, length, item_id(), group_size());
 }
 
 /* ---- Joining runs ---- */
@@ -176,7 +185,8 @@ INLINE void load_keys(SortParams params, Items items, u64 start, u32 length, u32
         key[k] = 0;
     FOR_OWN (k, held, reach)
         key[k] = (items.keys + start + first_slot(held))[k * LANES];
-    prefetch_input(params, items, start, length);
+    if (params.lookahead > 0)
+        prefetch_input(params, items, KEYS, start, length, params.lookahead);
     FOR_EACH (k, held)
         key[k] = carried_key(params.order, key[k]);
 }

@@ -25,6 +25,6 @@ KERNEL void sort_buckets(SORT_PARAMETERS) {
     Key key[HELD];
     Value value[HELD] = {0};
     load_piece(params, arrays, local_memory, source, (u32)bucket.length, key, value);
-    prefetch_run(params, arrays.in, ahead, run_ahead);
+    prefetch_run(params, arrays.in, KEYS | stored_values(params), ahead, run_ahead);
     sort_and_store(params, local_memory, arrays.out, key, value, bucket, params.stores_keys);
 }
