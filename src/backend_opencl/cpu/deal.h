@@ -4,6 +4,7 @@
 #define UNISORT_BACKEND_OPENCL_CPU_DEAL_H
 
 #include "backend_opencl/cpu/piles.h"
+#include "backend_opencl/cpu/store.h"
 #include "backend_opencl/cpu/vectors.h"
 
 enum {

@@ -26,12 +26,18 @@
 /* For a loop that gather and scatter instructions would slow down. */
 #define SCALAR_LOOP _Pragma("clang loop vectorize(disable) unroll_count(4)")
 
+/* Writes past the cache, which saves reading the line first. */
+#define STREAM(address, value) __builtin_nontemporal_store(value, address)
+#define END_STREAMS() __builtin_ia32_sfence()
+
 /* Compiled once however often it is called, which keeps the first launch quick. */
 #define FUNCTION static __attribute__((noinline, min_vector_width(VECTOR_BYTES * 8)))
 #else
 #define VECTOR_LOOP
 #define SUM_LOOP
 #define SCALAR_LOOP
+#define STREAM(address, value) (*(address) = (value))
+#define END_STREAMS()
 #define FUNCTION static __attribute__((noinline))
 #endif
 

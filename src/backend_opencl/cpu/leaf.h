@@ -6,9 +6,9 @@
 #ifndef UNISORT_BACKEND_OPENCL_CPU_LEAF_H
 #define UNISORT_BACKEND_OPENCL_CPU_LEAF_H
 
-#include "backend_opencl/cpu/arrays.h"
 #include "backend_opencl/cpu/network.h"
 #include "backend_opencl/cpu/scale.h"
+#include "backend_opencl/cpu/store.h"
 
 /* Ranges shorter than a square need no tile, and this many words keep all their arrays in L1. */
 enum { SHORT_BATCH_WORDS = 1024 };
@@ -149,7 +149,8 @@ INLINE void sort_by_position(Worker *worker, const Batch *batch) {
     u32 position_bits = bit_width((count - 1) | 1), mask = (1U << position_bits) - 1;
 
     encode(worker, &batch->all, 0, count, codes);
-    Scale scale = fit_scale(codes, count, 32 - position_bits, 0);
+    /* A pile seldom has a gap worth a pass. */
+    Scale scale = fit_scale(codes, count, 32 - position_bits, 0, batch->all.source != FROM_STAGE);
     VECTOR_LOOP
     for (size_t i = 0; i < count; i++)
         words[i] = scaled(codes[i], scale) << position_bits | (u32)i;
@@ -162,10 +163,12 @@ INLINE void sort_by_position(Worker *worker, const Batch *batch) {
 /* Sorts a batch, and then reuses it for the runs that it parks. Each time round, their codes have
  * at least 16 bits fewer to differ in. */
 FUNCTION void sort_batch(Worker *worker, Batch *batch) {
-    if (batch->all.source == FROM_STAGE || !sorts_in_place(worker))
+    bool by_code = KEY_BYTES <= 4 && is_bare(worker);
+    bool is_output_cold = batch->all.source == FROM_STAGE || !sorts_in_place(worker);
+    if (is_output_cold && (by_code || !is_streamed(worker, &batch->all)))
         expect(worker, batch->all.begin, batch->all.count, output_source(worker));
     for (u32 parked_before = worker->parked_count;; make_batch_of_one(batch, unpark(worker))) {
-        if (KEY_BYTES <= 4 && is_bare(worker))
+        if (by_code)
             sort_by_code(worker, batch);
         else
             sort_by_position(worker, batch);

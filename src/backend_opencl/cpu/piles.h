@@ -2,7 +2,7 @@
 #ifndef UNISORT_BACKEND_OPENCL_CPU_PILES_H
 #define UNISORT_BACKEND_OPENCL_CPU_PILES_H
 
-#include "backend_opencl/cpu/arrays.h"
+#include "backend_opencl/cpu/load.h"
 #include "backend_opencl/cpu/scale.h"
 
 enum {
@@ -119,7 +119,7 @@ FUNCTION void choose_piles(const Worker *worker, const Range *range, u32 first_p
     Sample sample = {OWN(Code, worker, codes), OWN(u32, worker, words),
                      piles * worker->job.samples_a_pile};
     draw_sample(worker, *range, sample.count, OWN(Code, worker, codes));
-    map->scale = fit_scale(sample.codes, sample.count, SCALE_BITS, 1);
+    map->scale = fit_scale(sample.codes, sample.count, SCALE_BITS, 1, true);
     map->first_pile = first_pile;
     map->pile_count = piles;
 

@@ -25,13 +25,14 @@ FUNCTION Span span_from(GLOBAL const Code *codes, size_t count, Code start) {
 
 /* Maps `codes` to numbers of at most `bits` bits. Codes up to `margin` beyond them are told apart
  * from them too. */
-INLINE Scale fit_scale(GLOBAL const Code *codes, size_t count, u32 bits, Code margin) {
+INLINE Scale fit_scale(GLOBAL const Code *codes, size_t count, u32 bits, Code margin,
+                       bool finds_gap) {
     Span all = span_from(codes, count, 0);
     Scale scale = {.low = all.first - MIN(all.first, margin),
                    .gap_begin = all.last,
                    .gap_end = all.last,
                    .high = all.last + MIN((Code)~all.last, margin)};
-    if ((all.last - all.first) >> bits) {
+    if (finds_gap && (all.last - all.first) >> bits) {
         Span round_gap = span_from(codes, count, all.first + (all.last - all.first) / 2 + 1);
         scale.gap_begin = round_gap.last;
         scale.gap_end = round_gap.first - 1;

@@ -2,7 +2,7 @@
 #ifndef UNISORT_BACKEND_OPENCL_CPU_TREND_H
 #define UNISORT_BACKEND_OPENCL_CPU_TREND_H
 
-#include "backend_opencl/cpu/arrays.h"
+#include "backend_opencl/cpu/store.h"
 
 /* What rules each shortcut out. */
 enum { NOT_IN_ORDER = 1, NOT_REVERSED = 2, SHUFFLED = NOT_IN_ORDER | NOT_REVERSED };

@@ -1,11 +1,8 @@
-/* Reads ranges wherever they are, and writes items to the output. Nothing else knows how the
- * caller's arrays are laid out, or that indices are made up on the way in. */
-#ifndef UNISORT_BACKEND_OPENCL_CPU_ARRAYS_H
-#define UNISORT_BACKEND_OPENCL_CPU_ARRAYS_H
+/* Reads the keys and items of a range, wherever it is. Indices are made up on the way in. */
+#ifndef UNISORT_BACKEND_OPENCL_CPU_LOAD_H
+#define UNISORT_BACKEND_OPENCL_CPU_LOAD_H
 
 #include "backend_opencl/cpu/worker.h"
-
-/* ---- Reading ---- */
 
 /* Where a finished range is. */
 INLINE Source output_source(const Worker *worker) {
@@ -133,74 +130,6 @@ FUNCTION void expect(Worker *worker, u64 begin, u64 count, Source source) {
         add_errands(&worker->errands, keys_of(worker, range), count * KEY_BYTES);
     if (source != FROM_INPUT || !makes_indices(worker))
         add_errands(&worker->errands, values_of(worker, range), count * value_size(worker));
-}
-
-/* ---- Writing ---- */
-
-/* Unpacks items to the output from `position` on: in turn, or if `picks`, those at the positions
- * that `words` hold under `mask`. */
-INLINE void unpack(const Worker *worker, u64 position, GLOBAL const Item *items, size_t count,
-                   bool with_keys, bool picks, GLOBAL const u32 *words, u32 mask) {
-    if (with_keys) {
-        GLOBAL StoredKey *keys = worker->keys_out + position;
-        ITEM_LOOP
-        for (size_t i = 0; i < count; i++)
-            keys[i] = KEY_OF(items[picks ? words[i] & mask : i]);
-    }
-#if VALUE_BYTES == 4
-    if (worker->job.index_bytes == 8) {
-        GLOBAL u64 *indices = (GLOBAL u64 *)worker->values_out + position;
-        ITEM_LOOP
-        for (size_t i = 0; i < count; i++)
-            indices[i] = VALUE_OF(items[picks ? words[i] & mask : i]);
-        return;
-    }
-#endif
-#if VALUE_BYTES > 0
-    GLOBAL Value *values = (GLOBAL Value *)worker->values_out + position;
-    ITEM_LOOP
-    for (size_t i = 0; i < count; i++)
-        values[i] = VALUE_OF(items[picks ? words[i] & mask : i]);
-#endif
-}
-
-FUNCTION void store_items(const Worker *worker, u64 position, GLOBAL const Item *items,
-                          size_t count) {
-    unpack(worker, position, items, count, writes_keys(worker), false, 0, 0);
-}
-
-FUNCTION void store_unfinished(const Worker *worker, u64 position, GLOBAL const Item *items,
-                               size_t count) {
-    unpack(worker, position, items, count, worker->job.parks_keys, false, 0, 0);
-}
-
-/* An argsort of the input needs no items: positions are indices. */
-INLINE void store_positions(const Worker *worker, Range range, GLOBAL const u32 *words, u32 mask) {
-    u32 row_length = (u32)worker->job.row_length;
-    GLOBAL u32 *narrow = (GLOBAL u32 *)worker->values_out + range.begin;
-    GLOBAL u64 *wide = (GLOBAL u64 *)worker->values_out + range.begin;
-    if (worker->job.index_bytes == 4) {
-        VECTOR_LOOP
-        for (size_t i = 0; i < range.count; i++)
-            narrow[i] = (u32)input_index(range, words[i] & mask, row_length);
-    } else {
-        VECTOR_LOOP
-        for (size_t i = 0; i < range.count; i++)
-            wide[i] = input_index(range, words[i] & mask, row_length);
-    }
-}
-
-/* Writes a leaf to the output, in the order of the positions that `words` hold under `mask`. */
-FUNCTION void store_in_order(const Worker *worker, const Range *range, GLOBAL const u32 *words,
-                             u32 mask) {
-    if (range->source == FROM_INPUT && !writes_keys(worker)) {
-        store_positions(worker, *range, words, mask);
-        return;
-    }
-    GLOBAL Item *stage = OWN(Item, worker, stage);
-    if (range->source != FROM_STAGE)
-        load_items(worker, range, 0, range->count, stage);
-    unpack(worker, range->begin, stage, range->count, writes_keys(worker), true, words, mask);
 }
 
 #endif
