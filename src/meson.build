@@ -25,6 +25,8 @@ sources = files(
 sources += files(
   'core/gpu_launch.c',
   'core/gpu_levels.c',
+  'core/gpu_on_chip.c',
+  'core/gpu_sizes.c',
   'core/solver_gpu_digits.c',
   'core/solver_gpu_gather.c',
   'core/solver_gpu_rows.c',

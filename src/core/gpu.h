@@ -43,53 +43,59 @@ typedef struct SortLaunch {
     ItemPlaces out;
 } SortLaunch;
 
+/* What a group keeps on chip while it sorts. */
+typedef enum Holding { HOLDS_INPUT, HOLDS_BUCKET, HOLDS_SAMPLE } Holding;
+
+enum { KIB = 1024 };
+
+/* ---- gpu_launch.c ---- */
+
 /* Whether the device is a GPU that the kernels fit, and they can carry the job's payload. */
 bool us_gpu_carries(const Job *job, const Capabilities *caps);
 
 GpuSort us_gpu_sort(Schedule *schedule, const Job *job, const Capabilities *caps);
-KernelId us_gpu_kernel(const GpuSort *sort, const char *program, const char *entry);
+
+/* The job's variant of the program `name`, and its kernel of that name. */
+KernelId us_gpu_kernel(const GpuSort *sort, const char *name);
 void us_gpu_launch(const GpuSort *sort, const SortLaunch *launch, const SortParams *params);
+
+/* For a kernel whose groups stride over up to `jobs`. */
+uint32_t us_gpu_striding_groups(const Capabilities *caps, uint64_t jobs);
+
+/* A launch, still without its places, whose work-items stride over `items`. */
+Step us_gpu_sweep(const Capabilities *caps, KernelId kernel, uint64_t items);
+
+/* Workspace for one copy of the items, as the kernels carry them. */
+ItemPlaces us_gpu_reserve_items(const GpuSort *sort);
+
+/* ---- gpu_sizes.c ---- */
 
 uint32_t us_gpu_largest_group(const Capabilities *caps);
 
-/* The largest group, up to `threads`, whose on-chip sort fits `local_bytes`. */
-uint32_t us_gpu_sort_threads(const GpuSort *sort, uint32_t carried_bytes, bool holds_values,
-                             uint32_t threads, uint32_t local_bytes);
-
-uint32_t us_gpu_sample_threads(const GpuSort *sort);
-
-/* The longest range that one group can sort. */
-uint32_t us_gpu_chip_limit(const GpuSort *sort);
-
 /* The local memory of each of `groups` that share a compute unit. */
 uint32_t us_gpu_shared_bytes(const Capabilities *caps, uint32_t groups);
+
+/* The local memory of an on-chip sort, and the largest group, up to `most`, that has room. */
+uint32_t us_gpu_chip_bytes(const GpuSort *sort, Holding holding, uint32_t threads);
+uint32_t us_gpu_chip_threads(const GpuSort *sort, Holding holding, uint32_t most,
+                             uint32_t local_bytes);
+uint32_t us_gpu_sample_threads(const GpuSort *sort);
+
+/* The longest row or segment that one group can sort. */
+uint32_t us_gpu_chip_limit(const GpuSort *sort);
 
 /* The most buckets, a power of two, that leave a tile with runs of a useful length. */
 Tiling us_gpu_tiling(const GpuSort *sort);
 Tiling us_gpu_tiling_up_to(const GpuSort *sort, uint32_t most_threads);
 uint32_t us_gpu_tile_length(const GpuSort *sort, uint32_t threads);
-
 uint32_t us_gpu_tile_bytes(const GpuSort *sort, uint32_t threads, uint32_t buckets);
 
 /* How many groups ahead a group of `items` prefetches. */
 uint32_t us_gpu_lookahead(const GpuSort *sort, uint32_t items);
 
-/* Workspace for one copy of the items, as the kernels carry them. */
-ItemPlaces us_gpu_reserve_items(const GpuSort *sort);
+/* ---- gpu_on_chip.c and gpu_levels.c: ranges up to the chip's limit, and longer ones ---- */
 
-/* Steps for ranges up to the chip's limit, and for longer ones. */
 void us_gpu_sort_on_chip(const GpuSort *sort, const RangeSet *set);
 void us_gpu_sort_in_levels(const GpuSort *sort, const RangeSet *set);
-
-/* A launch of a kernel that strides over `items` with no local memory. It still needs its places.
- */
-Step us_gpu_sweep(const Capabilities *caps, KernelId kernel, uint64_t items);
-
-static inline uint64_t us_power_of_two_from(uint64_t least) {
-    uint64_t power = 1;
-    while (power < least)
-        power *= 2;
-    return power;
-}
 
 #endif

@@ -33,13 +33,8 @@ typedef struct Geometry {
     uint32_t fanout; /* of the levels after the first */
 } Geometry;
 
-static uint32_t finish_threads(const GpuSort *sort, uint32_t most, uint32_t local_bytes) {
-    return us_gpu_sort_threads(sort, sort->carried_bytes, sort->job->payload != PAYLOAD_NONE, most,
-                               local_bytes);
-}
-
 static uint32_t largest_finish(const GpuSort *sort) {
-    return finish_threads(sort, MAX_GROUP_SIZE, sort->caps->local_bytes);
+    return us_gpu_chip_threads(sort, HOLDS_BUCKET, MAX_GROUP_SIZE, sort->caps->local_bytes);
 }
 
 /* The fewest levels that make buckets short enough for groups of `threads`. */
@@ -73,8 +68,8 @@ static Geometry choose_geometry(const GpuSort *sort, const RangeSet *set) {
     const Capabilities *caps = sort->caps;
     Geometry best = geometry_for(sort, set, largest_finish(sort));
     for (uint32_t sharing = 2; sharing <= (best.levels == 1 ? 4 : 2); sharing *= 2) {
-        uint32_t threads =
-            finish_threads(sort, MAX_GROUP_SIZE / sharing, us_gpu_shared_bytes(caps, sharing));
+        uint32_t threads = us_gpu_chip_threads(sort, HOLDS_BUCKET, MAX_GROUP_SIZE / sharing,
+                                               us_gpu_shared_bytes(caps, sharing));
         Geometry smaller = geometry_for(sort, set, threads);
         bool samples_more = smaller.levels == 1 &&
                             set->longest / smaller.bucket_length > LONE_SAMPLER_BUCKETS &&
@@ -134,12 +129,10 @@ static uint64_t most_buckets(const GpuSort *sort, const Level *level, uint64_t c
 static void add_sampling(const GpuSort *sort, SortParams params, uint64_t cuts, ItemPlaces in) {
     uint32_t samples = params.to.max_buckets * params.to.oversampling;
     uint64_t threads = us_round_up(us_max(us_div_up(samples, HELD), params.to.max_buckets), LANES);
-    SortLaunch launch = {us_gpu_kernel(sort, "sample", "sample_ranges"), cuts, .in = in};
+    SortLaunch launch = {us_gpu_kernel(sort, "sample_ranges"), cuts, .in = in};
     launch.kernel.value_bytes = launch.kernel.position_bytes;
     launch.threads = (uint32_t)us_min(threads, us_gpu_sample_threads(sort));
-    launch.local_bytes = sort_layout(launch.threads, sort->job->key_bytes, sort->position_bytes,
-                                     sort->caps->has_lane_ops, false)
-                             .bytes;
+    launch.local_bytes = us_gpu_chip_bytes(sort, HOLDS_SAMPLE, launch.threads);
     bool reads_codes = sort->carried_bytes == 0 && params.from.tile_length != 0;
     if (reads_codes)
         params.order = (KeyOrder){.ceiling = UINT64_MAX, .mask = UINT64_MAX};
@@ -148,8 +141,8 @@ static void add_sampling(const GpuSort *sort, SortParams params, uint64_t cuts, 
 
 static void add_interleaving(const GpuSort *sort, const SortParams *params, uint64_t cuts) {
     /* It never sees an item, so the widest variant serves all. */
-    KernelId kernel = {"interleave",     "interleave_tiles",  .key_bytes = 8,
-                       .value_bytes = 8, .position_bytes = 8, .lane_ops = sort->caps->has_lane_ops};
+    KernelId kernel = us_gpu_kernel(sort, "interleave_tiles");
+    kernel.key_bytes = kernel.value_bytes = kernel.position_bytes = 8;
     SortLaunch launch = {kernel, us_div_up(cuts, INTERLEAVED), us_gpu_largest_group(sort->caps),
                          .local_bytes = (2 * INTERLEAVED + 1) * sizeof(u32)};
     us_gpu_launch(sort, &launch, params);
@@ -180,8 +173,12 @@ static void add_level(const GpuSort *sort, SortParams *params, uint64_t cuts, It
     if (interleaves)
         add_interleaving(sort, params, cuts);
     uint32_t threads = us_gpu_tiling(sort).threads;
-    SortLaunch launch = {us_gpu_kernel(sort, "partition", "partition_tiles"),  tiles, threads,
-                         us_gpu_tile_bytes(sort, threads, level->max_buckets), in,    out};
+    SortLaunch launch = {us_gpu_kernel(sort, "partition_tiles"),
+                         tiles,
+                         threads,
+                         us_gpu_tile_bytes(sort, threads, level->max_buckets),
+                         in,
+                         out};
     us_gpu_launch(sort, &launch, params);
     sort->schedule->workspace_top = top;
 }
@@ -189,9 +186,7 @@ static void add_level(const GpuSort *sort, SortParams *params, uint64_t cuts, It
 static void size_finish(const GpuSort *sort, uint32_t threads, SortLaunch *launch,
                         SortParams *params) {
     launch->threads = threads;
-    launch->local_bytes = sort_layout(threads, sort->job->key_bytes, sort->carried_bytes,
-                                      sort->caps->has_lane_ops, sort->job->payload != PAYLOAD_NONE)
-                              .bytes;
+    launch->local_bytes = us_gpu_chip_bytes(sort, HOLDS_BUCKET, threads);
     params->capacity = threads * HELD;
     params->lookahead = us_gpu_lookahead(sort, params->capacity);
 }
@@ -200,8 +195,7 @@ static void size_finish(const GpuSort *sort, uint32_t threads, SortLaunch *launc
  * of those has its own LevelCounts, from `counts_at` on. */
 static void add_finish(const GpuSort *sort, const Geometry *geometry, SortParams params,
                        uint64_t buckets, uint64_t counts_at, ItemPlaces spare, ItemPlaces out) {
-    SortLaunch launch = {us_gpu_kernel(sort, "sort_buckets", "sort_buckets"), buckets, .in = spare,
-                         .out = out};
+    SortLaunch launch = {us_gpu_kernel(sort, "sort_buckets"), buckets, .in = spare, .out = out};
     params.to = (Level){0};
     size_finish(sort, geometry->finish_threads, &launch, &params);
     uint64_t overflows = sort->job->count / params.capacity;
@@ -213,12 +207,12 @@ static void add_finish(const GpuSort *sort, const Geometry *geometry, SortParams
     params.from.buckets_at = params.overflows_at;
     size_finish(sort, largest_finish(sort), &launch, &params);
     launch.groups = us_min(overflows, sort->caps->compute_units);
-    launch.kernel = us_gpu_kernel(sort, "sort_large_buckets", "sort_large_buckets");
+    launch.kernel = us_gpu_kernel(sort, "sort_large_buckets");
     params.overflow_count_at = counts_at + sizeof(LevelCounts);
     params.overflows_at = reserve_at(sort, overflows, sizeof(Extent));
     us_gpu_launch(sort, &launch, &params);
 
-    launch.kernel = us_gpu_kernel(sort, "merge", "merge_pieces");
+    launch.kernel = us_gpu_kernel(sort, "merge_pieces");
     launch.local_bytes = sizeof(u64); /* unused, but every sorting kernel takes some */
     us_gpu_launch(sort, &launch, &params);
 }

@@ -63,13 +63,10 @@ static void add_pass(const GpuSort *sort, SortParams params, uint32_t digits, It
         us_reserve(schedule, rows * digits * (strips + 1) * sort->position_bytes).offset;
     params.digits.prefixes_at = us_reserve(schedule, rows * tiles * digits * sizeof(u32)).offset;
 
-    SortLaunch count = {us_gpu_kernel(sort, "digits", "count_digits"),
-                        rows * strips,
-                        threads,
-                        threads * sizeof(u32),
-                        in,
-                        out};
+    SortLaunch count = {
+        us_gpu_kernel(sort, "digits"), rows * strips, threads, threads * sizeof(u32), in, out};
     SortLaunch scan = count, scatter = count;
+    count.kernel.entry = "count_digits";
     scan.kernel.entry = "scan_digits";
     scan.groups = rows * digits;
     scan.threads = (uint32_t)us_round_up(strips, LANES);

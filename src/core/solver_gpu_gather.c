@@ -32,7 +32,7 @@ static void plan(Schedule *schedule, const Job *job, const Capabilities *caps) {
 
     uint32_t piece_bytes = (uint32_t)us_min(job->value_bytes & -job->value_bytes, 8);
     GatherParams params = {job->count, job->row_length, job->value_bytes / piece_bytes};
-    KernelId kernel = {"gather", "gather_values", .key_bytes = (uint8_t)piece_bytes,
+    KernelId kernel = {"gather_values", "gather_values", .key_bytes = (uint8_t)piece_bytes,
                        .value_bytes = (uint8_t)argsort.value_bytes,
                        .position_bytes = (uint8_t)argsort.value_bytes};
     Step step = us_gpu_sweep(caps, kernel, job->count * params.pieces);

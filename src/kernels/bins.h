@@ -3,7 +3,8 @@
  * Each key gets a spot between 0 and 2^32 that rises with it. The spots are counted into about one
  * bin a key and scattered, which leaves every word within a few slots of its place, and small
  * networks settle the rest. Where bins are crowded, the counts stretch the spots apart for another
- * try. Keys that defeat that too are sorted digit by digit. */
+ * try, and equal keys are dealt out by slot. Keys that defeat that too are sorted digit by digit.
+ */
 #ifndef UNISORT_KERNELS_BINS_H
 #define UNISORT_KERNELS_BINS_H
 
@@ -79,8 +80,7 @@ INLINE Binning find_spots(Chip chip, const Key code[HELD], Bounds bounds, u32 le
     return binning;
 }
 
-/* Leaves each bin's first slot in `words`, and returns the fullest bin's count if it is not roomy.
- */
+/* Leaves each bin's first slot in `words`. Returns the fullest bin's count, or 0 if it is roomy. */
 INLINE u32 count_bins(Chip chip, Binning binning, const u32 spot[HELD], i32 reach, u32 attempt) {
     LOCAL u32 *own_bins = chip.words + item_id() * BINS_HELD;
     FOR_EACH (k, BINS_HELD)
@@ -119,7 +119,6 @@ INLINE void stretch_spots(Chip chip, Binning binning, i32 reach, u32 spot[HELD])
     u32 slot_share = (u32)spots_over(counted_keys(chip));
     FOR_OWN (k, HELD, reach) {
         u32 bin = bin_of(binning, spot[k]);
-
         u32 start = chip.words[bin] * slot_share, end = chip.words[bin + 1] * slot_share;
         spot[k] = start + multiply_high(within_bin(binning, spot[k]), end - start);
     }
@@ -146,8 +145,8 @@ INLINE void deal_equal_keys(Chip chip, Binning binning, const Key code[HELD], u3
     FOR_EACH (k, HELD) {
         if ((i32)(k * LANES) >= reach)
             continue;
-        u32 bin = bin_of(binning, spot[k]), first = chip.words[bin],
-            count = chip.words[bin + 1] - first;
+        u32 bin = bin_of(binning, spot[k]);
+        u32 first = chip.words[bin], count = chip.words[bin + 1] - first;
         u32 within = within_bin(binning, spot[k]), slot = first_slot(HELD) + k * LANES;
         if (count > CROWDED_BIN) {
             Key own = SUMMARISED ? code_of(chip, slot) : code[k];

@@ -10,15 +10,15 @@ every_variant += index_variants
 # Each GPU program (NAME.cl), with the variants that nvcc compiles it for.
 gpu_programs = {
   'digits': every_variant,
-  'gather': index_variants,
-  'interleave': [[8, 8, 8]],
-  'merge': every_variant,
-  'network_sort': every_variant,
-  'partition': every_variant,
-  'sample': index_variants,
+  'gather_values': index_variants,
+  'interleave_tiles': [[8, 8, 8]],
+  'merge_pieces': every_variant,
+  'partition_tiles': every_variant,
+  'sample_ranges': index_variants,
   'segments': [[0, 0, 0]],
   'sort_buckets': every_variant,
   'sort_large_buckets': every_variant,
   'sort_rows': every_variant,
   'sort_segments': every_variant,
+  'sort_short_ranges': every_variant,
 }

@@ -5,8 +5,6 @@
 
 #include "kernels/group.h"
 
-enum { HELD_BITS = 4 };
-
 INLINE void order_pair(u32 word[HELD], u32 i, u32 j) {
     u32 low = min(word[i], word[j]);
     word[j] = max(word[i], word[j]);

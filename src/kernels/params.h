@@ -76,8 +76,7 @@ typedef struct Level {
     u64 counts_at;
     u64 cuts_at;
     u64 splitters_at; /* one for each bucket */
-    u64 cells_at; /* CELLS_A_BUCKET bytes for each bucket; a cell's counts the splitter codes below
-                     it */
+    u64 cells_at;     /* a byte for each cell: the splitter codes in lower cells */
     u64 tiles_at;
     u64 ordered_tiles_at; /* as they are partitioned; may be the same list */
     u64 table_at;         /* u16 [cut][bucket][tile]: where the bucket's run starts in the tile */

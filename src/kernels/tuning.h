@@ -15,7 +15,8 @@ enum {
     LANES = 32, /* work-items that cooperate most closely; groups are multiples of it */
     /* Items that a work-item holds while a range is sorted. Two arrays of them fit the 64
      * registers that a group of 1,024 leaves to each. */
-    HELD = 16,
+    HELD_BITS = 4,
+    HELD = 1 << HELD_BITS,
 
     MAX_GROUP_SIZE = LANES * LANES, /* one team combines the results of all */
     NETWORK_LIMIT = HELD * LANES,   /* the longest range for a sorting network */

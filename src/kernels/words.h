@@ -10,8 +10,7 @@
 
 #define SUMMARISED (STABLE || KEY_BYTES == 8)
 
-/* Fills slots past a range's end. No summary reaches it, and a bare key that does is no different.
- */
+/* Fills slots past a range's end. No summary reaches it, and a bare key that does is its like. */
 #define PAD_WORD 0xFFFFFFFFu
 
 enum { FLAG_MISORDERED = FLAG_COUNT - 1 };

@@ -18,12 +18,21 @@ typedef struct Sampling {
     u32 cluster_bits; /* so many neighbours, as a power of two, share one random place */
 } Sampling;
 
+INLINE Sampling plan_sampling(SortParams params, Cut cut) {
+    Sampling sampling = {0, 1, params.seed + group_id() * 0x10001u, 0};
+    if (cut.buckets > 1) {
+        u32 count = min(cut.buckets * params.to.oversampling, group_size() * HELD);
+        sampling.cluster_bits = params.to.cluster_bits;
+        sampling.count = count >> sampling.cluster_bits << sampling.cluster_bits;
+    }
+    sampling.stride = (cut.extent.length << 16) / sampling.count;
+    return sampling;
+}
+
 INLINE Position sample_position(Sampling sampling, u32 sample) {
-    u32 cluster = sample >> sampling.cluster_bits << sampling.cluster_bits,
-        others = (1u << sampling.cluster_bits) - 1;
+    u32 others = (1u << sampling.cluster_bits) - 1, cluster = sample & ~others;
     u32 random = (cluster + sampling.seed) * 0x9E3779B1u;
     random = (random ^ random >> 15) * 0x85EBCA6Bu;
-
     u32 stretch = (u32)min(sampling.stride << sampling.cluster_bits >> 16, (u64)~0u) - others;
     return (Position)(cluster * sampling.stride >> 16) + multiply_high(random, stretch) +
            (sample - cluster);
@@ -178,13 +187,8 @@ INLINE void cut_range(SortParams params, Arrays arrays, Chip chip, Cut *cut, Sou
     cut->buckets = buckets_of(level, cut->extent, level.bucket_length);
     list_tiles(params, arrays, chip, cut, source);
 
-    Sample sample = {chip, cut->buckets == 1
-                               ? 1
-                               : min(cut->buckets * level.oversampling, group_size() * HELD) >>
-                                     level.cluster_bits << level.cluster_bits};
-    Sampling sampling = {(cut->extent.length << 16) / sample.count, sample.count,
-                         params.seed + group_id() * 0x10001u,
-                         cut->buckets == 1 ? 0 : level.cluster_bits};
+    Sampling sampling = plan_sampling(params, *cut);
+    Sample sample = {chip, sampling.count};
     Key key[HELD];
     load_sample(params, arrays, chip, *cut, source, sampling, key);
     sort_on_chip(chip, key, sample.count);
@@ -202,9 +206,8 @@ INLINE void cut_range(SortParams params, Arrays arrays, Chip chip, Cut *cut, Sou
     }
     list_buckets(level, arrays, chip, cut);
     cut->cells = span_cells(sample, cut->buckets);
-    write_splitters(cut, level, arrays, sample, pick,
-                    sample_position(sampling, slot_of(chip, sampled_word(sample, pick.rank))),
-                    is_smooth);
+    Position position = sample_position(sampling, slot_of(chip, sampled_word(sample, pick.rank)));
+    write_splitters(cut, level, arrays, sample, pick, position, is_smooth);
 }
 
 KERNEL void sample_ranges(SORT_PARAMETERS) {
