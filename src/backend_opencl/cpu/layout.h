@@ -12,6 +12,9 @@ enum {
     MIN_PILES = 4,
     /* Steps of the table that maps keys to piles, which must stay in L1. */
     MAX_BINS = 8192,
+    /* Items that follow each other onto one pile wait for its cursor, so copies of a heavy bare key
+     * take turns among this many. */
+    HEAVY_BINS = 16,
     /* Ranges that all workers sort together in one round. */
     MAX_SHARED = 32,
     /* Enough for clusters within clusters. Single workers finish what is left. */
@@ -92,7 +95,9 @@ typedef struct PileMap {
     u32 kind;
     u32 first_pile;
     u32 pile_count;
-    u16 table[2 * MAX_BINS]; /* zooms add up to as many bins again */
+    u64 has_heavy;
+    u64 heavy; /* the code of a bare key so common that it gets bins of its own */
+    u16 table[2 * MAX_BINS + 2 * HEAVY_BINS]; /* zooms add up to as many bins again */
     Zoom zooms[MAX_BINS];
 } PileMap;
 

@@ -9,10 +9,30 @@ enum {
     /* A scaled code times the number of bins must fit 32 bits. */
     SCALE_BITS = 18,
     /* Uniform keys next to never put this many times its share of the sample into one pile. */
-    UNEVEN = 4
+    UNEVEN = 4,
+    HEAVY_TRIES = 4
 };
 
-/* The bin of each code, counting from `first_bin`.  */
+INLINE void zoom_bins(GLOBAL const Zoom *zooms, GLOBAL const Code *codes, size_t count,
+                      GLOBAL u32 *bins) {
+    SCALAR_LOOP
+    for (size_t i = 0; i < count; i++) {
+        GLOBAL const Zoom *zoom = &zooms[bins[i]];
+        Code low = (Code)zoom->low, code = min(max(codes[i], low), (Code)zoom->high);
+        bins[i] = zoom->first_bin + (u32)((code - low) >> zoom->shift);
+    }
+}
+
+/* Opens the heavy key's bin up: lower codes stay, its copies take the next bins in turn, and
+ * higher codes move past those. */
+INLINE void part_heavy(Code heavy, GLOBAL const Code *codes, size_t count, GLOBAL u32 *bins) {
+    VECTOR_LOOP
+    for (size_t i = 0; i < count; i++)
+        bins[i] +=
+            codes[i] < heavy ? 0 : 1 + (codes[i] == heavy ? (u32)i % HEAVY_BINS : HEAVY_BINS);
+}
+
+/* The bin of each code, counting from `first_bin`. */
 FUNCTION void find_bins(GLOBAL const PileMap *map, GLOBAL const Code *codes, size_t count,
                         u32 first_bin, GLOBAL u32 *bins) {
     Scale scale = map->scale;
@@ -20,14 +40,10 @@ FUNCTION void find_bins(GLOBAL const PileMap *map, GLOBAL const Code *codes, siz
     VECTOR_LOOP
     for (size_t i = 0; i < count; i++)
         bins[i] = first_bin + (scaled(codes[i], scale) * bins_a_step >> SCALE_BITS);
-    if (map->kind != ZOOMS_IN_TABLE)
-        return;
-    SCALAR_LOOP
-    for (size_t i = 0; i < count; i++) {
-        GLOBAL const Zoom *zoom = &map->zooms[bins[i]];
-        Code low = (Code)zoom->low, code = min(max(codes[i], low), (Code)zoom->high);
-        bins[i] = zoom->first_bin + (u32)((code - low) >> zoom->shift);
-    }
+    if (map->kind == ZOOMS_IN_TABLE)
+        zoom_bins(map->zooms, codes, count, bins);
+    if (MAY_BE_BARE && map->has_heavy)
+        part_heavy((Code)map->heavy, codes, count, bins);
 }
 
 /* Piles come out just under a power of two, where the networks are at their best, unless they are
@@ -101,6 +117,25 @@ INLINE u32 zoom_in(GLOBAL PileMap *map, Sample sample, u32 bins, u32 crowd) {
     return spared > sample.count / 3 ? fine_bins : 0;
 }
 
+/* Looks for a code that makes up an eighth of the sample. Such a code is nearly sure to be among
+ * the first few that come twice in a row. */
+INLINE bool find_heavy(GLOBAL PileMap *map, Sample sample) {
+    for (u32 at = 1, tries = 0; at < sample.count && tries < HEAVY_TRIES; at++) {
+        Code code = sample.codes[at];
+        if (code != sample.codes[at - 1])
+            continue;
+        u32 copies = 0;
+        VECTOR_LOOP
+        for (size_t i = 0; i < sample.count; i++)
+            copies += sample.codes[i] == code;
+        map->heavy = code;
+        if (copies > sample.count / 8)
+            return true;
+        tries++;
+    }
+    return false;
+}
+
 /* Turns the table's counts into piles. Each bin goes where the middle of its samples falls, so a
  * heavy bin gets a pile to itself: a pile is either near its share, or spans far fewer codes. */
 INLINE void group_bins(GLOBAL PileMap *map, u32 samples, u32 bins) {
@@ -124,6 +159,7 @@ FUNCTION void choose_piles(const Worker *worker, const Range *range, u32 first_p
     map->pile_count = piles;
 
     map->kind = BINS_ARE_PILES;
+    map->has_heavy = false;
     cut_scale(map, piles);
     if (count_sample(map, sample, piles) < MIN(UNEVEN * sample.count / piles, sample.count / 2))
         return;
@@ -138,8 +174,12 @@ FUNCTION void choose_piles(const Worker *worker, const Range *range, u32 first_p
     if (fine_bins) {
         map->kind = ZOOMS_IN_TABLE;
         bins = fine_bins;
-        count_sample(map, sample, bins);
     }
+    map->has_heavy = is_bare(worker) && piles > HEAVY_BINS && find_heavy(map, sample);
+    if (map->has_heavy)
+        bins += HEAVY_BINS + 1;
+    if (fine_bins || map->has_heavy)
+        count_sample(map, sample, bins);
     group_bins(map, sample.count, bins);
 }
 
