@@ -34,7 +34,8 @@ typedef enum Distribution {
     DIST_PERIODIC,      /* a sample at any power-of-two stride sees one thin slice of the range */
     DIST_LOGNORMAL,     /* positive, with a long tail */
     DIST_ANY_BITS,      /* every bit pattern, NaNs and subnormals too */
-    /* The 31-bit keys of the GPU quicksort papers. */
+    DIST_REPEATED,      /* each random key 100 times in a row */
+                        /* The 31-bit keys of the GPU quicksort papers. */
     DIST_PAPER_UNIFORM,
     DIST_PAPER_GAUSSIAN,
     DIST_PAPER_ZERO,
@@ -46,11 +47,11 @@ typedef enum Distribution {
 
 static inline const char *dist_name(Distribution distribution) {
     static const char *const names[DIST_COUNT] = {
-        "random",         "constant",       "two-valued", "few-distinct", "zipf",
-        "narrow",         "low-entropy",    "sorted",     "reversed",     "nearly-sorted",
-        "half-nan",       "clusters",       "periodic",   "lognormal",    "any-bits",
-        "paper-uniform",  "paper-gaussian", "paper-zero", "paper-sorted", "paper-bucket",
-        "paper-staggered"};
+        "random",       "constant",       "two-valued",     "few-distinct", "zipf",
+        "narrow",       "low-entropy",    "sorted",         "reversed",     "nearly-sorted",
+        "half-nan",     "clusters",       "periodic",       "lognormal",    "any-bits",
+        "repeated",     "paper-uniform",  "paper-gaussian", "paper-zero",   "paper-sorted",
+        "paper-bucket", "paper-staggered"};
     return names[distribution];
 }
 
@@ -251,6 +252,8 @@ DIST_FUNCTION uint64_t dist_key_bits(unisort_type type, Distribution distributio
                              : dist_outlier(type, draw);
     case DIST_PERIODIC:
         return dist_key_at_rank(type, dist_reverse_bits(i) | (draw >> 32));
+    case DIST_REPEATED:
+        return dist_random_key(type, dist_draw(seed, i / 100));
     case DIST_LOGNORMAL:
         return dist_is_float(type)
                    ? dist_float_bits(type, exp(2 * dist_normal(draw)))

@@ -9,6 +9,7 @@ BOTH = ("sort", "argsort")
 HOSTILE = (
     "constant", "two-valued", "few-distinct", "zipf", "narrow", "low-entropy", "sorted",
     "reversed", "nearly-sorted", "half-nan", "clusters", "periodic", "lognormal", "any-bits",
+    "repeated",
 )  # fmt: skip
 PAPERS = tuple(
     f"paper-{name}" for name in ("uniform", "gaussian", "zero", "sorted", "bucket", "staggered")
