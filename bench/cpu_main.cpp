@@ -20,6 +20,7 @@ options:
   --skip PEER     leave out vqsort, numpy or numpy-stable; may be repeated
   --seconds S     time to spend on the runs of each case (default 0.5)
   --csv FILE      write every contender's time there too
+Here an argsort gives 64-bit indices and no keys, and pairs are not measured.
 )";
 
 struct Options {
@@ -76,6 +77,8 @@ Options parse_options(const std::vector<std::string> &words) {
             options.seconds = std::stod(words[++i]);
         else if (words[i] == "--csv" && has_value)
             options.csv = words[++i];
+        else if (words[i][0] == '-')
+            throw std::invalid_argument(words[i] + " is no option, or lacks its value");
         else
             add_cases(options, words[i]);
     }
@@ -179,10 +182,10 @@ void run(const Options &options) {
     if (!options.csv.empty()) {
         csv.exceptions(std::ios::failbit);
         csv.open(options.csv);
-        csv << "case,contender,ms\n";
+        csv << "case,count,row_length,contender,ms\n";
     }
 
-    std::pair<double, std::string> worst{HUGE_VAL, "no case has a peer"};
+    std::pair<double, std::string> worst{HUGE_VAL, ""};
     for (const std::string &name : options.cases) {
         Workload load(name);
         std::vector<Contender> contenders = contenders_for(load, options, device.compute_units);
@@ -196,12 +199,14 @@ void run(const Options &options) {
         for (size_t i = 0; i < times.size(); i++) {
             std::printf("  %s %.4g", contenders[i].name.c_str(), times[i] * 1e3);
             if (csv.is_open())
-                csv << name << ',' << contenders[i].name << ',' << times[i] * 1e3 << '\n';
+                csv << name << ',' << load.what.count << ',' << load.what.row_length << ','
+                    << contenders[i].name << ',' << times[i] * 1e3 << '\n';
         }
         std::printf("\n");
         std::fflush(stdout);
     }
-    std::printf("worst speed-up: %.2fx (%s)\n", worst.first, worst.second.c_str());
+    if (!worst.second.empty())
+        std::printf("worst speed-up: %.2fx (%s)\n", worst.first, worst.second.c_str());
 }
 
 } // namespace
