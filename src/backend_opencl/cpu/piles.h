@@ -10,6 +10,9 @@ enum {
     SCALE_BITS = 18,
     /* Uniform keys next to never put this many times its share of the sample into one pile. */
     UNEVEN = 4,
+    /* Normal floats put less than this many shares into any bin, and gain nothing from zooms. */
+    CROWDED = 8,
+    /* With this many, a key is seldom missed for others that are merely common. */
     HEAVY_TRIES = 4
 };
 
@@ -168,7 +171,8 @@ FUNCTION void choose_piles(const Worker *worker, const Range *range, u32 first_p
     u32 bins = (u32)MIN(256 + range->count / 64, (u64)MAX_BINS);
     map->kind = BINS_IN_TABLE;
     cut_scale(map, bins);
-    u32 crowd = (u32)((u64)sample.count * worker->job.leaf_items / range->count);
+    u32 a_leaf = (u32)((u64)sample.count * worker->job.leaf_items / range->count);
+    u32 crowd = MAX(a_leaf, MIN(CROWDED * sample.count / piles, sample.count / 4));
     bool is_crowded = count_sample(map, sample, bins) > crowd;
     u32 fine_bins = is_crowded ? zoom_in(map, sample, bins, crowd) : 0;
     if (fine_bins) {
