@@ -8,7 +8,7 @@
 #include "kernels/runs.h"
 
 /* Of a bucket's column, which can be very long. Odd, to spread over the banks. */
-enum { RUNS_HELD = 7 };
+enum { RUNS_HELD = 15 };
 
 /* One sample at a random place in each of `count` equal stretches of the range. */
 typedef struct Sampling {

@@ -34,7 +34,7 @@ enum {
 /* A work-item of a tile holds as many items as its registers take: a rank for each, and the key or
  * later the value. */
 #define TILE_HELD(key_bytes, value_bytes)                                                          \
-    ((key_bytes) == 8 || (value_bytes) == 8 ? 16 : (value_bytes) > 0 ? 20 : 24)
+    ((key_bytes) == 8 || (value_bytes) == 8 ? 16 : (value_bytes) > 0 ? 20 : 28)
 
 /* One spare word in 32 lets work-items reach 16 neighbouring words each, or one each, with no
  * bank conflicts either way. */
