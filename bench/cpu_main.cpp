@@ -135,15 +135,29 @@ double time_once(Workload &load, const Contender &contender) {
     return taken.count();
 }
 
-// Each contender's median. After a first run, which is checked, they take turns. A peer that was
-// far behind another in that run, and slow enough to hold the benchmark up, keeps its first time.
-std::vector<double> race(Workload &load, const std::vector<Contender> &contenders, double seconds) {
-    std::vector<double> medians;
-    for (const Contender &contender : contenders) {
-        medians.push_back(time_once(load, contender));
-        if (!load.output_is_right(contender.stable))
-            throw std::runtime_error(contender.name + " is wrong on " + load.name);
+// Times each contender's first run and checks its output. A peer that is wrong leaves the race.
+std::vector<double> qualify(Workload &load, std::vector<Contender> &contenders) {
+    std::vector<double> times;
+    for (auto contender = contenders.begin(); contender != contenders.end();) {
+        double time = time_once(load, *contender);
+        if (load.output_is_right(contender->stable)) {
+            times.push_back(time);
+            ++contender;
+            continue;
+        }
+        std::string complaint = contender->name + " is wrong on " + load.name;
+        if (contender == contenders.begin())
+            throw std::runtime_error(complaint);
+        std::printf("%s, and is left out\n", complaint.c_str());
+        contender = contenders.erase(contender);
     }
+    return times;
+}
+
+// Each contender's median. After a first run, they take turns. A peer that was far behind another
+// in that run, and slow enough to hold the benchmark up, keeps its first time.
+std::vector<double> race(Workload &load, std::vector<Contender> &contenders, double seconds) {
+    std::vector<double> medians = qualify(load, contenders);
     double best_peer = HUGE_VAL;
     for (size_t i = 1; i < medians.size(); i++)
         best_peer = std::min(best_peer, medians[i]);
