@@ -1,10 +1,8 @@
 /* One group sorts one range of up to HELD keys a work-item, in local memory.
  *
- * The keys' spots (see spots.h) are counted into about one
- * bin a key and scattered, which leaves every word within a few slots of its place, and small
- * networks settle the rest. Where bins are crowded, the counts stretch the spots apart for another
- * try, and equal keys are dealt out. Keys that defeat that too are sorted digit by digit.
- */
+ * The keys' spots are counted into about one bin a key and scattered, which leaves every word
+ * within a few slots of its place, and small networks settle the rest. Where bins are crowded, the
+ * spots are spread for another try. Keys that defeat that too are sorted digit by digit. */
 #ifndef UNISORT_KERNELS_BINS_H
 #define UNISORT_KERNELS_BINS_H
 

@@ -98,14 +98,23 @@ INLINE void stretch_spots(Chip chip, Binning binning, i32 reach, u32 spot[HELD])
 /* What a crowded bin knows of its keys, from one in NAMING_STRIDE. There is one for each LANES
  * slots, since no two crowded bins start within them. */
 typedef struct Crowd {
-    u32 last;  /* their highest slot, or for words that are their codes, code */
-    u32 first; /* the complement of their lowest slot */
+    u32 named; /* their highest slot, or for words that are their codes, code */
+    u32 slots; /* at first the complement of their lowest; then see span_crowd() */
 } Crowd;
 
 enum { NAMING_STRIDE = 4 };
 
-INLINE void name_crowds(Chip chip, Binning binning, const Key code[HELD], i32 reach,
+/* Keys that were not looked at may lie beyond those that were, so the span of slots is doubled.
+ * Its first slot goes in the low half, and the share of 2^16 that each slot gets in the high. */
+INLINE u32 span_crowd(Crowd crowd, u32 length) {
+    u32 first = min(~crowd.slots, crowd.named), margin = (crowd.named - first) / 2 + 1;
+    first -= min(margin, first);
+    return 0xFFFF / (min(crowd.named + margin, length) - first) << 16 | first;
+}
+
+INLINE void name_crowds(Chip chip, Binning binning, const Key code[HELD], u32 length,
                         const u32 spot[HELD]) {
+    i32 reach = reach_of(length, HELD);
     LOCAL Crowd *crowds = (LOCAL Crowd *)chip.marks;
     chip.marks[item_id()] = 0;
     group_barrier();
@@ -115,23 +124,23 @@ INLINE void name_crowds(Chip chip, Binning binning, const Key code[HELD], i32 re
         u32 bin = bin_of(binning, spot[k]), first = chip.words[bin],
             slot = first_slot(HELD) + k * LANES;
         if (chip.words[bin + 1] - first > CROWDED_BIN) {
-            atomic_max(&crowds[first / LANES].last, SUMMARISED ? slot : (u32)code[k]);
+            atomic_max(&crowds[first / LANES].named, SUMMARISED ? slot : (u32)code[k]);
             if (STABLE)
-                atomic_max(&crowds[first / LANES].first, ~slot);
+                atomic_max(&crowds[first / LANES].slots, ~slot);
         }
     }
+    group_barrier();
+    if (STABLE && item_id() < group_size() / 2)
+        crowds[item_id()].slots = span_crowd(crowds[item_id()], length);
     group_barrier();
 }
 
 /* Where a key goes among its equals, from 0 to 2^32. Only a stable sort must keep their order. */
-INLINE u32 place_in_crowd(Crowd crowd, u32 count, u32 slot) {
+INLINE u32 place_in_crowd(Crowd crowd, u32 slot) {
     if (!STABLE)
         return slot * 0x9E3779B1u;
-    /* Keys that were not looked at may lie a little beyond those that were. */
-    float first = (float)min(~crowd.first, crowd.last), span = (float)crowd.last - first + 1;
-    float margin = quick_divide(span * (4 * NAMING_STRIDE), (float)count);
-    float place = ((float)slot - (first - margin)) * quick_divide(1.0f, span + 2 * margin);
-    return (u32)(min(max(place, 0.0f), 1.0f) * spots_over(1));
+    u32 first = crowd.slots & 0xFFFF;
+    return min((max(slot, first) - first) * (crowd.slots >> 16), 0xFFFFu) << 16;
 }
 
 /* Stretching cannot part equal keys. So each crowded bin names one of its keys, and deals those
@@ -140,7 +149,7 @@ INLINE void deal_equal_keys(Chip chip, Binning binning, const Key code[HELD], u3
     enum { SIDE_BITS = 4, SIDE = 1 << (32 - SIDE_BITS) };
     u32 length = counted_keys(chip), slot_share = (u32)spots_over(length);
     i32 reach = reach_of(length, HELD);
-    name_crowds(chip, binning, code, reach, spot);
+    name_crowds(chip, binning, code, length, spot);
     FOR_EACH (k, HELD) {
         if ((i32)(k * LANES) >= reach)
             continue;
@@ -150,10 +159,9 @@ INLINE void deal_equal_keys(Chip chip, Binning binning, const Key code[HELD], u3
             Crowd crowd = ((LOCAL const Crowd *)chip.marks)[first / LANES];
             u32 slot = first_slot(HELD) + k * LANES;
             Key own = SUMMARISED ? code_of(chip, slot) : code[k];
-            Key named = SUMMARISED ? code_of(chip, crowd.last) : crowd.last;
-            within = own == named
-                         ? SIDE + multiply_high(place_in_crowd(crowd, count, slot), 0u - 2 * SIDE)
-                         : (own < named ? 0 : 0u - SIDE) + (within >> SIDE_BITS);
+            Key named = SUMMARISED ? code_of(chip, crowd.named) : crowd.named;
+            within = own == named ? SIDE + multiply_high(place_in_crowd(crowd, slot), 0u - 2 * SIDE)
+                                  : (own < named ? 0 : 0u - SIDE) + (within >> SIDE_BITS);
         }
         spot[k] = first * slot_share + multiply_high(within, count * slot_share);
     }
