@@ -22,6 +22,8 @@ enum {
     STAGE_BYTES = 2 << 20,
     /* One thread finishes what two rounds leave of this many stages sooner than a third would. */
     STAGES_IN_TWO_ROUNDS = 8,
+    /* From here on, writing the output past the cache is faster than fetching it ahead. */
+    MIN_STREAMED_ITEMS = 12000000,
     /* With fewer ranges than this for each worker, they would finish unevenly. */
     RANGES_A_WORKER = 8,
     /* Handing out pieces takes a launch before, which pieces this long make up for. */
@@ -49,6 +51,7 @@ static void size_ranges(CpuParams *params, const Job *job, const Capabilities *c
     params->stage_items = limited((uint32_t)(STAGE_BYTES / us_max(us_cpu_item_bytes(job), 8)),
                                   4 * caps->leaf_limit, params->leaf_items);
     params->pile_items = (uint32_t)us_min(PILE_ITEMS, params->leaf_items / 4);
+    params->streams = job->count >= limited(MIN_STREAMED_ITEMS, 4 * caps->leaf_limit, 1);
     params->max_piles = limited(MAX_PILES, caps->bucket_limit, MIN_PILES);
     params->samples_a_pile = limited(SAMPLES_A_PILE, caps->sample_limit, 1);
 }

@@ -20,6 +20,7 @@
                      POINTER(char, values_in), POINTER(char, values_out), POINTER(u64, offsets),   \
                      POINTER(char, workspace));                                                    \
         name##_body(&worker);                                                                      \
+        END_STREAMS();                                                                             \
     }                                                                                              \
     INLINE void name##_body(Worker *worker)
 

@@ -167,6 +167,8 @@ typedef struct CpuParams {
     u32 parks_keys;  /* keys_out takes the keys of unfinished piles, if no others */
     u32 index_bytes; /* in the output; 0 unless the values are indices */
 
+    u32 streams; /* the output is too long to stay in the cache, so it is written past it */
+
     u32 workers;
     u32 in_halves; /* see halves.h */
 

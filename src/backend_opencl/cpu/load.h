@@ -25,10 +25,12 @@ INLINE GLOBAL const char *values_of(const Worker *worker, Range range) {
            range.begin * value_size(worker);
 }
 
+/* A position or a vector of them, less the whole rows of the range that come before. */
+#define WITHIN_ROW(range, i, row_length) ((i) - ((i) * (range).row_inverse >> 24) * (row_length))
+
 /* The index of item `i` of a short range of the input. */
 INLINE Count input_index(Range range, u32 i, u32 row_length) {
-    u32 rows_before = i * range.row_inverse >> 24;
-    return (Count)(range.begin - range.origin) + (i - rows_before * row_length);
+    return (Count)(range.begin - range.origin) + WITHIN_ROW(range, i, row_length);
 }
 
 INLINE u64 output_index(const Worker *worker, u64 position) {

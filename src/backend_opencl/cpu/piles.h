@@ -8,7 +8,7 @@
 enum {
     /* A scaled code times the number of bins must fit 32 bits. */
     SCALE_BITS = 18,
-    /* Uniform keys next to never put this many times its share of the sample into one pile. */
+    /* Uniform keys hardly ever put this many times its share of the sample into one pile. */
     UNEVEN = 4,
     /* Normal floats put less than this many shares into any bin, and gain nothing from zooms. */
     CROWDED = 8,

@@ -44,11 +44,19 @@ FUNCTION void store_unfinished(const Worker *worker, u64 position, GLOBAL const 
 /* Streaming stores move 4 or 8 bytes. */
 #define CAN_STREAM (KEY_BYTES >= 4 && (VALUE_BYTES == 0 || MAY_BE_INDEX))
 
-/* The output of a job this long would not stay in the cache anyway. */
-enum { MIN_STREAMED_ITEMS = 12000000 };
+/* An argsort of the input needs no items: positions are indices. */
+INLINE bool needs_only_positions(const Worker *worker, const Range *leaf) {
+    return leaf->source == FROM_INPUT && !writes_keys(worker);
+}
 
+/* Short leaves are not, since most of their cache lines would be written in parts. */
 INLINE bool is_streamed(const Worker *worker, const Range *leaf) {
-    return CAN_STREAM && leaf->source == FROM_STAGE && worker->job.count >= MIN_STREAMED_ITEMS;
+    if (!worker->job.streams)
+        return false;
+    if (needs_only_positions(worker, leaf))
+        return worker->job.index_bytes == 8 && worker->job.row_length &&
+               leaf->count > MAX_SQUARE_WORDS;
+    return CAN_STREAM && leaf->source == FROM_STAGE;
 }
 
 /* Picks staged items as unpack() does, and writes them past the cache. */
@@ -73,11 +81,28 @@ INLINE void stream_picks(const Worker *worker, Range range, GLOBAL const u32 *wo
             STREAM(&wide[i], (u64)VALUE_OF(items[words[i] & mask]));
     }
 #endif
-    END_STREAMS();
+
 #endif
 }
 
-/* An argsort of the input needs no items: positions are indices. */
+/* Writes 8-byte indices past the cache, whole lines at a time between the two ends. */
+INLINE void stream_positions(const Worker *worker, Range range, GLOBAL const u32 *words, u32 mask) {
+    u32 row_length = (u32)worker->job.row_length;
+    GLOBAL u64 *indices = (GLOBAL u64 *)worker->values_out + range.begin;
+    size_t i = 0;
+    NO_UNROLL
+    for (; (size_t)&indices[i] % sizeof(ulong8); i++)
+        STREAM(&indices[i], (u64)input_index(range, words[i] & mask, row_length));
+    for (; i + 8 <= range.count; i += 8) {
+        uint8 at = vload8(0, words + i) & mask;
+        STREAM((GLOBAL ulong8 *)&indices[i],
+               range.begin - range.origin + convert_ulong8(WITHIN_ROW(range, at, row_length)));
+    }
+    NO_UNROLL
+    for (; i < range.count; i++)
+        STREAM(&indices[i], (u64)input_index(range, words[i] & mask, row_length));
+}
+
 INLINE void store_positions(const Worker *worker, Range range, GLOBAL const u32 *words, u32 mask) {
     u32 row_length = (u32)worker->job.row_length;
     GLOBAL u32 *narrow = (GLOBAL u32 *)worker->values_out + range.begin;
@@ -97,8 +122,11 @@ INLINE void store_positions(const Worker *worker, Range range, GLOBAL const u32 
 FUNCTION void store_in_order(const Worker *worker, const Range *range, GLOBAL const u32 *words,
                              u32 mask) {
     GLOBAL Item *stage = OWN(Item, worker, stage);
-    if (range->source == FROM_INPUT && !writes_keys(worker)) {
-        store_positions(worker, *range, words, mask);
+    if (needs_only_positions(worker, range)) {
+        if (is_streamed(worker, range))
+            stream_positions(worker, *range, words, mask);
+        else
+            store_positions(worker, *range, words, mask);
     } else if (is_streamed(worker, range)) {
         stream_picks(worker, *range, words, mask);
     } else {
