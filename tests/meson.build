@@ -47,6 +47,12 @@ test('conformance of GPU methods on a CPU', conformance,
   timeout: limit,
   priority: 2,
 )
+test('conformance of 64-bit positions', conformance,
+  args: ['--device', 'cpu', '--profile', 'wide-gpu', '--widths', '4:0,4:8'],
+  env: any_group_size,
+  suite: 'slow',
+  timeout: limit,
+)
 test('conformance of small CPUs', conformance,
   args: ['--device', 'cpu', '--profile', 'tiny-cpu,starved-cpu,cpu-16'],
   suite: 'slow',
@@ -75,6 +81,7 @@ under_oclgrind = find_program('under_oclgrind.sh')
 foreach profile, widths : {
   'tiny-gpu': '1:0,2:4,4:0,4:4,8:8',
   'starved': '4:8,8:0',
+  'wide-gpu': '4:0',
 }
   test('oclgrind as ' + profile, under_oclgrind,
     args: [conformance, '--effort', 'tiny', '--profile', profile, '--widths', widths],

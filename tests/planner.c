@@ -42,7 +42,7 @@ static unisort_problem roll_problem(Dice *dice, uint64_t most) {
     if (problem.operation == UNISORT_SORT_PAIRS)
         problem.value_size = 1 + (uint32_t)roll_below(dice, 16);
     else if (problem.operation != UNISORT_SORT)
-        problem.index_size = problem.count <= UINT32_MAX && roll_one_in(dice, 2) ? 4 : 8;
+        problem.index_size = problem.count <= US_MAX_NARROW_SPAN && roll_one_in(dice, 2) ? 4 : 8;
     if (!dist_is_float(problem.key_type) && roll_one_in(dice, 4)) {
         problem.end_bit = 1 + (uint32_t)roll_below(dice, dist_width(problem.key_type));
         problem.begin_bit = (uint32_t)roll_below(dice, problem.end_bit);

@@ -27,7 +27,7 @@ static const BadProblem bad_problems[] = {
     {"index_size", {TEN_U32, .operation = UNISORT_ARGSORT, .index_size = 2}},
     {"index_size",
      {.key_type = UNISORT_U8,
-      .count = (1ULL << 32) + 1,
+      .count = (1ULL << 32) - (1 << 16) + 1,
       .operation = UNISORT_ARGSORT,
       .index_size = 4}},
     {"bit", {TEN_U32, .end_bit = 33}},

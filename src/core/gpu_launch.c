@@ -14,9 +14,10 @@ enum {
 
 _Static_assert(sizeof(SortParams) <= MAX_PARAM_BYTES, "a step must hold the parameters");
 
-static bool needs_wide_positions(const Job *job) {
-    /* Positions are rounded up to whole tiles, which must not wrap round. */
-    return (job->row_length != 0 ? job->row_length : job->count) > UINT32_MAX - UINT16_MAX;
+static bool needs_wide_positions(const Job *job, const Capabilities *caps) {
+    if (caps->goes_wide && job->value_bytes != 4)
+        return true;
+    return (job->row_length != 0 ? job->row_length : job->count) > US_MAX_NARROW_SPAN;
 }
 
 bool us_gpu_carries(const Job *job, const Capabilities *caps) {
@@ -24,11 +25,12 @@ bool us_gpu_carries(const Job *job, const Capabilities *caps) {
         caps->local_bytes < MIN_LOCAL_BYTES)
         return false;
     return job->payload == PAYLOAD_NONE || job->value_bytes == 8 ||
-           (job->value_bytes == 4 && !needs_wide_positions(job));
+           (job->value_bytes == 4 && !needs_wide_positions(job, caps));
 }
 
-static uint32_t carried_bytes(const Job *job) {
-    if (needs_wide_positions(job) || (job->payload == PAYLOAD_VALUES && job->value_bytes == 8))
+static uint32_t carried_bytes(const Job *job, const Capabilities *caps) {
+    if (needs_wide_positions(job, caps) ||
+        (job->payload == PAYLOAD_VALUES && job->value_bytes == 8))
         return 8;
     return job->bare ? 0 : 4;
 }
@@ -38,8 +40,8 @@ GpuSort us_gpu_sort(Schedule *schedule, const Job *job, const Capabilities *caps
                                          [PAYLOAD_INDICES] = VALUES_FROM_POSITION,
                                          [PAYLOAD_VALUES] = VALUES_LOADED};
     GpuSort sort = {.schedule = schedule, .job = job, .caps = caps};
-    sort.carried_bytes = carried_bytes(job);
-    sort.position_bytes = needs_wide_positions(job) ? 8 : 4;
+    sort.carried_bytes = carried_bytes(job, caps);
+    sort.position_bytes = needs_wide_positions(job, caps) ? 8 : 4;
     sort.params = (SortParams){
         .values_in = values_in[job->payload],
         .widens = job->value_bytes > sort.carried_bytes,

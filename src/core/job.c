@@ -62,7 +62,7 @@ static unisort_status set_indices(Job *job, uint32_t index_size) {
     if (index_size != 0 && index_size != 4 && index_size != 8)
         return US_INVALID("index_size is %u; it must be 4 or 8", index_size);
     uint64_t span = job->segment_count ? job->count : us_min(job->row_length, job->count);
-    if (index_size == 4 && span > UINT64_C(1) << 32)
+    if (index_size == 4 && span > US_MAX_NARROW_SPAN)
         return US_INVALID("4-byte indices cannot number %" PRIu64 " items; set index_size to 8",
                           span);
     job->payload = PAYLOAD_INDICES;

@@ -34,6 +34,10 @@ typedef struct Job {
     Place offsets;
 } Job;
 
+/* The most items that 32-bit positions serve. They are rounded up to whole tiles, and must not
+ * wrap round. */
+#define US_MAX_NARROW_SPAN (UINT32_MAX - UINT16_MAX)
+
 enum { MAX_METHOD_CHARS = 256 };
 
 typedef struct Schedule {

@@ -7,8 +7,9 @@
 #include "kernels/cutting.h"
 #include "kernels/runs.h"
 
-/* Of a bucket's column, which can be very long. Odd, to spread over the banks. */
-enum { RUNS_HELD = 15 };
+/* Of a bucket's column, which can be very long. Odd, to spread over the banks. Their positions
+ * must fit among the words, since the keys beyond those are staged with no barrier between. */
+enum { RUNS_HELD = HELD * 4 / POSITION_BYTES - 1 };
 
 /* One sample at a random place in each of `count` equal stretches of the range. */
 typedef struct Sampling {

@@ -155,6 +155,16 @@ static void segments_all_just_past_a_change(void **state) {
 
 /* ---- The largest cases ---- */
 
+/* With small groups, a bucket then has more runs than its readers can hold at a time. */
+static void one_array_of_many_tiles(void **state) {
+    Suite *suite = begin_sweep(state);
+    Case what = draw_case_of(suite, suite->widths[0]);
+    what.distribution = DIST_RANDOM;
+    what.problem.begin_bit = what.problem.end_bit = 0;
+    check_shape(suite, what, SHAPE_ARRAY, suite->effort->max_length + 7);
+    end_test(suite);
+}
+
 static void large_cases(void **state) {
     Suite *suite = begin_sweep(state);
     const uint64_t items = suite->effort->large_items;
@@ -200,6 +210,7 @@ static const struct CMUnitTest tests[] = {
     cmocka_unit_test(every_short_length),
     cmocka_unit_test(segments_round_each_change),
     cmocka_unit_test(segments_all_just_past_a_change),
+    cmocka_unit_test(one_array_of_many_tiles),
     cmocka_unit_test(large_cases),
 };
 
