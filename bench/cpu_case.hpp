@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "gpu_case.hpp"
+#include "case.hpp"
 
 struct Workload {
     explicit Workload(const std::string &name);

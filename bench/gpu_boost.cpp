@@ -10,7 +10,7 @@
 #include <boost/compute/container/vector.hpp>
 #include <boost/compute/system.hpp>
 
-#include "gpu_case.hpp"
+#include "case.hpp"
 #include "gpu_timing.hpp"
 
 namespace compute = boost::compute;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "gpu_case.hpp"
+#include "case.hpp"
 #include "gpu_data.hpp"
 #include "gpu_timing.hpp"
 

@@ -37,7 +37,7 @@ if have_cuda
   )
 
   executable('bench-gpu',
-    'gpu_main.cpp', 'gpu_card.cpp', 'gpu_case.cpp', 'gpu_library.cpp', data_object, cub_objects,
+    'gpu_main.cpp', 'gpu_card.cpp', 'case.cpp', 'gpu_library.cpp', data_object, cub_objects,
     dependencies: [unisort_dep, cudart],
     override_options: bench_options,
   )
@@ -51,7 +51,7 @@ endif
 boost = dependency('boost', include_type: 'system', required: false)
 opencl_loader = dependency('OpenCL', required: false)
 if boost.found() and opencl_loader.found()
-  executable('bench-gpu-boost', 'gpu_boost.cpp', 'gpu_case.cpp',
+  executable('bench-gpu-boost', 'gpu_boost.cpp', 'case.cpp',
     cpp_args: '-DCL_TARGET_OPENCL_VERSION=120',
     dependencies: [unisort_dep, boost, opencl_loader],
     override_options: bench_options,
@@ -65,7 +65,7 @@ if highway.found()
   )
   # The peers' packing loops get this machine's vectors, as unisort's kernels do.
   executable('bench-cpu',
-    'cpu_main.cpp', 'cpu_case.cpp', 'cpu_peers.cpp', 'cpu_numpy.cpp', 'gpu_case.cpp',
+    'cpu_main.cpp', 'cpu_case.cpp', 'cpu_peers.cpp', 'cpu_numpy.cpp', 'case.cpp',
     cpp_args: ['-march=native'] + (embedded_python.found() ? ['-DBENCH_HAVE_PYTHON'] : []),
     dependencies: [
       unisort_dep, highway, dependency('libhwy'), embedded_python, dependency('openmp'), system_deps,

@@ -1,4 +1,4 @@
-#include "gpu_case.hpp"
+#include "case.hpp"
 
 #include <regex>
 #include <sstream>
