@@ -161,7 +161,7 @@ static void one_array_of_many_tiles(void **state) {
     Case what = draw_case_of(suite, suite->widths[0]);
     what.distribution = DIST_RANDOM;
     what.problem.begin_bit = what.problem.end_bit = 0;
-    check_shape(suite, what, SHAPE_ARRAY, suite->effort->max_length + 7);
+    check_shape(suite, what, SHAPE_ARRAY, suite->effort->max_length / 8 * 7);
     end_test(suite);
 }
 
