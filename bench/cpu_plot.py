@@ -6,19 +6,10 @@ cpu_plot.py TABLE.csv PICTURE.svg
 import csv
 import sys
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
-import matplotlib as mpl
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-
-
-class Line(NamedTuple):
-    label: str
-    colour: str
-    dashes: str
-
+from plot import Curves, Line, draw_speeds
 
 # NumPy's two kinds of sort share a line, which shows the faster.
 NUMPY = Line("NumPy", "#888888", ":")
@@ -30,36 +21,23 @@ LINES = {
 }
 
 
-def draw_panel(panel: Axes, rows: list[dict[str, str]], axis: str) -> None:
-    speeds: dict[Line, dict[int, float]] = defaultdict(dict)
+def curves_of(rows: list[dict[str, str]], operation: str, axis: str) -> Curves:
+    curves: Curves = defaultdict(dict)
     for row in rows:
-        curve, size = speeds[LINES[row["contender"]]], int(row[axis])
-        curve[size] = max(curve.get(size, 0), int(row["count"]) / float(row["ms"]) / 1e6)
-    for line, curve in speeds.items():
-        sizes = sorted(curve)
-        heights = [curve[size] for size in sizes]
-        panel.plot(sizes, heights, line.dashes, marker=".", color=line.colour, label=line.label)
-    panel.set_xscale("log", base=2)
-    panel.set_ylim(bottom=0)
-    panel.grid(alpha=0.3)
+        if f":{operation}:" in row["case"] and (row["row_length"] == "0") == (axis == "count"):
+            curve, size = curves[LINES[row["contender"]]], int(row[axis])
+            curve[size] = max(curve.get(size, 0), int(row["count"]) / float(row["ms"]) / 1e6)
+    return curves
 
 
 def main(table: Path, picture: Path) -> None:
     with table.open(newline="") as file:
         rows = list(csv.DictReader(file))
-    figure = Figure(figsize=(10, 7), layout="constrained")
-    shapes = [
-        ("count", "keys in one array (the peers use one thread)"),
-        ("row_length", "row length, 2²⁴ keys in all (the peers use all threads)"),
-    ]
-    for (axis, label), panels in zip(shapes, figure.subplots(2, 2), strict=True):
-        of_shape = [row for row in rows if (row["row_length"] == "0") == (axis == "count")]
-        for operation, panel in zip(("sort", "argsort"), panels, strict=True):
-            draw_panel(panel, [row for row in of_shape if f":{operation}:" in row["case"]], axis)
-            panel.set(title=f"f32 {operation}", xlabel=label, ylabel="billion keys a second")
-    figure.axes[0].legend(frameon=False)
-    with mpl.rc_context({"svg.fonttype": "none", "svg.hashsalt": "unisort"}):
-        figure.savefig(picture, metadata={"Date": None})
+    axis_labels = {
+        "count": "keys in one array (the peers use one thread)",
+        "row_length": "row length, 2²⁴ keys in all (the peers use all threads)",
+    }
+    draw_speeds(partial(curves_of, rows), axis_labels, picture)
 
 
 if __name__ == "__main__":
