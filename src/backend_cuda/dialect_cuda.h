@@ -36,7 +36,6 @@ INLINE void start_kernel(void) {
 #define leading_zeros(bits) ((u32)__clz((int)(bits)))
 #define leading_zeros_64(bits) ((u32)__clzll((long long)(bits)))
 
-#define rarely(condition) __builtin_expect(condition, 0)
 #define quick_divide __fdividef
 
 /* Hides how a pointer was made, or the compiler would redo the sum for each access. */

@@ -31,7 +31,6 @@
 #define leading_zeros(bits) clz((u32)(bits))
 #define leading_zeros_64(bits) ((u32)clz((u64)(bits)))
 
-#define rarely(condition) (condition)
 #define quick_divide(a, b) ((a) / (b))
 #define GLOBAL_ADDRESS(pointer) (pointer)
 #define OPAQUE(type, pointer) (pointer)

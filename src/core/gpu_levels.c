@@ -149,8 +149,8 @@ static void add_interleaving(const GpuSort *sort, const SortParams *params, uint
 }
 
 /* Only the table and the buckets outlive the level. */
-static void add_level(const GpuSort *sort, SortParams *params, uint64_t cuts, ItemPlaces in,
-                      ItemPlaces out) {
+static void add_level(const GpuSort *sort, SortParams *params, uint32_t threads, uint64_t cuts,
+                      ItemPlaces in, ItemPlaces out) {
     Level *level = &params->to;
     uint64_t buckets = most_buckets(sort, level, cuts);
     uint64_t tiles = most_tiles(sort, level, cuts);
@@ -172,7 +172,6 @@ static void add_level(const GpuSort *sort, SortParams *params, uint64_t cuts, It
     add_sampling(sort, *params, cuts, in);
     if (interleaves)
         add_interleaving(sort, params, cuts);
-    uint32_t threads = us_gpu_tiling(sort).threads;
     SortLaunch launch = {us_gpu_kernel(sort, "partition_tiles"),
                          tiles,
                          threads,
@@ -244,7 +243,7 @@ void us_gpu_sort_in_levels(const GpuSort *sort, const RangeSet *set) {
         ItemPlaces next = (geometry.levels - depth) % 2 == 1 ? spare : out;
         params.to = size_level(sort, set, &geometry, depth);
         params.to.counts_at = counts.offset + depth * sizeof(LevelCounts);
-        add_level(sort, &params, cuts, items, next);
+        add_level(sort, &params, geometry.tiling.threads, cuts, items, next);
         cuts = most_buckets(sort, &params.to, cuts);
         items = next;
         params.from = params.to;

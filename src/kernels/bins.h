@@ -101,7 +101,7 @@ INLINE void sort_on_chip(Chip chip, const Key key[HELD], u32 length) {
             (attempt > 1 && fullest >= before))
             break;
         /* A bin that a stretch has not thinned out holds equal keys. */
-        if (rarely(attempt > 0 && (2 * fullest > before || attempt + 2 == MAX_COUNTS)))
+        if (attempt > 0 && (2 * fullest > before || attempt + 2 == MAX_COUNTS))
             deal_equal_keys(chip, binning, code, spot);
         else
             stretch_spots(chip, binning, reach, spot);
@@ -116,7 +116,7 @@ INLINE void sort_on_chip(Chip chip, const Key key[HELD], u32 length) {
             return;
         sorted = repair_ties(chip, binning.exact ? 0 : length);
     }
-    if (rarely(!sorted)) {
+    if (!sorted) {
         FOR_EACH (k, HELD)
             spot[k] = SUMMARISED ? first_slot(HELD) + k * LANES : (u32)code[k];
         digit_sort(chip, spot, length, bounds.low ^ bounds.high);
