@@ -16,6 +16,7 @@ sources = files(
   'core/operands.c',
   'core/plan.c',
   'core/planner.c',
+  'core/program.c',
   'core/transfer.c',
   'core/types.c',
   'core/version.c',
@@ -42,6 +43,14 @@ sources += files(
 backend_defines = []
 backend_args = []
 subdir('kernels')
+subdir('backend_opencl/cpu')
+
+# Each of these families of solvers adds its sources and programs.
+subdir('core/odd_even')
+subdir('core/quicksort')
+subdir('core/runs')
+subdir('core/top_k')
+
 subdir('backend_cuda')
 subdir('backend_opencl')
 

@@ -1,4 +1,8 @@
+subdir('boxcount')
 subdir('cli')
+subdir('kpaths')
+subdir('mutualinfo')
+subdir('package')
 subdir('readme')
 
 cmocka = dependency('cmocka', required: get_option('tests'))

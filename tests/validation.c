@@ -1,4 +1,5 @@
 /* A request that breaks a rule of the header is refused with its cause, and changes nothing. */
+#include "core/descriptor.h"
 #include "core/seams.h"
 #include "support/fixture.h"
 
@@ -66,12 +67,12 @@ static void descriptors_can_grow(void **state) {
         unisort_problem known;
         uint64_t unknown;
     } newer = {{TEN_U32}, 0};
-    Job job;
-    assert_error(us_job_make(&newer.known, &job), UNISORT_ERROR_INVALID, "size");
+    unisort_problem imported;
+    assert_error(us_import_problem(&newer.known, &imported), UNISORT_ERROR_INVALID, "size");
     newer.known.size = sizeof newer;
-    assert_ok(us_job_make(&newer.known, &job));
+    assert_ok(us_import_problem(&newer.known, &imported));
     newer.unknown = 1;
-    assert_int_not_equal(us_job_make(&newer.known, &job), UNISORT_OK);
+    assert_int_not_equal(us_import_problem(&newer.known, &imported), UNISORT_OK);
 }
 
 static void types_have_sizes_and_names(void **state) {
@@ -195,7 +196,11 @@ static void keys_may_be_their_own_values(void **state) {
     const Case what = pairs_case(3, 0);
     const float keys[] = {3, 1, 2};
     float sorted[2][3];
-    const unisort_arrays arrays = {sizeof arrays, keys, sorted[0], keys, sorted[1], NULL, NULL};
+    const unisort_arrays arrays = {.size = sizeof arrays,
+                                   .keys_in = keys,
+                                   .keys_out = sorted[0],
+                                   .values_in = keys,
+                                   .values_out = sorted[1]};
     assert_ok(unisort_run_host(&what.problem, &arrays, *state));
     assert_memory_equal(sorted, ((float[]){1, 2, 3, 1, 2, 3}), sizeof sorted);
 }

@@ -67,13 +67,42 @@ typedef enum unisort_operation {
     UNISORT_SORT = 0,          /* keys_in -> keys_out */
     UNISORT_ARGSORT,           /* keys_in -> indices */
     UNISORT_ARGSORT_WITH_KEYS, /* keys_in -> indices, keys_out */
-    UNISORT_SORT_PAIRS         /* keys_in, values_in -> keys_out, values_out */
+    UNISORT_SORT_PAIRS,        /* keys_in, values_in -> keys_out, values_out */
+
+    /* keys_in -> keys_out, indices: the first k items of each sorted row or segment, so
+     * UNISORT_DESCENDING gives the largest. A segment shorter than k leaves places over, which get
+     * a key of all zero bits and an index of all one bits. */
+    UNISORT_TOP_K,
+
+    /* The next three find runs of keys that tie: all NaNs are one value, and so are both zeros.
+     * keys_out and counts need room for `count` runs, and hold run_count of them. */
+
+    /* One array. keys_in -> keys_out, run_count: the distinct keys in order. See `extras`. */
+    UNISORT_UNIQUE,
+    /* One array, taken as it lies. keys_in -> keys_out, counts, run_count: the first key and the
+     * length of each run of neighbours that tie. See `extras`. */
+    UNISORT_RUN_LENGTHS,
+    /* keys_in -> counts: the number of distinct keys in each row or segment. */
+    UNISORT_COUNT_DISTINCT
 } unisort_operation;
 
 typedef enum unisort_direction { UNISORT_ASCENDING = 0, UNISORT_DESCENDING } unisort_direction;
 
 /* Every algorithm gives the same bytes. */
-typedef enum unisort_algorithm { UNISORT_AUTO = 0, UNISORT_RADIX } unisort_algorithm;
+typedef enum unisort_algorithm {
+    UNISORT_AUTO = 0,
+    UNISORT_RADIX,
+    UNISORT_QUICKSORT,
+    UNISORT_ODD_EVEN /* rows of up to UNISORT_ODD_EVEN_LIMIT items */
+} unisort_algorithm;
+
+enum { UNISORT_ODD_EVEN_LIMIT = 1024 };
+
+/* Further outputs of UNISORT_UNIQUE and UNISORT_RUN_LENGTHS, to be combined with |. */
+enum {
+    UNISORT_WITH_COUNTS = 1, /* counts: how many keys each run has */
+    UNISORT_WITH_INVERSE = 2 /* indices: for each key of keys_in, the number of its run */
+};
 
 /* Set `size` to sizeof(unisort_problem). Zero is the default of every field but `key_type`. */
 typedef struct unisort_problem {
@@ -92,18 +121,22 @@ typedef struct unisort_problem {
     uint64_t segment_count;
 
     uint32_t value_size; /* pairs: bytes in one opaque value, 1 to 16 */
-    uint32_t index_size; /* argsorts: bytes in one unsigned index, 4 or 8; 0 means 8 */
+    uint32_t index_size; /* bytes in one unsigned index or count, 4 or 8; 0 means 8 */
 
     /* Integer keys only: compare bits [begin_bit, end_bit) and let the others travel along. An
      * end_bit of 0 means the key's width. A sign bit inside the range counts as a sign. */
     uint32_t begin_bit;
     uint32_t end_bit;
+
+    uint64_t k;      /* top-k: at least 1, and for rows at most their length */
+    uint64_t extras; /* unique and run lengths: UNISORT_WITH_COUNTS, UNISORT_WITH_INVERSE */
 } unisort_problem;
 
 /* ---- Host arrays ---- */
 
 /* The arrays that the operation names; leave the others NULL. Inputs stay intact unless the
- * output is the input, which sorts in place. Any other overlap with an output is refused. */
+ * output of a sort is its input, which sorts in place. Any other overlap with an output is refused.
+ */
 typedef struct unisort_arrays {
     size_t size; /* sizeof(unisort_arrays) */
     const void *keys_in;
@@ -112,6 +145,8 @@ typedef struct unisort_arrays {
     void *values_out;
     void *indices;
     const uint64_t *offsets;
+    void *counts;
+    uint64_t *run_count;
 } unisort_arrays;
 
 /* Sorts `keys` in place, ascending, on the default device. */
@@ -193,8 +228,8 @@ UNISORT_API unisort_status unisort_wait(unisort_context *context, unisort_stream
 
 typedef struct unisort_plan unisort_plan;
 
-/* As unisort_arrays, in device memory. Keys, indices, offsets and values of 2, 4 or 8 bytes are
- * aligned to their size, and the workspace to 16 bytes. The workspace may hold anything, and
+/* As unisort_arrays, in device memory. Keys, indices, counts, offsets and values of 2, 4 or 8 bytes
+ * are aligned to their size, and the workspace to 16 bytes. The workspace may hold anything, and
  * serves one run at a time. Offsets that break their rules leave every item in its place. */
 typedef struct unisort_buffers {
     size_t size; /* sizeof(unisort_buffers) */
@@ -206,6 +241,8 @@ typedef struct unisort_buffers {
     unisort_buffer offsets;
     unisort_buffer workspace;
     uint64_t workspace_bytes;
+    unisort_buffer counts;
+    unisort_buffer run_count; /* one uint64_t */
 } unisort_buffers;
 
 /* Chooses the steps and loads their kernels. The plan never changes afterwards. */

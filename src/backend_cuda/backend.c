@@ -99,7 +99,8 @@ static unisort_status submit(Device *device, const Command *command, unisort_str
     CUdeviceptr from = address_of(command->places[1]);
     US_TRY(us_cu_enter(device));
     if (step->kind == STEP_FILL)
-        return leave_after(us_cu.MemsetD8Async(to, 0, step->bytes, stream), "cuMemsetD8Async");
+        return leave_after(us_cu.MemsetD8Async(to, step->fill_byte, step->bytes, stream),
+                           "cuMemsetD8Async");
     if (step->kind == STEP_COPY)
         return leave_after(us_cu.MemcpyDtoDAsync(to, from, step->bytes, stream),
                            "cuMemcpyDtoDAsync");

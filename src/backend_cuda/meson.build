@@ -39,7 +39,7 @@ cuda_gencode += '-gencode=arch=compute_@0@,code=compute_@0@'.format(ptx_arch)
 fatbins = []
 foreach program, variants : gpu_programs
   foreach widths : variants
-    variant = '@0@-@1@-@2@-@3@'.format(program, widths[0], widths[1], widths[2])
+    variant = '@0@-@1@-@2@-@3@'.format(fs.name(program), widths[0], widths[1], widths[2])
     fatbins += custom_target(variant,
       input: '..' / 'kernels' / program + '.cl',
       output: variant + '.fatbin',

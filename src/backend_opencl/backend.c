@@ -1,4 +1,6 @@
 /* The OpenCL backend's queues, and its table of functions. */
+#include <string.h>
+
 #include "backend_opencl/opencl.h"
 #include "core/error.h"
 
@@ -67,13 +69,15 @@ static unisort_status read_buffer(Device *device, void *to, unisort_buffer from,
     return us_cl_check(error, "clEnqueueReadBuffer");
 }
 
-static unisort_status fill(cl_command_queue queue, unisort_buffer to, uint64_t bytes) {
+static unisort_status fill(cl_command_queue queue, unisort_buffer to, uint8_t byte,
+                           uint64_t bytes) {
     /* Runtimes store one pattern at a time, so take the widest that the range allows. */
-    static const cl_ulong zeros[2] = {0};
-    size_t pattern_bytes = sizeof zeros;
+    uint8_t pattern[16];
+    memset(pattern, byte, sizeof pattern);
+    size_t pattern_bytes = sizeof pattern;
     while ((to.offset | bytes) % pattern_bytes != 0)
         pattern_bytes /= 2;
-    return us_cl_check(us_cl.EnqueueFillBuffer(queue, to.memory, zeros, pattern_bytes, to.offset,
+    return us_cl_check(us_cl.EnqueueFillBuffer(queue, to.memory, pattern, pattern_bytes, to.offset,
                                                bytes, 0, NULL, NULL),
                        "clEnqueueFillBuffer");
 }
@@ -90,7 +94,7 @@ static unisort_status submit(Device *device, const Command *command, unisort_str
     US_TRY(queue_of(device, stream, &queue));
     const Step *step = command->step;
     if (step->kind == STEP_FILL)
-        return fill(queue, command->places[0], step->bytes);
+        return fill(queue, command->places[0], step->fill_byte, step->bytes);
     if (step->kind == STEP_COPY)
         return copy(queue, command->places[0], command->places[1], step->bytes);
     return us_cl_launch(command, queue);

@@ -3,8 +3,6 @@ if not have_opencl
   subdir_done()
 endif
 
-subdir('cpu')
-
 opencl_programs = []
 foreach program : gpu_programs.keys()
   opencl_programs += files('..' / 'kernels' / program + '.cl')

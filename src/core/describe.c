@@ -11,6 +11,10 @@ static void print_problem(FILE *out, const unisort_problem *problem) {
         [UNISORT_ARGSORT] = "argsort",
         [UNISORT_ARGSORT_WITH_KEYS] = "argsort with keys",
         [UNISORT_SORT_PAIRS] = "sort pairs",
+        [UNISORT_TOP_K] = "top-k",
+        [UNISORT_UNIQUE] = "unique",
+        [UNISORT_RUN_LENGTHS] = "run lengths",
+        [UNISORT_COUNT_DISTINCT] = "count distinct",
     };
     fprintf(out, "problem: %s, %" PRIu64 " %s keys", operations[problem->operation], problem->count,
             unisort_type_name(problem->key_type));
@@ -19,6 +23,8 @@ static void print_problem(FILE *out, const unisort_problem *problem) {
     if (problem->segment_count)
         fprintf(out, " in %" PRIu64 " segments", problem->segment_count);
 
+    if (problem->operation == UNISORT_TOP_K)
+        fprintf(out, ", k = %" PRIu64, problem->k);
     if (problem->operation == UNISORT_SORT_PAIRS)
         fprintf(out, ", %u-byte values", problem->value_size);
     else if (problem->operation != UNISORT_SORT)
@@ -40,8 +46,8 @@ static void print_step(FILE *out, const Step *step) {
             fprintf(out, ", %u bytes of local memory", step->local_bytes);
         break;
     case STEP_FILL:
-        fprintf(out, "zero %" PRIu64 " bytes of %s", step->bytes,
-                us_slot_name(step->places[0].slot));
+        fprintf(out, "set %" PRIu64 " bytes of %s to %u", step->bytes,
+                us_slot_name(step->places[0].slot), step->fill_byte);
         break;
     case STEP_COPY:
         fprintf(out, "copy %" PRIu64 " bytes from %s to %s", step->bytes,

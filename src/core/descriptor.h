@@ -4,8 +4,11 @@
 
 #include "unisort/unisort.h"
 
-/* Accepts a struct from a newer header as long as the fields past `known_size` are zero. */
-unisort_status us_check_descriptor(const void *descriptor, size_t known_size, const char *type);
+/* Each copies the caller's struct into one of this version. Fields that an older header lacks
+ * become zero, and those that only a newer header has must be zero. */
+unisort_status us_import_problem(const unisort_problem *from, unisort_problem *to);
+unisort_status us_import_arrays(const unisort_arrays *from, unisort_arrays *to);
+unisort_status us_import_buffers(const unisort_buffers *from, unisort_buffers *to);
 
 /* Fills the caller's struct, and zeroes the fields that only a newer header knows. */
 unisort_status us_export_device_info(const unisort_device_info *from, unisort_device_info *to);

@@ -236,7 +236,7 @@ void us_gpu_sort_in_levels(const GpuSort *sort, const RangeSet *set) {
     if (set->ranges.row_count == 1)
         params.counts_to_clear = count_bytes / sizeof(u32);
     else
-        us_add_fill(schedule, counts, count_bytes);
+        us_add_fill(schedule, counts, 0, count_bytes);
 
     uint64_t cuts = set->count;
     for (uint32_t depth = 0; depth < geometry.levels; depth++) {

@@ -14,7 +14,8 @@
 
 /* A validated call. The workspace is no operand of it. */
 typedef struct Call {
-    const unisort_problem *problem;
+    unisort_problem problem;
+    Job job;
     Operands operands;
     void *arrays[SLOT_COUNT];
 } Call;
@@ -38,18 +39,22 @@ static unisort_status check_offsets(const char *offsets, const Job *job) {
     return UNISORT_OK;
 }
 
-static unisort_status make_call(const unisort_problem *problem, const unisort_arrays *arrays,
+static unisort_status make_call(const unisort_problem *problem, const unisort_arrays *given,
                                 Call *call) {
-    Job job;
-    US_TRY(us_job_make(problem, &job));
-    US_TRY(us_check_descriptor(arrays, sizeof *arrays, "unisort_arrays"));
-    *call = (Call){.problem = problem, .operands = us_operands(&job, 0)};
-    call->arrays[SLOT_KEYS_IN] = (void *)arrays->keys_in;
-    call->arrays[SLOT_KEYS_OUT] = arrays->keys_out;
-    call->arrays[SLOT_VALUES_IN] = (void *)arrays->values_in;
-    call->arrays[SLOT_VALUES_OUT] = arrays->values_out;
-    call->arrays[SLOT_INDICES] = arrays->indices;
-    call->arrays[SLOT_OFFSETS] = (void *)arrays->offsets;
+    *call = (Call){0};
+    US_TRY(us_import_problem(problem, &call->problem));
+    US_TRY(us_job_make(&call->problem, &call->job));
+    unisort_arrays arrays;
+    US_TRY(us_import_arrays(given, &arrays));
+    call->operands = us_operands(&call->job, 0);
+    call->arrays[SLOT_KEYS_IN] = (void *)arrays.keys_in;
+    call->arrays[SLOT_KEYS_OUT] = arrays.keys_out;
+    call->arrays[SLOT_VALUES_IN] = (void *)arrays.values_in;
+    call->arrays[SLOT_VALUES_OUT] = arrays.values_out;
+    call->arrays[SLOT_INDICES] = arrays.indices;
+    call->arrays[SLOT_OFFSETS] = (void *)arrays.offsets;
+    call->arrays[SLOT_COUNTS] = arrays.counts;
+    call->arrays[SLOT_RUN_COUNT] = arrays.run_count;
 
     Location locations[SLOT_COUNT] = {0};
     for (Slot slot = SLOT_KEYS_IN; slot < SLOT_COUNT; slot++) {
@@ -58,7 +63,7 @@ static unisort_status make_call(const unisort_problem *problem, const unisort_ar
         locations[slot] = (Location){.address = address, .room = UINTPTR_MAX - address};
     }
     US_TRY(us_check_locations(&call->operands, locations));
-    return arrays->offsets ? check_offsets(call->arrays[SLOT_OFFSETS], &job) : UNISORT_OK;
+    return arrays.offsets ? check_offsets(call->arrays[SLOT_OFFSETS], &call->job) : UNISORT_OK;
 }
 
 /* ---- Running ---- */
@@ -95,7 +100,7 @@ static unisort_status bind_array(Kit *kit, const Call *call, Slot slot, unisort_
     else
         US_TRY(own(kit, slot, call->operands.at[slot].bytes, &buffers[slot]));
 
-    Slot input = us_slot_input(slot);
+    Slot input = us_slot_input(&call->operands, slot);
     if (input != SLOT_NONE &&
         (call->arrays[input] == call->arrays[slot] || (!borrowed && !can_borrow(kit, call, input))))
         buffers[input] = buffers[slot];
@@ -104,8 +109,8 @@ static unisort_status bind_array(Kit *kit, const Call *call, Slot slot, unisort_
 
 static unisort_status bind_arrays(Kit *kit, const Call *call, unisort_buffer *buffers) {
     /* Backwards, because each output follows its input and may settle it. */
-    for (Slot slot = SLOT_OFFSETS; slot != SLOT_NONE; slot--) {
-        if (call->arrays[slot] && !buffers[slot].memory)
+    for (Slot slot = SLOT_RUN_COUNT; slot != SLOT_NONE; slot--) {
+        if (call->operands.at[slot].bytes > 0 && !buffers[slot].memory)
             US_TRY(bind_array(kit, call, slot, buffers));
     }
     return UNISORT_OK;
@@ -113,26 +118,38 @@ static unisort_status bind_arrays(Kit *kit, const Call *call, unisort_buffer *bu
 
 static unisort_status upload_inputs(Kit *kit, const Call *call, const unisort_buffer *buffers) {
     for (Slot slot = SLOT_KEYS_IN; slot < SLOT_COUNT; slot++) {
-        if (call->arrays[slot] && !us_slot_is_written(slot) && !can_borrow(kit, call, slot))
+        if (buffers[slot].memory && !us_slot_is_written(slot) && !can_borrow(kit, call, slot))
             US_TRY(
                 us_upload(kit, buffers[slot], call->arrays[slot], call->operands.at[slot].bytes));
     }
     return UNISORT_OK;
 }
 
+/* Shrinks the arrays that have an entry for each run to the runs that were found. */
+static unisort_status trim_to_runs(Kit *kit, const Job *job, unisort_buffer run_count,
+                                   Operands *operands) {
+    uint64_t runs;
+    US_TRY(unisort_buffer_read(kit->context, &runs, run_count, sizeof runs, kit->stream));
+    operands->at[SLOT_KEYS_OUT].bytes = runs * job->key_bytes;
+    operands->at[SLOT_COUNTS].bytes = runs * job->count_bytes;
+    return UNISORT_OK;
+}
+
 /* Borrowed outputs are read too: that copies nothing, but OpenCL promises them only then. */
 static unisort_status download_outputs(Kit *kit, const Call *call, const unisort_buffer *buffers) {
+    Operands written = call->operands;
+    if (call->arrays[SLOT_RUN_COUNT])
+        US_TRY(trim_to_runs(kit, &call->job, buffers[SLOT_RUN_COUNT], &written));
     for (Slot slot = SLOT_KEYS_IN; slot < SLOT_COUNT; slot++) {
-        if (call->arrays[slot] && us_slot_is_written(slot))
-            US_TRY(
-                us_download(kit, call->arrays[slot], buffers[slot], call->operands.at[slot].bytes));
+        if (written.at[slot].bytes > 0 && us_slot_is_written(slot))
+            US_TRY(us_download(kit, call->arrays[slot], buffers[slot], written.at[slot].bytes));
     }
     return kit->context->backend->wait(kit->context->device, kit->stream);
 }
 
 static unisort_status run_with_kit(Kit *kit, const Call *call) {
     const unisort_plan *plan;
-    US_TRY(us_kit_plan(kit, call->problem, &plan));
+    US_TRY(us_kit_plan(kit, &call->problem, &plan));
 
     unisort_buffer buffers[SLOT_COUNT] = {0};
     US_TRY(own(kit, SLOT_WORKSPACE, unisort_plan_workspace_bytes(plan), &buffers[SLOT_WORKSPACE]));
@@ -150,14 +167,15 @@ static unisort_status run_with_kit(Kit *kit, const Call *call) {
  * threads. Most other keys differ at once. */
 static bool has_nothing_to_move(const Call *call) {
     const char *keys = call->arrays[SLOT_KEYS_IN];
-    size_t size = unisort_type_size(call->problem->key_type);
+    size_t size = unisort_type_size(call->problem.key_type);
     return keys == call->arrays[SLOT_KEYS_OUT] && !call->arrays[SLOT_INDICES] &&
            call->arrays[SLOT_VALUES_IN] == call->arrays[SLOT_VALUES_OUT] &&
-           memcmp(keys, keys + size, (call->problem->count - 1) * size) == 0;
+           memcmp(keys, keys + size, (call->problem.count - 1) * size) == 0;
 }
 
 static unisort_status run_call(unisort_context *context, const Call *call) {
-    if (call->problem->count == 0 || (context->caps.is_cpu && has_nothing_to_move(call)))
+    if (call->job.task == TASK_SORT &&
+        (call->job.count == 0 || (context->caps.is_cpu && has_nothing_to_move(call))))
         return UNISORT_OK;
     Kit *kit;
     US_TRY(us_kit_take(context, &kit));

@@ -4,7 +4,7 @@
 
 #include "core/planner.h"
 
-/* Checks every rule of unisort_problem. Needs no device. */
+/* Checks every rule of an imported problem. Needs no device. */
 unisort_status us_job_make(const unisort_problem *problem, Job *job);
 
 #endif

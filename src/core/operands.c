@@ -18,6 +18,8 @@ static const struct {
     [SLOT_VALUES_OUT] = {"values_out", true, SLOT_VALUES_IN},
     [SLOT_INDICES] = {"indices", true, SLOT_NONE},
     [SLOT_OFFSETS] = {"offsets", false, SLOT_NONE},
+    [SLOT_COUNTS] = {"counts", true, SLOT_NONE},
+    [SLOT_RUN_COUNT] = {"run_count", true, SLOT_NONE},
     [SLOT_WORKSPACE] = {"workspace", true, SLOT_NONE},
 };
 
@@ -29,8 +31,8 @@ bool us_slot_is_written(Slot slot) {
     return slots[slot].is_written;
 }
 
-Slot us_slot_input(Slot output) {
-    return slots[output].input;
+Slot us_slot_input(const Operands *operands, Slot output) {
+    return operands->allows_in_place ? slots[output].input : SLOT_NONE;
 }
 
 static Operand array_of(uint64_t count, uint32_t item_bytes) {
@@ -39,12 +41,16 @@ static Operand array_of(uint64_t count, uint32_t item_bytes) {
 }
 
 Operands us_operands(const Job *job, uint64_t workspace_bytes) {
-    Operands operands = {0};
+    Operands operands = {.allows_in_place = job->task == TASK_SORT};
+    uint64_t items_out = job->task == TASK_TOP_K ? us_range_count(job) * job->k : job->count;
+    uint64_t counts = job->task == TASK_COUNT_DISTINCT ? us_range_count(job) : job->count;
     operands.at[job->keys_in.slot] = array_of(job->count, job->key_bytes);
-    operands.at[job->keys_out.slot] = array_of(job->count, job->key_bytes);
+    operands.at[job->keys_out.slot] = array_of(items_out, job->key_bytes);
     operands.at[job->values_in.slot] = array_of(job->count, job->value_bytes);
-    operands.at[job->values_out.slot] = array_of(job->count, job->value_bytes);
+    operands.at[job->values_out.slot] = array_of(items_out, job->value_bytes);
     operands.at[job->offsets.slot] = array_of(job->segment_count + 1, sizeof(uint64_t));
+    operands.at[job->counts.slot] = array_of(counts, job->count_bytes);
+    operands.at[job->run_count.slot] = array_of(1, sizeof(uint64_t));
     operands.at[SLOT_WORKSPACE] = (Operand){true, workspace_bytes, WORKSPACE_ALIGNMENT};
     operands.at[SLOT_NONE] = (Operand){0}; /* where the job's absent arrays landed */
     return operands;
@@ -69,14 +75,14 @@ static unisort_status check_output(const Operands *operands, const Location *loc
                                    Slot output) {
     const Location *written = &locations[output];
     for (Slot other = SLOT_KEYS_IN; other < SLOT_COUNT; other++) {
-        bool in_place =
-            other == us_slot_input(output) && us_same_location(written, &locations[other]);
+        bool in_place = other == us_slot_input(operands, output) &&
+                        us_same_location(written, &locations[other]);
         if (other == output || in_place)
             continue;
         if (overlap(written, operands->at[output].bytes, &locations[other],
                     operands->at[other].bytes))
-            return US_INVALID("%s overlaps %s; an output is either exactly its own input or "
-                              "apart from all other arrays",
+            return US_INVALID("%s overlaps %s; an output lies apart from all other arrays, unless "
+                              "it is exactly the input of a sort",
                               us_slot_name(output), us_slot_name(other));
     }
     return UNISORT_OK;

@@ -13,6 +13,7 @@ typedef struct Operand {
 
 typedef struct Operands {
     Operand at[SLOT_COUNT];
+    bool allows_in_place;
 } Operands;
 
 Operands us_operands(const Job *job, uint64_t workspace_bytes);
@@ -23,7 +24,7 @@ const char *us_slot_name(Slot slot);
 bool us_slot_is_written(Slot slot);
 
 /* The input that this output may be, or SLOT_NONE. */
-Slot us_slot_input(Slot output);
+Slot us_slot_input(const Operands *operands, Slot output);
 
 /* Refuses an array that is missing, or that the operation does not name. */
 unisort_status us_check_presence(const Operands *operands, Slot slot, const void *memory);

@@ -63,14 +63,16 @@ unisort_status unisort_plan_create(unisort_context *context, const unisort_probl
         return US_INVALID("the place for the new plan is NULL");
     *plan = NULL;
     US_TRY(us_context_check(context));
+    unisort_problem imported;
+    US_TRY(us_import_problem(problem, &imported));
     Job job;
-    US_TRY(us_job_make(problem, &job));
+    US_TRY(us_job_make(&imported, &job));
 
     unisort_plan *made = calloc(1, sizeof *made);
     if (!made)
         return US_NO_HOST_MEMORY();
     made->context = context;
-    made->problem = *problem;
+    made->problem = imported;
     unisort_status status = fill_plan(made, &job);
     if (status == UNISORT_OK)
         *plan = made;
@@ -150,7 +152,9 @@ unisort_status unisort_plan_run(const unisort_plan *plan, const unisort_buffers 
     if (!plan)
         return US_INVALID("the plan is NULL");
     US_TRY(us_context_check(plan->context));
-    US_TRY(us_check_descriptor(buffers, sizeof *buffers, "unisort_buffers"));
+    unisort_buffers imported;
+    US_TRY(us_import_buffers(buffers, &imported));
+    buffers = &imported;
     if (buffers->workspace_bytes < plan->schedule.workspace_bytes)
         return US_INVALID("workspace_bytes is %" PRIu64 ", but the plan needs %" PRIu64,
                           buffers->workspace_bytes, plan->schedule.workspace_bytes);
@@ -159,6 +163,7 @@ unisort_status unisort_plan_run(const unisort_plan *plan, const unisort_buffers 
         [SLOT_KEYS_IN] = buffers->keys_in,     [SLOT_KEYS_OUT] = buffers->keys_out,
         [SLOT_VALUES_IN] = buffers->values_in, [SLOT_VALUES_OUT] = buffers->values_out,
         [SLOT_INDICES] = buffers->indices,     [SLOT_OFFSETS] = buffers->offsets,
+        [SLOT_COUNTS] = buffers->counts,       [SLOT_RUN_COUNT] = buffers->run_count,
         [SLOT_WORKSPACE] = buffers->workspace,
     };
     Location locations[SLOT_COUNT] = {0};
@@ -168,7 +173,7 @@ unisort_status unisort_plan_run(const unisort_plan *plan, const unisort_buffers 
 
     /* One place can go by two names, such as a buffer and its sub-buffer. */
     for (Slot slot = SLOT_KEYS_IN; slot < SLOT_COUNT; slot++) {
-        Slot input = us_slot_input(slot);
+        Slot input = us_slot_input(&plan->operands, slot);
         if (input != SLOT_NONE && given[slot].memory &&
             us_same_location(&locations[slot], &locations[input]))
             given[input] = given[slot];

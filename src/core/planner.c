@@ -8,26 +8,46 @@
 #include "core/error.h"
 #include "core/solvers.h"
 
-static const Solver *const solvers[] = {
-    /* For GPUs. */
-    &us_solver_gpu_digits,
-    &us_solver_gpu_rows,
-    &us_solver_gpu_segments,
-    &us_solver_gpu_gather,
-
-    /* For CPUs. */
-    &us_solver_cpu,
-
-    NULL,
+static const Solver *const radix_solvers[] = {
+    &us_solver_gpu_digits, &us_solver_gpu_rows, &us_solver_gpu_segments,
+    &us_solver_gpu_gather, &us_solver_cpu,      NULL,
 };
+
+static const Solver *const *family_of(const Job *job) {
+    if (job->task != TASK_SORT)
+        return job->task == TASK_TOP_K ? us_top_k_solvers : us_run_solvers;
+    switch (job->algorithm) {
+    case UNISORT_QUICKSORT:
+        return us_quicksort_solvers;
+    case UNISORT_ODD_EVEN:
+        return us_odd_even_solvers;
+    default:
+        return radix_solvers;
+    }
+}
+
+/* No items make no runs, and leave all of top-k's places over. */
+static void plan_for_no_items(Schedule *schedule, const Job *job) {
+    uint64_t ranges = us_range_count(job);
+    if (job->run_count.slot != SLOT_NONE)
+        us_add_fill(schedule, job->run_count, 0, sizeof(uint64_t));
+    if (job->task == TASK_COUNT_DISTINCT)
+        us_add_fill(schedule, job->counts, 0, ranges * job->count_bytes);
+    if (job->task == TASK_TOP_K) {
+        us_add_fill(schedule, job->keys_out, 0, ranges * job->k * job->key_bytes);
+        us_add_fill(schedule, job->values_out, UINT8_MAX, ranges * job->k * job->value_bytes);
+    }
+}
 
 /* Regions start on a boundary that suits any vector load and cache line. */
 enum { REGION_ALIGNMENT = 256 };
 
 void us_solve(Schedule *schedule, const Job *job, const Capabilities *caps) {
-    if (job->count == 0)
+    if (job->count == 0) {
+        plan_for_no_items(schedule, job);
         return;
-    for (const Solver *const *solver = solvers; *solver; solver++) {
+    }
+    for (const Solver *const *solver = family_of(job); *solver; solver++) {
         if ((*solver)->applies(job, caps)) {
             (*solver)->plan(schedule, job, caps);
             return;
@@ -109,8 +129,9 @@ void us_add_launch(Schedule *schedule, const Step *launch, const void *params, s
         add_step(schedule, &step);
 }
 
-void us_add_fill(Schedule *schedule, Place to, uint64_t bytes) {
-    Step step = {.kind = STEP_FILL, .place_count = 1, .places = {to}, .bytes = bytes};
+void us_add_fill(Schedule *schedule, Place to, uint8_t byte, uint64_t bytes) {
+    Step step = {
+        .kind = STEP_FILL, .fill_byte = byte, .place_count = 1, .places = {to}, .bytes = bytes};
     if (bytes > 0)
         add_step(schedule, &step);
 }

@@ -14,14 +14,26 @@ typedef enum Payload {
     PAYLOAD_VALUES
 } Payload;
 
-/* A validated problem in the solvers' terms. Any output may turn out to be its own input. */
+typedef enum Task {
+    TASK_SORT,
+    TASK_TOP_K,
+    TASK_UNIQUE,
+    TASK_RUN_LENGTHS,
+    TASK_COUNT_DISTINCT
+} Task;
+
+/* A validated problem in the solvers' terms. Any output of a sort may turn out to be its input. */
 typedef struct Job {
-    uint64_t count;         /* above 0 by the time a solver sees it */
-    uint64_t row_length;    /* `count` for one array; 0 for segments */
-    uint64_t segment_count; /* 0 unless segments */
+    Task task;
+    unisort_algorithm algorithm; /* of whatever sorting the task needs */
+    uint64_t count;              /* above 0 by the time a solver sees it */
+    uint64_t row_length;         /* `count` for one array; 0 for segments */
+    uint64_t segment_count;      /* 0 unless segments */
+    uint64_t k;                  /* top-k: the items kept of each range */
     uint32_t key_bytes;
     Payload payload;
     uint32_t value_bytes; /* of one index or value; 0 without a payload */
+    uint32_t count_bytes; /* of one of `counts` */
     bool is_float;
     /* Keys that tie are identical and carry nothing, so `order` can be undone and ties may land
      * in any order. False with a payload or a bit range. */
@@ -32,7 +44,16 @@ typedef struct Job {
     Place values_in;
     Place values_out; /* values or indices */
     Place offsets;
+    Place counts;
+    Place run_count;
 } Job;
+
+/* Rows or segments. An empty array counts as one row, and an empty batch of rows as none. */
+static inline uint64_t us_range_count(const Job *job) {
+    if (job->segment_count != 0)
+        return job->segment_count;
+    return job->row_length != 0 ? job->count / job->row_length : 1;
+}
 
 /* The most items that 32-bit positions serve. They are rounded up to whole tiles, and must not
  * wrap round. */
@@ -74,7 +95,7 @@ Place us_reserve(Schedule *schedule, uint64_t bytes);
 
 /* `launch` gives the kernel, its geometry and its places, which end at place_count. */
 void us_add_launch(Schedule *schedule, const Step *launch, const void *params, size_t param_bytes);
-void us_add_fill(Schedule *schedule, Place to, uint64_t bytes);
+void us_add_fill(Schedule *schedule, Place to, uint8_t byte, uint64_t bytes);
 void us_add_copy(Schedule *schedule, Place to, Place from, uint64_t bytes);
 
 static inline uint64_t us_min(uint64_t a, uint64_t b) {

@@ -68,7 +68,7 @@ static void plan(Schedule *schedule, const Job *job, const Capabilities *caps) {
     /* A count for each short class and one for the long segments, then the flag. */
     uint64_t count_bytes = (MAX_CLASSES + 1) * sizeof(u32);
     Place counts = us_reserve(schedule, count_bytes + sizeof(u32));
-    us_add_fill(schedule, counts, count_bytes + sizeof(u32));
+    us_add_fill(schedule, counts, 0, count_bytes + sizeof(u32));
     SegmentParams params = {.count = job->count,
                             .segment_count = job->segment_count,
                             .counts_at = counts.offset,

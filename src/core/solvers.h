@@ -1,16 +1,22 @@
-/* The solvers, one to a file. The table in planner.c says which is tried first. */
+/* The solvers, one to a file. A job goes to the first of its family that applies. */
 #ifndef UNISORT_CORE_SOLVERS_H
 #define UNISORT_CORE_SOLVERS_H
 
 #include "core/planner.h"
 
-/* For GPUs. */
+/* The families that have a folder each. The lists end in NULL. */
+extern const Solver *const us_top_k_solvers[];
+extern const Solver *const us_run_solvers[];
+extern const Solver *const us_quicksort_solvers[];
+extern const Solver *const us_odd_even_solvers[];
+
+/* The radix sort, on GPUs. */
 extern const Solver us_solver_gpu_digits;
 extern const Solver us_solver_gpu_rows;
 extern const Solver us_solver_gpu_segments;
 extern const Solver us_solver_gpu_gather;
 
-/* For CPUs. */
+/* The radix sort, on CPUs. */
 extern const Solver us_solver_cpu;
 
 #endif

@@ -29,6 +29,8 @@ typedef enum Slot {
     SLOT_VALUES_OUT,
     SLOT_INDICES,
     SLOT_OFFSETS,
+    SLOT_COUNTS,
+    SLOT_RUN_COUNT,
     SLOT_WORKSPACE,
     SLOT_COUNT
 } Slot;
@@ -54,7 +56,7 @@ enum { MAX_STEP_PLACES = 8, MAX_PARAM_BYTES = 512 };
 
 typedef enum StepKind {
     STEP_LAUNCH,
-    STEP_FILL, /* zeroes `bytes` at places[0] */
+    STEP_FILL, /* sets `bytes` at places[0] to `fill_byte` */
     STEP_COPY  /* `bytes` from places[1] to places[0]; nothing if they are the same memory */
 } StepKind;
 
@@ -66,6 +68,7 @@ typedef struct Step {
     uint32_t place_count;
     Place places[MAX_STEP_PLACES];
     uint64_t bytes;
+    uint8_t fill_byte;
 
     KernelId kernel;
     uint32_t groups;

@@ -1,0 +1,2 @@
+/* Programs of the caller, run beside sorts. */
+#include "core/context.h"

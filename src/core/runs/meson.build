@@ -1,0 +1,3 @@
+sources += files('solvers.c')
+gpu_programs += {}
+cpu_programs += []

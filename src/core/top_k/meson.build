@@ -1,0 +1,3 @@
+sources += files('solver_cpu.c', 'solvers.c')
+gpu_programs += {}
+cpu_programs += ['top_k/cpu_top_k']

@@ -1,0 +1,2 @@
+/* Top-k on a CPU. */
+#include "core/solvers.h"
