@@ -21,6 +21,8 @@ support_dep = declare_dependency(
     'support/profiles.c',
     'support/reference.c',
     'support/trial.c',
+    'support/trial_check.c',
+    'support/trial_run.c',
     include_directories: support_include,
     dependencies: support_deps,
   ),
@@ -29,11 +31,14 @@ support_dep = declare_dependency(
 conformance = executable('test_conformance',
   'conformance/check.c',
   'conformance/draw.c',
+  'conformance/families.c',
   'conformance/features.c',
   'conformance/known_faults.c',
   'conformance/lengths.c',
   'conformance/main.c',
   'conformance/methods.c',
+  'conformance/runs.c',
+  'conformance/top_k.c',
   dependencies: support_dep,
 )
 
@@ -43,39 +48,39 @@ any_group_size = {'POCL_WORK_GROUP_SPECIALIZATION': '0'}
 limit = 1800
 
 # Profiles that need the same kernels share a run, so that each kernel is compiled once.
-test('conformance', conformance, suite: 'slow', timeout: limit, priority: 1)
+test('conformance', conformance, args: ['--family', 'sort'], suite: 'slow', timeout: limit, priority: 1)
 test('conformance of GPU methods on a CPU', conformance,
-  args: ['--device', 'cpu', '--profile', 'tiny-gpu,starved,small-gpu'],
+  args: ['--family', 'sort', '--device', 'cpu', '--profile', 'tiny-gpu,starved,small-gpu'],
   env: any_group_size,
   suite: 'slow',
   timeout: limit,
   priority: 2,
 )
 test('conformance of 64-bit positions', conformance,
-  args: ['--device', 'cpu', '--profile', 'wide-gpu', '--widths', '4:0,4:8'],
+  args: ['--family', 'sort', '--device', 'cpu', '--profile', 'wide-gpu', '--widths', '4:0,4:8'],
   env: any_group_size,
   suite: 'slow',
   timeout: limit,
 )
 test('conformance of small CPUs', conformance,
-  args: ['--device', 'cpu', '--profile', 'tiny-cpu,starved-cpu,cpu-16'],
+  args: ['--family', 'sort', '--device', 'cpu', '--profile', 'tiny-cpu,starved-cpu,cpu-16'],
   suite: 'slow',
   timeout: limit,
   priority: 1,
 )
 test('conformance of 32-byte vectors', conformance,
-  args: ['--device', 'cpu', '--profile', 'cpu-32', '--widths', '1:0,2:0,4:0,4:8,8:0'],
+  args: ['--family', 'sort', '--device', 'cpu', '--profile', 'cpu-32', '--widths', '1:0,2:0,4:0,4:8,8:0'],
   suite: 'slow',
   timeout: limit,
 )
 test('conformance of other NVIDIA chips', conformance,
-  args: ['--profile', 'sm_75,sm_86,tiny-lanes,starved-lanes'],
+  args: ['--family', 'sort', '--profile', 'sm_75,sm_86,tiny-lanes,starved-lanes'],
   suite: 'slow',
   timeout: limit,
 )
 # For builds that leave out the slow suite, as those with sanitizers do.
 test('conformance of one width', conformance,
-  args: ['--device', 'cpu', '--profile', 'native,small-gpu', '--widths', '4:4'],
+  args: ['--family', 'sort', '--device', 'cpu', '--profile', 'native,small-gpu', '--widths', '4:4'],
   env: any_group_size,
   timeout: limit,
 )
@@ -88,7 +93,7 @@ foreach profile, widths : {
   'wide-gpu': '4:0',
 }
   test('oclgrind as ' + profile, under_oclgrind,
-    args: [conformance, '--effort', 'tiny', '--profile', profile, '--widths', widths],
+    args: [conformance, '--family', 'sort', '--effort', 'tiny', '--profile', profile, '--widths', widths],
     suite: 'slow',
     timeout: limit,
   )
@@ -97,7 +102,7 @@ endforeach
 # Oclgrind lacks some of the intrinsics that LLVM makes of the CPU kernels when it inlines them.
 foreach profile, widths : {'tiny-cpu': '1:0,4:0,4:4,8:8', 'starved-cpu': '2:0,2:4,8:0'}
   test('oclgrind as ' + profile, under_oclgrind,
-    args: [conformance, '--effort', 'tiny', '--profile', profile, '--widths', widths],
+    args: [conformance, '--family', 'sort', '--effort', 'tiny', '--profile', profile, '--widths', widths],
     env: {'OCLGRIND_BUILD_OPTIONS': '-cl-opt-disable -Dalways_inline=unused'},
     suite: 'slow',
     timeout: limit,

@@ -59,7 +59,7 @@ static void print_plan(const unisort_plan *plan) {
     }
 }
 
-void check(Suite *suite, const Case *what) {
+static void check_as_it_is(Suite *suite, const Case *what) {
     const Widths widths = widths_of(&what->problem);
     if (!is_wanted(suite, widths))
         return;
@@ -81,4 +81,38 @@ void check(Suite *suite, const Case *what) {
     }
     unisort_plan_destroy(plan);
     assert_true(passed);
+}
+
+void check(Suite *suite, const Case *what) {
+    Case fitted = *what;
+    fitted.problem = fit_to_shape(suite, what->problem);
+    check_as_it_is(suite, &fitted);
+}
+
+void check_shape(Suite *suite, Case what, Shape shape, uint64_t length) {
+    set_shape(suite, &what, shape, length);
+    check(suite, &what);
+}
+
+void check_any_shape(Suite *suite, Case what) {
+    draw_shape(suite, &what, suite->effort->usual_items);
+    check(suite, &what);
+}
+
+void check_round_each_change(Suite *suite, Case what) {
+    List changes = method_changes(suite, &what.problem, SHAPE_ARRAY);
+    for (size_t i = 0; suite->effort->sweeps && i < 2 * changes.count; i++) {
+        what.problem.count = changes.at[i / 2] - i % 2;
+        check(suite, &what);
+    }
+    free(changes.at);
+}
+
+void assert_answer(const Case *what, Slot slot, const uint64_t *items, size_t count) {
+    Trial trial = trial_make(what, 0);
+    const Array *array = &trial.arrays[slot];
+    assert_int_equal(array->expected_bytes, count * array->item_bytes);
+    for (size_t i = 0; i < count; i++)
+        assert_int_equal(load_item(array->expected, array->item_bytes, i), items[i]);
+    trial_free(&trial);
 }

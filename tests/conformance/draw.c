@@ -7,14 +7,16 @@ enum { MAX_SHORT_RANGES = 600 };
 Widths widths_of(const unisort_problem *problem) {
     const uint32_t key_bytes = (uint32_t)unisort_type_size(problem->key_type);
     const bool all_bits = !problem->begin_bit && problem->end_bit % (8 * key_bytes) == 0;
-    if (problem->operation == UNISORT_SORT)
+    const bool finds_runs = problem->operation >= UNISORT_UNIQUE;
+    if (problem->operation == UNISORT_SORT ||
+        (finds_runs && !(problem->extras & UNISORT_WITH_INVERSE)))
         return (Widths){key_bytes, all_bits ? 0 : 4};
     return (Widths){key_bytes, problem->value_size == 8 ? 8 : 4};
 }
 
 void set_operation(Suite *suite, Case *what, unisort_operation operation, uint32_t value_size) {
     static const uint32_t index_sizes[] = {0, 8, 4, 4};
-    const bool indexes = operation == UNISORT_ARGSORT || operation == UNISORT_ARGSORT_WITH_KEYS;
+    const bool indexes = operation != UNISORT_SORT && operation != UNISORT_SORT_PAIRS;
     what->problem.operation = operation;
     what->problem.value_size = operation == UNISORT_SORT_PAIRS ? value_size : 0;
     what->problem.index_size = indexes ? index_sizes[roll_below(&suite->dice, 4)] : 0;
@@ -48,11 +50,7 @@ Case draw_case_of(Suite *suite, Widths widths) {
     Case what = {.problem.size = sizeof(unisort_problem)};
     what.problem.key_type = draw_type(dice, widths.key_bytes);
     what.problem.direction = roll_one_in(dice, 2) ? UNISORT_ASCENDING : UNISORT_DESCENDING;
-    what.problem.algorithm = roll_one_in(dice, 4) ? UNISORT_RADIX : UNISORT_AUTO;
-    unisort_operation operation = widths.value_bytes ? UNISORT_SORT_PAIRS : UNISORT_SORT;
-    if (widths.value_bytes == 4)
-        operation = UNISORT_ARGSORT + roll_below(dice, 3);
-    set_operation(suite, &what, operation, widths.value_bytes);
+    draw_task(suite, &what, widths);
     draw_data(suite, &what);
     return what;
 }

@@ -1,11 +1,6 @@
 /* Each thing that a problem can ask for, and the data that is hardest to sort. */
 #include "conformance/suite.h"
 
-static void check_any_shape(Suite *suite, Case what) {
-    draw_shape(suite, &what, suite->effort->usual_items);
-    check(suite, &what);
-}
-
 static Case draw_case_of_type(Suite *suite, unisort_type type, unisort_operation operation) {
     Case what = draw_case(suite);
     const uint32_t value_size = what.problem.value_size == 8 ? 8 : 4;
@@ -16,16 +11,16 @@ static Case draw_case_of_type(Suite *suite, unisort_type type, unisort_operation
 
 static void every_type_operation_and_direction(void **state) {
     Suite *suite = begin_sweep(state);
+    const Operations operations = operations_of(suite->family);
     for (unisort_type type = UNISORT_U8; type <= UNISORT_F64; type++) {
-        for (unisort_operation op = UNISORT_SORT; op <= UNISORT_SORT_PAIRS; op++) {
+        for (unisort_operation op = operations.first; op <= operations.last; op++) {
             for (unsigned turn = 0; turn < 2 * SHAPE_COUNT; turn++) {
                 Case what = draw_case_of_type(suite, type, op);
                 what.problem.direction = turn % 2 ? UNISORT_DESCENDING : UNISORT_ASCENDING;
                 what.distribution = DIST_ANY_BITS;
                 what.extremes_one_in = 4;
-                set_shape(suite, &what, turn / 2,
-                          10 + roll_length(&suite->dice, suite->effort->usual_items / 2));
-                check(suite, &what);
+                check_shape(suite, what, turn / 2,
+                            10 + roll_length(&suite->dice, suite->effort->usual_items / 2));
             }
         }
     }
@@ -60,8 +55,8 @@ static void bit_ranges(void **state) {
         const uint32_t ranges[][2] = {{0, 1},    {bits - 1, bits}, {bits / 2, 0}, {0, bits - 1},
                                       {1, bits}, {3, bits - 2},    {0, bits / 2}, {0, bits}};
         for (size_t i = 0; i < 2 * LENGTH_OF(ranges); i++) {
-            const unisort_operation with_payload = UNISORT_ARGSORT + roll_below(&suite->dice, 3);
-            Case what = draw_case_of_type(suite, type, i % 2 ? with_payload : UNISORT_SORT);
+            Case what = draw_case_of_type(
+                suite, type, i % 2 ? draw_operation(suite) : operations_of(suite->family).first);
             what.distribution = DIST_ANY_BITS;
             set_bit_range(&what, ranges[i / 2][0], ranges[i / 2][1]);
             check_any_shape(suite, what);
@@ -119,10 +114,10 @@ static void check_offsets(Suite *suite, uint64_t count, const uint64_t *offsets,
 
 static void no_items(void **state) {
     Suite *suite = begin_test(state);
-    for (size_t w = 0; w < suite->width_count; w++) {
-        Case what = draw_case_of(suite, suite->widths[w]);
-        check(suite, &what);
-        what.on_host = true;
+    for (size_t turn = 0; turn < 4 * suite->width_count; turn++) {
+        Case what = draw_case_of(suite, suite->widths[turn / 4]);
+        what.on_host = turn & 1;
+        what.problem.row_length = turn & 2 ? 7 : 0;
         check(suite, &what);
     }
     check_offsets(suite, 0, (uint64_t[]){0, 0, 0}, 2);
@@ -152,7 +147,7 @@ static void far_more_segments_than_items(void **state) {
     end_test(suite);
 }
 
-static void bad_offsets_leave_every_item_in_place(void **state) {
+static void bad_offsets_do_no_harm(void **state) {
     Suite *suite = begin_test(state);
     const uint64_t n = suite->effort->usual_items;
     const uint64_t bad[][4] = {
@@ -201,18 +196,18 @@ static void random_cases_on_the_host(void **state) {
     check_random_cases(state, true);
 }
 
-static const struct CMUnitTest tests[] = {
-    cmocka_unit_test(every_type_operation_and_direction),
-    cmocka_unit_test(every_value_size),
-    cmocka_unit_test(bit_ranges),
-    cmocka_unit_test(every_distribution),
-    cmocka_unit_test(nothing_but_extremes),
-    cmocka_unit_test(no_items),
-    cmocka_unit_test(items_outside_all_segments),
-    cmocka_unit_test(far_more_segments_than_items),
-    cmocka_unit_test(bad_offsets_leave_every_item_in_place),
-    cmocka_unit_test(random_cases_on_the_device),
-    cmocka_unit_test(random_cases_on_the_host),
+static const Test tests[] = {
+    {cmocka_unit_test(every_type_operation_and_direction), FOR_ALL},
+    {cmocka_unit_test(every_value_size), FOR_SORTS},
+    {cmocka_unit_test(bit_ranges), FOR_ALL},
+    {cmocka_unit_test(every_distribution), FOR_ALL},
+    {cmocka_unit_test(nothing_but_extremes), FOR_ALL},
+    {cmocka_unit_test(no_items), FOR_ALL},
+    {cmocka_unit_test(items_outside_all_segments), FOR_ALL},
+    {cmocka_unit_test(far_more_segments_than_items), FOR_ALL},
+    {cmocka_unit_test(bad_offsets_do_no_harm), FOR_ALL},
+    {cmocka_unit_test(random_cases_on_the_device), FOR_ALL},
+    {cmocka_unit_test(random_cases_on_the_host), FOR_ALL},
 };
 
 const Tests feature_tests = {tests, LENGTH_OF(tests)};

@@ -3,11 +3,6 @@
 #include "conformance/suite.h"
 #include "support/reference.h"
 
-#define F32_ONE 0x3f800000U
-#define F32_SIGN 0x80000000U
-#define F32_INFINITY 0x7f800000U
-#define F32_NAN 0x7fc00000U
-
 enum { MAX_EXAMPLE_KEYS = 8 };
 
 typedef struct Example {
@@ -16,21 +11,13 @@ typedef struct Example {
     uint32_t order[MAX_EXAMPLE_KEYS]; /* the input positions, as the output must list them */
 } Example;
 
-static void check_round_each_change(Suite *suite, Case what) {
-    List changes = method_changes(suite, &what.problem, SHAPE_ARRAY);
-    for (size_t i = 0; suite->effort->sweeps && i < 2 * changes.count; i++) {
-        what.problem.count = changes.at[i / 2] - i % 2;
-        check(suite, &what);
-    }
-    free(changes.at);
-}
-
 static void check_example(void **state, const Example *example) {
     Suite *suite = begin_test(state);
     Case what = {.problem = example->problem,
                  .pattern = example->keys,
                  .pattern_length = example->problem.count};
     what.problem.size = sizeof what.problem;
+    what.problem.algorithm = algorithm_of(suite->family);
 
     Trial trial = trial_make(&what, 0);
     uint32_t *order = reference_order(&what.problem, trial_items(&trial, SLOT_KEYS_IN), NULL);
@@ -115,6 +102,7 @@ static void no_value_is_lost(void **state) {
     const Case what = {.problem = {.size = sizeof(unisort_problem),
                                    .operation = UNISORT_SORT_PAIRS,
                                    .key_type = UNISORT_U32,
+                                   .algorithm = algorithm_of(suite->family),
                                    .count = 10007,
                                    .value_size = 4},
                        .pattern = (uint64_t[]){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12},
@@ -126,7 +114,9 @@ static void no_value_is_lost(void **state) {
 
 static void in_place_works_at_any_size(void **state) {
     Suite *suite = begin_sweep(state);
-    Case what = {.problem = {.size = sizeof(unisort_problem), .key_type = UNISORT_U32},
+    Case what = {.problem = {.size = sizeof(unisort_problem),
+                             .key_type = UNISORT_U32,
+                             .algorithm = algorithm_of(suite->family)},
                  .distribution = DIST_REVERSED,
                  .keys_in_place = true};
     for (unsigned turn = 0; turn < 4; turn++) {
@@ -137,17 +127,17 @@ static void in_place_works_at_any_size(void **state) {
     end_test(suite);
 }
 
-static const struct CMUnitTest tests[] = {
-    cmocka_unit_test(negative_nan_goes_last),
-    cmocka_unit_test(bare_keys_that_tie_have_a_fixed_order),
-    cmocka_unit_test(signed_zeros_tie),
-    cmocka_unit_test(descending_is_not_a_reversal),
-    cmocka_unit_test(descending_puts_nans_first_in_input_order),
-    cmocka_unit_test(half_floats_are_in_order),
-    cmocka_unit_test(padding_never_displaces_a_key),
-    cmocka_unit_test(bit_range_ends_at_the_top),
-    cmocka_unit_test(no_value_is_lost),
-    cmocka_unit_test(in_place_works_at_any_size),
+static const Test tests[] = {
+    {cmocka_unit_test(negative_nan_goes_last), FOR_SORTS},
+    {cmocka_unit_test(bare_keys_that_tie_have_a_fixed_order), FOR_SORTS},
+    {cmocka_unit_test(signed_zeros_tie), FOR_SORTS},
+    {cmocka_unit_test(descending_is_not_a_reversal), FOR_SORTS},
+    {cmocka_unit_test(descending_puts_nans_first_in_input_order), FOR_SORTS},
+    {cmocka_unit_test(half_floats_are_in_order), FOR_SORTS},
+    {cmocka_unit_test(padding_never_displaces_a_key), FOR_SORTS},
+    {cmocka_unit_test(bit_range_ends_at_the_top), FOR_SORTS},
+    {cmocka_unit_test(no_value_is_lost), FOR_SORTS},
+    {cmocka_unit_test(in_place_works_at_any_size), FOR_RADIX | FOR_QUICKSORT},
 };
 
 const Tests known_fault_tests = {tests, LENGTH_OF(tests)};

@@ -10,6 +10,7 @@ typedef struct Probe {
     const Suite *suite;
     unisort_problem problem;
     Shape shape;
+    bool varies_k; /* and not the length */
     List changes;
 } Probe;
 
@@ -21,12 +22,21 @@ static uint64_t hash_letters(uint64_t hash, const char *text) {
     return hash;
 }
 
-/* Equal for lengths that get the same account and the same list of kernels. */
-static uint64_t method_at(const Probe *probe, uint64_t length) {
+static unisort_problem problem_at(const Probe *probe, uint64_t length) {
     unisort_problem problem = probe->problem;
+    if (probe->varies_k) {
+        problem.k = length;
+        return problem;
+    }
     problem.count = probe->shape == SHAPE_ROWS ? PROBE_RANGES * length : length;
     problem.row_length = probe->shape == SHAPE_ROWS ? length : 0;
     problem.segment_count = probe->shape == SHAPE_SEGMENTS ? PROBE_RANGES : 0;
+    return problem;
+}
+
+/* Equal for lengths that get the same account and the same list of kernels. */
+static uint64_t method_at(const Probe *probe, uint64_t length) {
+    const unisort_problem problem = fit_to_shape(probe->suite, problem_at(probe, length));
     Job job;
     Schedule schedule;
     assert_ok(us_job_make(&problem, &job));
@@ -53,13 +63,22 @@ static void bisect(Probe *probe, uint64_t low, uint64_t high) {
     bisect(probe, (low + high) / 2, high);
 }
 
-List method_changes(const Suite *suite, const unisort_problem *problem, Shape shape) {
-    Probe probe = {suite, *problem, shape, {0}};
-    /* With few buckets a level, longer arrays only add levels like those before. */
-    const uint64_t items =
-        suite->caps.bucket_limit ? 5 * suite->effort->usual_items : suite->effort->max_length;
-    const uint64_t limit = items / (shape == SHAPE_ROWS ? PROBE_RANGES : 1);
+static List changes_up_to(Probe probe, uint64_t limit) {
     for (uint64_t low = 1; low < limit; low *= 2)
         bisect(&probe, low, us_min(2 * low, limit));
     return probe.changes;
+}
+
+List method_changes(const Suite *suite, const unisort_problem *problem, Shape shape) {
+    /* With few buckets a level, longer arrays only add levels like those before. */
+    const uint64_t items =
+        suite->caps.bucket_limit ? 5 * suite->effort->usual_items : suite->effort->max_length;
+    uint64_t limit = items / (shape == SHAPE_ROWS ? PROBE_RANGES : 1);
+    if (problem->algorithm == UNISORT_ODD_EVEN)
+        limit = UNISORT_ODD_EVEN_LIMIT;
+    return changes_up_to((Probe){.suite = suite, .problem = *problem, .shape = shape}, limit);
+}
+
+List method_changes_in_k(const Suite *suite, const unisort_problem *problem, uint64_t most) {
+    return changes_up_to((Probe){.suite = suite, .problem = *problem, .varies_k = true}, most);
 }

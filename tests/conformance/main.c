@@ -5,7 +5,7 @@
 #include "conformance/suite.h"
 #include "core/seams.h"
 
-enum { EXIT_USAGE = 2, MAX_PROFILES = 16 };
+enum { EXIT_USAGE = 2, MAX_PROFILES = 16, MAX_TESTS = 64, MAX_NAME_CHARS = 96 };
 
 static const Effort efforts[] = {
     {.name = "quick",
@@ -26,10 +26,12 @@ static void print_usage(void) {
     printf("usage: conformance [OPTION]...\n"
            "  --device NAME        only this device (default: every device)\n"
            "  --profile NAME,...   plan for invented capabilities (default: native)\n"
+           "  --family NAME,...    only sort, top_k, runs, quicksort or odd_even (default: all)\n"
            "  --effort LEVEL       tiny (for simulators), quick (default) or full (for GPUs)\n"
            "  --widths K:V,...     only keys of K bytes with V: 0 alone, 8 with 8-byte values,\n"
            "                       4 with indices, other values or a bit range\n"
-           "  --filter PATTERN     only the tests whose names match, as in 'each_method*'\n"
+           "  --filter PATTERN     only the tests whose names match, as in 'each_method*';\n"
+           "                       outside sort, a name starts with its family\n"
            "  --seed N             draw other cases\n"
            "  --verbose            print each case before it runs\n"
            "profiles:\n");
@@ -43,6 +45,7 @@ typedef struct Options {
     Suite suite;
     const Profile *profiles[MAX_PROFILES];
     size_t profile_count;
+    unsigned families;
 } Options;
 
 static bool parse_effort(Suite *suite, const char *name) {
@@ -73,6 +76,17 @@ static bool parse_profiles(Options *options, char *list) {
     return true;
 }
 
+static bool parse_families(Options *options, char *list) {
+    options->families = 0;
+    for (const char *name = strsep(&list, ","); name; name = strsep(&list, ",")) {
+        Family family = 0;
+        while (family < FAMILY_COUNT && strcmp(family_names[family], name) != 0)
+            family++;
+        options->families |= 1U << family;
+    }
+    return options->families <= FOR_ALL;
+}
+
 static bool parse_option(Options *options, int letter, char *value) {
     switch (letter) {
     case 'd':
@@ -80,6 +94,8 @@ static bool parse_option(Options *options, int letter, char *value) {
         return true;
     case 'p':
         return parse_profiles(options, value);
+    case 'F':
+        return parse_families(options, value);
     case 'e':
         return parse_effort(&options->suite, value);
     case 'w':
@@ -99,12 +115,17 @@ static bool parse_option(Options *options, int letter, char *value) {
 }
 
 static bool parse_options(Options *options, int argc, char **argv) {
-    static const struct option names[] = {
-        {"device", required_argument, NULL, 'd'}, {"profile", required_argument, NULL, 'p'},
-        {"effort", required_argument, NULL, 'e'}, {"widths", required_argument, NULL, 'w'},
-        {"filter", required_argument, NULL, 'f'}, {"seed", required_argument, NULL, 's'},
-        {"verbose", no_argument, NULL, 'v'},      {0}};
-    *options = (Options){.suite.effort = efforts, .profiles = {profiles}, .profile_count = 1};
+    static const struct option names[] = {{"device", required_argument, NULL, 'd'},
+                                          {"profile", required_argument, NULL, 'p'},
+                                          {"effort", required_argument, NULL, 'e'},
+                                          {"widths", required_argument, NULL, 'w'},
+                                          {"filter", required_argument, NULL, 'f'},
+                                          {"seed", required_argument, NULL, 's'},
+                                          {"verbose", no_argument, NULL, 'v'},
+                                          {"family", required_argument, NULL, 'F'},
+                                          {0}};
+    *options = (Options){
+        .suite.effort = efforts, .profiles = {profiles}, .profile_count = 1, .families = FOR_ALL};
     for (uint32_t w = 0; w < MAX_WIDTHS; w++)
         options->suite.widths[options->suite.width_count++] = (Widths){1U << w / 3, w % 3 * 4};
     for (int letter = 0; (letter = getopt_long(argc, argv, "", names, NULL)) != -1;)
@@ -120,27 +141,53 @@ typedef struct Tally {
     unsigned cases;
 } Tally;
 
-static void run_group(const Suite *suite, Tests tests, Tally *tally) {
-    struct CMUnitTest *copies = allocate(tests.count, sizeof *copies);
-    Suite *suites = allocate(tests.count, sizeof *suites);
-    for (size_t i = 0; i < tests.count; i++) {
-        suites[i] = *suite;
-        suites[i].dice.state = suite->seed;
-        for (const char *letter = tests.at[i].name; *letter; letter++)
-            suites[i].dice.state = dist_mix(suites[i].dice.state + (unsigned char)*letter);
-        copies[i] = tests.at[i];
-        copies[i].initial_state = &suites[i];
-    }
-    tally->failures += _cmocka_run_group_tests(suite->device, copies, tests.count, NULL, NULL);
-    for (size_t i = 0; i < tests.count; i++) {
-        tally->cases += suites[i].cases_run;
-        free(suites[i].offsets.at);
-    }
-    free(suites);
-    free(copies);
+/* One test of one family. */
+typedef struct Sitting {
+    Suite suite;
+    char name[MAX_NAME_CHARS];
+} Sitting;
+
+static struct CMUnitTest prepare(Sitting *sitting, const Suite *suite, struct CMUnitTest test) {
+    const bool is_prefixed = suite->family != FAMILY_SORT;
+    (void)snprintf(sitting->name, sizeof sitting->name, "%s%s%s",
+                   is_prefixed ? family_names[suite->family] : "", is_prefixed ? "_" : "",
+                   test.name);
+    sitting->suite = *suite;
+    Dice *dice = &sitting->suite.dice;
+    dice->state = suite->seed;
+    for (const char *letter = sitting->name; *letter; letter++)
+        dice->state = dist_mix(dice->state + (unsigned char)*letter);
+    test.name = sitting->name;
+    test.initial_state = &sitting->suite;
+    return test;
 }
 
-static void run_profile(Suite suite, Tally *tally) {
+static void run_family(Suite suite, Family family, Tally *tally) {
+    const Tests groups[] = {known_fault_tests, top_k_tests, run_tests, method_tests, feature_tests};
+    enter_family(&suite, family);
+    if (suite.width_count == 0)
+        return;
+    struct CMUnitTest tests[MAX_TESTS];
+    Sitting *sittings = allocate(MAX_TESTS, sizeof *sittings);
+    size_t count = 0;
+    for (const Tests *group = groups; group < groups + LENGTH_OF(groups); group++) {
+        for (const Test *test = group->at; test < group->at + group->count; test++) {
+            if (test->families & 1U << family) {
+                assert_true(count < MAX_TESTS);
+                tests[count] = prepare(&sittings[count], &suite, test->test);
+                count++;
+            }
+        }
+    }
+    tally->failures += _cmocka_run_group_tests(suite.device, tests, count, NULL, NULL);
+    for (size_t i = 0; i < count; i++) {
+        tally->cases += sittings[i].suite.cases_run;
+        free(sittings[i].suite.offsets.at);
+    }
+    free(sittings);
+}
+
+static void run_profile(Suite suite, unsigned families, Tally *tally) {
     const unisort_status status = unisort_context_create(suite.device, &suite.context);
     if (!succeeded(status)) {
         tally->failures += status != UNISORT_ERROR_NO_DEVICE;
@@ -151,9 +198,9 @@ static void run_profile(Suite suite, Tally *tally) {
                   applied ? "" : ": skipped, as the device cannot run such plans");
     if (applied) {
         suite.caps = us_context_capabilities(suite.context);
-        run_group(&suite, known_fault_tests, tally);
-        run_group(&suite, method_tests, tally);
-        run_group(&suite, feature_tests, tally);
+        for (Family family = 0; family < FAMILY_COUNT; family++)
+            if (families & 1U << family)
+                run_family(suite, family, tally);
     }
     unisort_context_destroy(suite.context);
 }
@@ -163,7 +210,7 @@ static void run_device(const Options *options, const char *device, Tally *tally)
     suite.device = device;
     for (size_t i = 0; i < options->profile_count; i++) {
         suite.profile = options->profiles[i];
-        run_profile(suite, tally);
+        run_profile(suite, options->families, tally);
     }
 }
 

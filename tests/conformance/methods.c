@@ -1,11 +1,6 @@
 /* Every method that the planner can choose, and the lengths at which one hands over to the next. */
 #include "conformance/suite.h"
 
-static void check_shape(Suite *suite, Case what, Shape shape, uint64_t length) {
-    set_shape(suite, &what, shape, length);
-    check(suite, &what);
-}
-
 /* Long cases take turns among the widths, to keep each length's cost near the usual. */
 static bool has_turn(const Suite *suite, size_t width, uint64_t length) {
     const uint64_t period = 1 + length / (4 * suite->effort->usual_items);
@@ -198,20 +193,20 @@ static void large_cases(void **state) {
     end_test(suite);
 }
 
-static const struct CMUnitTest tests[] = {
-    cmocka_unit_test(each_method_for_arrays),
-    cmocka_unit_test(each_method_for_rows),
-    cmocka_unit_test(each_method_for_segments),
-    cmocka_unit_test(each_method_on_crowded_keys),
-    cmocka_unit_test(arrays_round_each_change),
-    cmocka_unit_test(rows_round_each_change),
-    cmocka_unit_test(arrays_round_powers_of_two),
-    cmocka_unit_test(rows_round_powers_of_two),
-    cmocka_unit_test(every_short_length),
-    cmocka_unit_test(segments_round_each_change),
-    cmocka_unit_test(segments_all_just_past_a_change),
-    cmocka_unit_test(one_array_of_many_tiles),
-    cmocka_unit_test(large_cases),
+static const Test tests[] = {
+    {cmocka_unit_test(each_method_for_arrays), FOR_ALL},
+    {cmocka_unit_test(each_method_for_rows), FOR_ALL},
+    {cmocka_unit_test(each_method_for_segments), FOR_ALL},
+    {cmocka_unit_test(each_method_on_crowded_keys), FOR_ALL},
+    {cmocka_unit_test(arrays_round_each_change), FOR_ALL},
+    {cmocka_unit_test(rows_round_each_change), FOR_ALL},
+    {cmocka_unit_test(arrays_round_powers_of_two), FOR_ALL},
+    {cmocka_unit_test(rows_round_powers_of_two), FOR_ALL},
+    {cmocka_unit_test(every_short_length), FOR_ALL},
+    {cmocka_unit_test(segments_round_each_change), FOR_ALL},
+    {cmocka_unit_test(segments_all_just_past_a_change), FOR_ALL},
+    {cmocka_unit_test(one_array_of_many_tiles), FOR_ALL},
+    {cmocka_unit_test(large_cases), FOR_RADIX | FOR_QUICKSORT},
 };
 
 const Tests method_tests = {tests, LENGTH_OF(tests)};

@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "support/basics.h"
-
 enum {
     INSERTION_LENGTH = 8,
     THREAD_ITEMS = 1 << 15, /* shorter work is done before a thread would start */
@@ -27,7 +25,7 @@ typedef enum Domain { NATURAL, INTEGER, REAL } Domain;
 typedef struct Sorter {
     const unisort_problem *problem;
     const void *keys;
-    const uint64_t *offsets;
+    const uint64_t *bounds;
     size_t key_bytes;
     unsigned begin_bit;
     unsigned end_bit;
@@ -67,6 +65,20 @@ static double decode_float(unisort_type type, uint64_t bits) {
     return decode_small_float(bits, type == UNISORT_F16 ? 10 : 7);
 }
 
+static Sorter make_sorter(const unisort_problem *problem, const void *keys) {
+    const unsigned key_bits = (unsigned)dist_width(problem->key_type);
+    Sorter sorter = {.problem = problem,
+                     .keys = keys,
+                     .key_bytes = key_bits / 8,
+                     .begin_bit = problem->begin_bit,
+                     .end_bit = problem->end_bit ? problem->end_bit : key_bits};
+    if (dist_is_float(problem->key_type))
+        sorter.domain = REAL;
+    else if (dist_is_signed_integer(problem->key_type) && sorter.end_bit == key_bits)
+        sorter.domain = INTEGER;
+    return sorter;
+}
+
 static Item decode(const Sorter *sorter, uint64_t position) {
     const uint64_t bits = load_item(sorter->keys, sorter->key_bytes, position);
     const uint64_t field_at_top = bits >> sorter->begin_bit
@@ -101,12 +113,22 @@ static inline bool below(const Sorter *sorter, Item a, Item b) {
         return a.real < b.real;
     if (!isnan(a.real) != !isnan(b.real))
         return isnan(b.real);
-    return sorter->problem->operation == UNISORT_SORT && bits_below(sorter, a, b);
+    const unisort_operation operation = sorter->problem->operation;
+    return (operation == UNISORT_SORT || operation == UNISORT_UNIQUE) && bits_below(sorter, a, b);
 }
 
 static inline bool goes_before(const Sorter *sorter, Item a, Item b) {
     return sorter->problem->direction == UNISORT_ASCENDING ? below(sorter, a, b)
                                                            : below(sorter, b, a);
+}
+
+bool reference_ties(const unisort_problem *problem, const void *keys, uint64_t a, uint64_t b) {
+    const Sorter sorter = make_sorter(problem, keys);
+    const Item first = decode(&sorter, a);
+    const Item second = decode(&sorter, b);
+    if (sorter.domain != REAL)
+        return first.natural == second.natural;
+    return first.real == second.real || (isnan(first.real) && isnan(second.real));
 }
 
 /* ---- Merge sort ---- */
@@ -176,17 +198,10 @@ static void *sort_items(void *argument) {
 
 /* ---- Shapes ---- */
 
-static uint64_t range_start(const Sorter *sorter, uint64_t range) {
-    const unisort_problem *problem = sorter->problem;
-    if (problem->segment_count)
-        return sorter->offsets[range];
-    return range * (problem->row_length ? problem->row_length : problem->count);
-}
-
 static void *sort_ranges(void *argument) {
     const Task task = *(Task *)argument;
-    Task items = {task.sorter, range_start(task.sorter, task.begin),
-                  range_start(task.sorter, task.end), task.threads};
+    Task items = {task.sorter, task.sorter->bounds[task.begin], task.sorter->bounds[task.end],
+                  task.threads};
     if (task.end - task.begin > 1)
         on_both_halves(sort_ranges, task, items.end - items.begin);
     else
@@ -194,35 +209,40 @@ static void *sort_ranges(void *argument) {
     return NULL;
 }
 
-static uint64_t count_ranges(const unisort_problem *problem, const uint64_t *offsets) {
-    if (!problem->segment_count)
-        return problem->row_length ? problem->count / problem->row_length : 1;
+bool reference_accepts(const unisort_problem *problem, const uint64_t *offsets) {
     for (uint64_t i = 0; i < problem->segment_count; i++)
         if (offsets[i] > offsets[i + 1] || offsets[i + 1] > problem->count)
-            return 0;
-    return problem->segment_count;
+            return false;
+    return true;
+}
+
+List reference_bounds(const unisort_problem *problem, const uint64_t *offsets) {
+    List bounds = {0};
+    if (problem->segment_count) {
+        const bool valid = reference_accepts(problem, offsets);
+        for (uint64_t i = 0; i <= problem->segment_count; i++)
+            list_add(&bounds, valid ? offsets[i] : 0);
+    } else if (problem->row_length) {
+        for (uint64_t start = 0; start <= problem->count; start += problem->row_length)
+            list_add(&bounds, start);
+    } else {
+        list_add(&bounds, 0);
+        list_add(&bounds, problem->count);
+    }
+    return bounds;
 }
 
 uint32_t *reference_order(const unisort_problem *problem, const void *keys,
                           const uint64_t *offsets) {
-    const unsigned key_bits = 8 * (unsigned)unisort_type_size(problem->key_type);
-    Sorter sorter = {.problem = problem,
-                     .keys = keys,
-                     .offsets = offsets,
-                     .key_bytes = key_bits / 8,
-                     .begin_bit = problem->begin_bit,
-                     .end_bit = problem->end_bit ? problem->end_bit : key_bits,
-                     .items = allocate(problem->count, sizeof(Item)),
-                     .spare = allocate(problem->count, sizeof(Item))};
-    if (dist_is_float(problem->key_type))
-        sorter.domain = REAL;
-    else if (dist_is_signed_integer(problem->key_type) && sorter.end_bit == key_bits)
-        sorter.domain = INTEGER;
-
+    List bounds = reference_bounds(problem, offsets);
+    Sorter sorter = make_sorter(problem, keys);
+    sorter.bounds = bounds.at;
+    sorter.items = allocate(problem->count, sizeof(Item));
+    sorter.spare = allocate(problem->count, sizeof(Item));
     for (uint64_t i = 0; i < problem->count; i++)
         sorter.items[i].position = (uint32_t)i;
-    Task ranges = {&sorter, 0, count_ranges(problem, offsets), MAX_THREADS};
-    if (ranges.end)
+    Task ranges = {&sorter, 0, bounds.count - 1, MAX_THREADS};
+    if (ranges.end && problem->operation != UNISORT_RUN_LENGTHS)
         sort_ranges(&ranges);
 
     uint32_t *order = allocate(problem->count, sizeof *order);
@@ -230,5 +250,6 @@ uint32_t *reference_order(const unisort_problem *problem, const void *keys,
         order[i] = sorter.items[i].position;
     free(sorter.items);
     free(sorter.spare);
+    free(bounds.at);
     return order;
 }

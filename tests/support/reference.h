@@ -3,13 +3,21 @@
 #ifndef UNISORT_TESTS_REFERENCE_H
 #define UNISORT_TESTS_REFERENCE_H
 
-#include <stdint.h>
+#include "support/basics.h"
 
-#include "unisort/unisort.h"
+/* Whether the offsets, if there are any, keep their rules. */
+bool reference_accepts(const unisort_problem *problem, const uint64_t *offsets);
 
-/* For each position of the output, the position in `keys` of the item that belongs there. Offsets
- * that break their rules leave every item in its place. The caller frees the result. */
+/* Where each row or segment starts, and where the last ends. Offsets that break their rules make
+ * every segment empty. */
+List reference_bounds(const unisort_problem *problem, const uint64_t *offsets);
+
+/* For each position of the output, the position in `keys` of the item that belongs there. Run
+ * lengths leave every item in its place. The caller frees the result. */
 uint32_t *reference_order(const unisort_problem *problem, const void *keys,
                           const uint64_t *offsets);
+
+/* Whether the keys at two positions belong in one run. */
+bool reference_ties(const unisort_problem *problem, const void *keys, uint64_t a, uint64_t b);
 
 #endif

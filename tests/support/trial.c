@@ -1,25 +1,14 @@
+/* Makes a trial's inputs, and works out what its outputs must be. */
 #include "support/trial.h"
-
-#include <inttypes.h>
 
 #include "support/reference.h"
 
 enum {
     GUARD_BYTES = 512, /* a whole number of any vector or cache line */
-    WORKSPACE_ALIGNMENT = 16,
-    CONTEXT_ITEMS = 3 /* shown on each side of a wrong one */
+    WORKSPACE_ALIGNMENT = 16
 };
 
-static const char *const slot_names[SLOT_COUNT] = {
-    [SLOT_KEYS_IN] = "keys_in",       [SLOT_KEYS_OUT] = "keys_out", [SLOT_VALUES_IN] = "values_in",
-    [SLOT_VALUES_OUT] = "values_out", [SLOT_INDICES] = "indices",   [SLOT_OFFSETS] = "offsets",
-    [SLOT_WORKSPACE] = "workspace"};
-
 /* ---- Arrays ---- */
-
-static unsigned char guard_byte(size_t position) {
-    return (unsigned char)(0xa5 + 37 * position);
-}
 
 size_t array_block_bytes(const Array *array) {
     return array->lead + array->bytes + GUARD_BYTES;
@@ -45,14 +34,20 @@ static void *add_array(Trial *trial, Slot slot, uint64_t count, size_t item_byte
     roll_bytes(&dice, array->block + array->lead, array->bytes);
     for (size_t i = array->lead + array->bytes; i < array_block_bytes(array); i++)
         array->block[i] = guard_byte(i);
-    if (slot != SLOT_WORKSPACE)
+    if (slot != SLOT_WORKSPACE) {
         array->expected = allocate(count, item_bytes);
+        array->expected_bytes = array->bytes;
+    }
     return array->block + array->lead;
 }
 
-static Slot home_of(const Trial *trial, Slot slot) {
-    const unisort_operation operation = trial->what.problem.operation;
-    if (slot == SLOT_KEYS_OUT && trial->what.keys_in_place && operation != UNISORT_ARGSORT)
+bool keys_are_in_place(const Case *what) {
+    return what->keys_in_place && what->problem.operation != UNISORT_ARGSORT &&
+           what->problem.operation <= UNISORT_SORT_PAIRS;
+}
+
+Slot home_of(const Trial *trial, Slot slot) {
+    if (slot == SLOT_KEYS_OUT && keys_are_in_place(&trial->what))
         return SLOT_KEYS_IN;
     if (slot == SLOT_VALUES_OUT && trial->what.values_in_place)
         return SLOT_VALUES_IN;
@@ -118,13 +113,105 @@ static void expect_moved(Trial *trial, Slot to, Slot from, const uint32_t *order
         copy_item(expected + i * item_bytes, items + order[i] * item_bytes, item_bytes);
 }
 
-static void expect_indices(Trial *trial, const uint32_t *order) {
+/* An output that is expected to hold zeros until told otherwise. */
+static Array *add_output(Trial *trial, Slot slot, uint64_t count) {
     const unisort_problem *problem = &trial->what.problem;
-    const size_t index_bytes = problem->index_size ? problem->index_size : 8;
-    add_array(trial, SLOT_INDICES, problem->count, index_bytes);
-    for (uint64_t i = 0; i < problem->count; i++)
-        store_item(trial->arrays[SLOT_INDICES].expected, index_bytes, i,
-                   problem->row_length ? order[i] % problem->row_length : order[i]);
+    size_t item_bytes = problem->index_size ? problem->index_size : 8;
+    if (slot == SLOT_KEYS_OUT)
+        item_bytes = unisort_type_size(problem->key_type);
+    add_array(trial, slot, count, slot == SLOT_RUN_COUNT ? sizeof(uint64_t) : item_bytes);
+    return &trial->arrays[slot];
+}
+
+static void expect_item(Array *array, uint64_t position, uint64_t item) {
+    if (array->block)
+        store_item(array->expected, array->item_bytes, position, item);
+}
+
+static uint64_t key_at(const Trial *trial, uint64_t position) {
+    return load_item(trial_items(trial, SLOT_KEYS_IN), trial->arrays[SLOT_KEYS_IN].item_bytes,
+                     position);
+}
+
+static uint64_t index_of(const unisort_problem *problem, uint64_t position) {
+    return problem->row_length ? position % problem->row_length : position;
+}
+
+static void expect_sorted(Trial *trial, const uint32_t *order) {
+    const unisort_problem *problem = &trial->what.problem;
+    if (problem->operation != UNISORT_ARGSORT)
+        expect_moved(trial, SLOT_KEYS_OUT, SLOT_KEYS_IN, order);
+    if (problem->operation == UNISORT_SORT_PAIRS) {
+        add_array(trial, SLOT_VALUES_IN, problem->count, problem->value_size);
+        expect_unchanged(trial, SLOT_VALUES_IN);
+        expect_moved(trial, SLOT_VALUES_OUT, SLOT_VALUES_IN, order);
+    } else if (problem->operation != UNISORT_SORT) {
+        Array *indices = add_output(trial, SLOT_INDICES, problem->count);
+        for (uint64_t i = 0; i < problem->count; i++)
+            expect_item(indices, i, index_of(problem, order[i]));
+    }
+}
+
+static void expect_top_k(Trial *trial, const uint32_t *order) {
+    const unisort_problem *problem = &trial->what.problem;
+    List bounds = reference_bounds(problem, trial->what.offsets);
+    const uint64_t places = (bounds.count - 1) * problem->k;
+    Array *keys = add_output(trial, SLOT_KEYS_OUT, places);
+    Array *indices = add_output(trial, SLOT_INDICES, places);
+    for (uint64_t place = 0; place < places; place++) {
+        const uint64_t at = bounds.at[place / problem->k] + place % problem->k;
+        const bool is_over = at >= bounds.at[place / problem->k + 1];
+        expect_item(keys, place, is_over ? 0 : key_at(trial, order[at]));
+        expect_item(indices, place, is_over ? UINT64_MAX : index_of(problem, order[at]));
+    }
+    free(bounds.at);
+}
+
+/* Where the run that starts at `begin` of the order ends. */
+static uint64_t end_of_run(const Trial *trial, const uint32_t *order, uint64_t begin,
+                           uint64_t limit) {
+    uint64_t end = begin + 1;
+    while (end < limit && reference_ties(&trial->what.problem, trial_items(trial, SLOT_KEYS_IN),
+                                         order[begin], order[end]))
+        end++;
+    return end;
+}
+
+static void expect_runs(Trial *trial, const uint32_t *order) {
+    const unisort_problem *problem = &trial->what.problem;
+    Array *keys = add_output(trial, SLOT_KEYS_OUT, problem->count);
+    Array *counts = &trial->arrays[SLOT_COUNTS];
+    if (problem->operation == UNISORT_RUN_LENGTHS || problem->extras & UNISORT_WITH_COUNTS)
+        add_output(trial, SLOT_COUNTS, problem->count);
+    if (problem->extras & UNISORT_WITH_INVERSE)
+        add_output(trial, SLOT_INDICES, problem->count);
+
+    uint64_t runs = 0;
+    for (uint64_t at = 0; at < problem->count; runs++) {
+        const uint64_t end = end_of_run(trial, order, at, problem->count);
+        expect_item(keys, runs, key_at(trial, order[at]));
+        expect_item(counts, runs, end - at);
+        for (; at < end; at++)
+            expect_item(&trial->arrays[SLOT_INDICES], order[at], runs);
+    }
+    expect_item(add_output(trial, SLOT_RUN_COUNT, 1), 0, runs);
+    keys->expected_bytes = runs * keys->item_bytes;
+    counts->expected_bytes = runs * counts->item_bytes;
+}
+
+static void expect_distinct_counts(Trial *trial, const uint32_t *order) {
+    List bounds = reference_bounds(&trial->what.problem, trial->what.offsets);
+    Array *counts = add_output(trial, SLOT_COUNTS, bounds.count - 1);
+    for (size_t range = 0; range + 1 < bounds.count; range++) {
+        const uint64_t end = bounds.at[range + 1];
+        uint64_t runs = 0;
+        for (uint64_t at = bounds.at[range]; at < end; at = end_of_run(trial, order, at, end))
+            runs++;
+        expect_item(counts, range, runs);
+    }
+    if (!reference_accepts(&trial->what.problem, trial->what.offsets))
+        counts->expected_bytes = 0;
+    free(bounds.at);
 }
 
 Trial trial_make(const Case *what, uint64_t workspace_bytes) {
@@ -137,15 +224,14 @@ Trial trial_make(const Case *what, uint64_t workspace_bytes) {
         add_array(&trial, SLOT_WORKSPACE, workspace_bytes, 1);
 
     uint32_t *order = reference_order(problem, trial_items(&trial, SLOT_KEYS_IN), what->offsets);
-    if (problem->operation != UNISORT_ARGSORT)
-        expect_moved(&trial, SLOT_KEYS_OUT, SLOT_KEYS_IN, order);
-    if (problem->operation == UNISORT_SORT_PAIRS) {
-        add_array(&trial, SLOT_VALUES_IN, problem->count, problem->value_size);
-        expect_unchanged(&trial, SLOT_VALUES_IN);
-        expect_moved(&trial, SLOT_VALUES_OUT, SLOT_VALUES_IN, order);
-    } else if (problem->operation != UNISORT_SORT) {
-        expect_indices(&trial, order);
-    }
+    if (problem->operation <= UNISORT_SORT_PAIRS)
+        expect_sorted(&trial, order);
+    else if (problem->operation == UNISORT_TOP_K)
+        expect_top_k(&trial, order);
+    else if (problem->operation == UNISORT_COUNT_DISTINCT)
+        expect_distinct_counts(&trial, order);
+    else
+        expect_runs(&trial, order);
     free(order);
     return trial;
 }
@@ -155,191 +241,4 @@ void trial_free(Trial *trial) {
         free(trial->arrays[slot].block);
         free(trial->arrays[slot].expected);
     }
-}
-
-/* ---- Handing the arrays to the library ---- */
-
-unisort_arrays trial_arrays(const Trial *trial) {
-    return (unisort_arrays){.size = sizeof(unisort_arrays),
-                            .keys_in = trial_items(trial, SLOT_KEYS_IN),
-                            .keys_out = trial_items(trial, SLOT_KEYS_OUT),
-                            .values_in = trial_items(trial, SLOT_VALUES_IN),
-                            .values_out = trial_items(trial, SLOT_VALUES_OUT),
-                            .indices = trial_items(trial, SLOT_INDICES),
-                            .offsets = trial_items(trial, SLOT_OFFSETS)};
-}
-
-static unisort_buffer device_items(const Trial *trial, Slot slot) {
-    const Array *array = &trial->arrays[home_of(trial, slot)];
-    return (unisort_buffer){array->on_device.memory, array->on_device.offset + array->lead};
-}
-
-unisort_buffers trial_buffers(const Trial *trial) {
-    return (unisort_buffers){.size = sizeof(unisort_buffers),
-                             .keys_in = device_items(trial, SLOT_KEYS_IN),
-                             .keys_out = device_items(trial, SLOT_KEYS_OUT),
-                             .values_in = device_items(trial, SLOT_VALUES_IN),
-                             .values_out = device_items(trial, SLOT_VALUES_OUT),
-                             .indices = device_items(trial, SLOT_INDICES),
-                             .offsets = device_items(trial, SLOT_OFFSETS),
-                             .workspace = device_items(trial, SLOT_WORKSPACE),
-                             .workspace_bytes = trial->arrays[SLOT_WORKSPACE].bytes};
-}
-
-unisort_status trial_upload(Trial *trial, unisort_context *context, unisort_stream stream) {
-    unisort_status status = UNISORT_OK;
-    for (Array *array = trial->arrays; array < trial->arrays + SLOT_COUNT && !status; array++) {
-        if (array->block && !array->on_device.memory)
-            status = unisort_buffer_alloc(context, array_block_bytes(array), &array->on_device);
-        if (array->block && !status)
-            status = unisort_buffer_write(context, array->on_device, array->block,
-                                          array_block_bytes(array), stream);
-    }
-    return status;
-}
-
-unisort_status trial_download(Trial *trial, unisort_context *context, unisort_stream stream) {
-    unisort_status status = UNISORT_OK;
-    for (Array *array = trial->arrays; array < trial->arrays + SLOT_COUNT && !status; array++)
-        if (array->block)
-            status = unisort_buffer_read(context, array->block, array->on_device,
-                                         array_block_bytes(array), stream);
-    return status;
-}
-
-void trial_free_buffers(Trial *trial, unisort_context *context) {
-    for (Array *array = trial->arrays; array < trial->arrays + SLOT_COUNT; array++) {
-        if (array->on_device.memory)
-            unisort_buffer_free(context, array->on_device);
-        array->on_device = (unisort_buffer){0};
-    }
-}
-
-/* ---- Reports ---- */
-
-bool succeeded(unisort_status status) {
-    if (status != UNISORT_OK)
-        print_error("status %d: %s\n", status, unisort_last_error());
-    return status == UNISORT_OK;
-}
-
-void print_case(const Case *what) {
-    static const char *const operations[] = {"sort", "argsort", "argsort with keys", "pairs"};
-    const unisort_problem *problem = &what->problem;
-    print_error("%s of %" PRIu64 " %s, %s, row_length %" PRIu64 ", segment_count %" PRIu64
-                ", value_size %u, index_size %u, bits %u to %u\n",
-                operations[problem->operation], problem->count,
-                unisort_type_name(problem->key_type),
-                problem->direction == UNISORT_ASCENDING ? "ascending" : "descending",
-                problem->row_length, problem->segment_count, problem->value_size,
-                problem->index_size, problem->begin_bit, problem->end_bit);
-    print_error("  keys %s, extremes_one_in %" PRIu64 ", seed %" PRIu64 ", %s API%s%s%s\n",
-                what->pattern ? "from a pattern" : dist_name(what->distribution),
-                what->extremes_one_in, what->seed, what->on_host ? "host" : "device",
-                what->keys_in_place && problem->operation != UNISORT_ARGSORT ? ", keys in place"
-                                                                             : "",
-                what->values_in_place && problem->value_size ? ", values in place" : "",
-                what->misaligned ? ", misaligned" : "");
-}
-
-static void print_range_of(const Case *what, uint64_t position) {
-    const uint64_t row_length = what->problem.row_length;
-    if (row_length)
-        print_error("  that is item %" PRIu64 " of row %" PRIu64 "\n", position % row_length,
-                    position / row_length);
-    for (uint64_t i = 0; i < what->problem.segment_count; i++)
-        if (what->offsets[i] <= position && position < what->offsets[i + 1])
-            print_error("  that is item %" PRIu64 " of segment %" PRIu64 ", of length %" PRIu64
-                        "\n",
-                        position - what->offsets[i], i, what->offsets[i + 1] - what->offsets[i]);
-}
-
-static void print_items_round(const char *label, const Array *array, const unsigned char *items,
-                              uint64_t position) {
-    const uint64_t first = position < CONTEXT_ITEMS ? 0 : position - CONTEXT_ITEMS;
-    print_error("  %s", label);
-    for (uint64_t i = first; i <= position + CONTEXT_ITEMS && i * array->item_bytes < array->bytes;
-         i++) {
-        print_error(i == position ? " >" : " ");
-        for (size_t byte = array->item_bytes; byte-- > 0;)
-            print_error("%02x", items[i * array->item_bytes + byte]);
-    }
-    print_error("\n");
-}
-
-static void print_difference(const Trial *trial, Slot slot) {
-    const Array *array = &trial->arrays[slot];
-    const unsigned char *found = array->block + array->lead;
-    uint64_t wrong = 0;
-    uint64_t first = 0;
-    uint64_t last = 0;
-    for (size_t at = 0; at < array->bytes; at += array->item_bytes) {
-        if (memcmp(found + at, array->expected + at, array->item_bytes) == 0)
-            continue;
-        last = at / array->item_bytes;
-        if (wrong++ == 0)
-            first = last;
-    }
-    print_error("%s: %" PRIu64 " wrong items, the last at %" PRIu64 ", the first at %" PRIu64 "\n",
-                slot_names[slot], wrong, last, first);
-    print_range_of(&trial->what, first);
-    print_items_round("wanted", array, array->expected, first);
-    print_items_round("found ", array, found, first);
-}
-
-/* ---- Checks ---- */
-
-static bool guard_is_intact(const Trial *trial, Slot slot, size_t begin, size_t end) {
-    const Array *array = &trial->arrays[slot];
-    for (size_t i = begin; i < end; i++) {
-        if (array->block[i] != guard_byte(i)) {
-            print_error("%s: a write at byte %td, outside its %zu bytes\n", slot_names[slot],
-                        (ptrdiff_t)i - (ptrdiff_t)array->lead, array->bytes);
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool array_is_right(const Trial *trial, Slot slot, bool check_items) {
-    const Array *array = &trial->arrays[slot];
-    if (!array->block)
-        return true;
-    const bool items_differ =
-        check_items && array->expected &&
-        memcmp(array->block + array->lead, array->expected, array->bytes) != 0;
-    if (items_differ)
-        print_difference(trial, slot);
-    return guard_is_intact(trial, slot, 0, array->lead) &&
-           guard_is_intact(trial, slot, array->lead + array->bytes, array_block_bytes(array)) &&
-           !items_differ;
-}
-
-static bool is_output(const Trial *trial, Slot slot) {
-    return slot == home_of(trial, SLOT_KEYS_OUT) || slot == home_of(trial, SLOT_VALUES_OUT) ||
-           slot == SLOT_INDICES;
-}
-
-static bool arrays_are_right(const Trial *trial, bool check_outputs) {
-    bool right = true;
-    for (Slot slot = 0; slot < SLOT_COUNT; slot++)
-        right &= array_is_right(trial, slot, check_outputs || !is_output(trial, slot));
-    return right;
-}
-
-bool trial_is_right(const Trial *trial) {
-    return arrays_are_right(trial, true);
-}
-
-bool trial_inputs_are_intact(const Trial *trial) {
-    return arrays_are_right(trial, false);
-}
-
-bool trial_passes(Trial *trial, unisort_context *context, const unisort_plan *plan,
-                  unisort_stream stream) {
-    if (!succeeded(trial_upload(trial, context, stream)))
-        return false;
-    const unisort_buffers buffers = trial_buffers(trial);
-    return succeeded(unisort_plan_run(plan, &buffers, stream)) &&
-           succeeded(trial_download(trial, context, stream)) && trial_is_right(trial);
 }

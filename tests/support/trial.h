@@ -1,4 +1,4 @@
-/* One sort under test: its arrays between guard bytes, and what each must hold afterwards. */
+/* One call under test: its arrays between guard bytes, and what each must hold afterwards. */
 #ifndef UNISORT_TESTS_TRIAL_H
 #define UNISORT_TESTS_TRIAL_H
 
@@ -15,7 +15,7 @@ typedef struct Case {
     const uint64_t *pattern;
     size_t pattern_length;
     const uint64_t *offsets;
-    bool keys_in_place; /* where the operation has such an output */
+    bool keys_in_place; /* where the operation allows it */
     bool values_in_place;
     bool misaligned; /* no better aligned than the API demands */
     bool on_host;    /* through unisort_run_host() */
@@ -27,6 +27,7 @@ typedef struct Array {
     size_t bytes;         /* of the items */
     size_t item_bytes;
     unsigned char *expected; /* NULL if the items may end up as anything */
+    size_t expected_bytes;   /* the items after these may too */
     unisort_buffer on_device;
 } Array;
 
@@ -35,11 +36,19 @@ typedef struct Trial {
     Array arrays[SLOT_COUNT];
 } Trial;
 
+static inline unsigned char guard_byte(size_t position) {
+    return (unsigned char)(0xa5 + 37 * position);
+}
+
 /* Nothing here asserts, so threads may call it. What returns false has printed why. */
 
 /* Outputs and workspace start full of garbage. */
 Trial trial_make(const Case *what, uint64_t workspace_bytes);
 void trial_free(Trial *trial);
+
+bool keys_are_in_place(const Case *what);
+/* The slot itself, or its input if it is sorted in place. */
+Slot home_of(const Trial *trial, Slot slot);
 
 /* The host's copy of a slot's items; for an output sorted in place, the input's. */
 void *trial_items(const Trial *trial, Slot slot);
