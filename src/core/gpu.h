@@ -59,6 +59,9 @@ GpuSort us_gpu_sort(Schedule *schedule, const Job *job, const Capabilities *caps
 KernelId us_gpu_kernel(const GpuSort *sort, const char *name);
 void us_gpu_launch(const GpuSort *sort, const SortLaunch *launch, const SortParams *params);
 
+/* KernelId.fixed_local_kib, for a launch with this much local memory. */
+uint8_t us_gpu_fixed_local_kib(const Capabilities *caps, uint32_t local_bytes);
+
 /* For a kernel whose groups stride over up to `jobs`. */
 uint32_t us_gpu_striding_groups(const Capabilities *caps, uint64_t jobs);
 
@@ -67,6 +70,13 @@ Step us_gpu_sweep(const Capabilities *caps, KernelId kernel, uint64_t items);
 
 /* Workspace for one copy of the items, as the kernels carry them. */
 ItemPlaces us_gpu_reserve_items(const GpuSort *sort);
+
+/* ---- solver_gpu_segments.c ---- */
+
+/* Returns a u32 in the workspace that is set if the job's offsets break their rules. After it come
+ * `zero_bytes` for the caller, which the same fill clears. */
+Place us_gpu_check_offsets(Schedule *schedule, const Job *job, const Capabilities *caps,
+                           uint64_t zero_bytes);
 
 /* ---- gpu_sizes.c ---- */
 

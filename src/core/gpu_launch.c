@@ -62,7 +62,7 @@ KernelId us_gpu_kernel(const GpuSort *sort, const char *name) {
 }
 
 /* One above a multiple of the step, which suits the shares of us_gpu_shared_bytes(). */
-static uint8_t fixed_local_kib(const Capabilities *caps, uint32_t local_bytes) {
+uint8_t us_gpu_fixed_local_kib(const Capabilities *caps, uint32_t local_bytes) {
     if (caps->fixed_local_from == 0 || local_bytes <= caps->fixed_local_from)
         return 0;
     uint64_t kib = us_round_up(us_div_up(local_bytes, KIB) - 1, FIXED_LOCAL_STEP_KIB) + 1;
@@ -81,7 +81,7 @@ void us_gpu_launch(const GpuSort *sort, const SortLaunch *launch, const SortPara
         .places = {launch->in.keys, launch->in.values, launch->out.keys, launch->out.values,
                    sort->job->offsets, workspace},
     };
-    step.kernel.fixed_local_kib = fixed_local_kib(sort->caps, launch->local_bytes);
+    step.kernel.fixed_local_kib = us_gpu_fixed_local_kib(sort->caps, launch->local_bytes);
     us_add_launch(sort->schedule, &step, params, sizeof *params);
 }
 

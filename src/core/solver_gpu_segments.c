@@ -8,13 +8,23 @@ static bool applies(const Job *job, const Capabilities *caps) {
     return job->segment_count != 0 && job->segment_count <= UINT32_MAX && us_gpu_carries(job, caps);
 }
 
-static Step segment_step(const GpuSort *sort, const char *entry, uint64_t items) {
-    const Job *job = sort->job;
-    Step step = us_gpu_sweep(sort->caps, (KernelId){.program = "segments", .entry = entry}, items);
+static Step segment_step(const Job *job, const Capabilities *caps, const char *entry,
+                         uint64_t items) {
+    Step step = us_gpu_sweep(caps, (KernelId){.program = "segments", .entry = entry}, items);
     step.place_count = 2;
     step.places[0] = job->offsets;
     step.places[1] = (Place){SLOT_WORKSPACE, 0};
     return step;
+}
+
+Place us_gpu_check_offsets(Schedule *schedule, const Job *job, const Capabilities *caps,
+                           uint64_t zero_bytes) {
+    Place broken = us_reserve(schedule, sizeof(u32) + zero_bytes);
+    us_add_fill(schedule, broken, 0, sizeof(u32) + zero_bytes);
+    SegmentParams params = {job->count, job->segment_count, .broken_at = broken.offset};
+    Step check = segment_step(job, caps, "check_offsets", job->segment_count);
+    us_add_launch(schedule, &check, &params, sizeof params);
+    return broken;
 }
 
 /* Lists the classes that `params` gives the limits of, and describes them in `sets`. */
@@ -26,7 +36,7 @@ static void add_listing(const GpuSort *sort, SegmentParams params, RangeSet *set
                        .list_at = params.lists_at[c]};
         sets[c] = (RangeSet){list, most, params.limits[c + 1]};
     }
-    Step step = segment_step(sort, "list_segments", params.segment_count);
+    Step step = segment_step(sort->job, sort->caps, "list_segments", params.segment_count);
     step.groups = (uint32_t)us_div_up(params.segment_count, step.group_size);
     step.local_bytes = MAX_CLASSES * sizeof(u32);
     us_add_launch(sort->schedule, &step, &params, sizeof params);
@@ -53,7 +63,7 @@ static void sort_short_segments(const GpuSort *sort, SegmentParams params, uint6
 
 static void keep_outsiders(const GpuSort *sort, const SegmentParams *params) {
     const Job *job = sort->job;
-    Step step = segment_step(sort, "keep_outsiders", job->count);
+    Step step = segment_step(job, sort->caps, "keep_outsiders", job->count);
     step.places[step.place_count++] = job->keys_in;
     step.places[step.place_count++] = job->values_in;
     step.places[step.place_count++] = job->keys_out;
@@ -65,19 +75,15 @@ static void plan(Schedule *schedule, const Job *job, const Capabilities *caps) {
     GpuSort sort = us_gpu_sort(schedule, job, caps);
     us_explain(schedule, "segments listed by length");
 
-    /* A count for each short class and one for the long segments, then the flag. */
-    uint64_t count_bytes = (MAX_CLASSES + 1) * sizeof(u32);
-    Place counts = us_reserve(schedule, count_bytes + sizeof(u32));
-    us_add_fill(schedule, counts, 0, count_bytes + sizeof(u32));
+    /* With a count for each short class, and one for the long segments. */
+    Place broken = us_gpu_check_offsets(schedule, job, caps, (MAX_CLASSES + 1) * sizeof(u32));
     SegmentParams params = {.count = job->count,
                             .segment_count = job->segment_count,
-                            .counts_at = counts.offset,
-                            .broken_at = counts.offset + count_bytes,
+                            .counts_at = broken.offset + sizeof(u32),
+                            .broken_at = broken.offset,
                             .key_bytes = sort.params.stores_keys ? job->key_bytes : 0,
                             .value_bytes = job->value_bytes,
                             .values_in = sort.params.values_in};
-    Step check = segment_step(&sort, "check_offsets", job->segment_count);
-    us_add_launch(schedule, &check, &params, sizeof params);
 
     /* Long segments go first: their levels use the outputs as scratch, and the other lists can
      * then have their workspace. */

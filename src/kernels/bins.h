@@ -90,7 +90,7 @@ INLINE void sort_on_chip(Chip chip, const Key key[HELD], u32 length) {
     clear_flags(chip);
 
     u32 spot[HELD], fullest = length;
-    Bounds bounds = find_bounds(chip, code, reach);
+    Bounds bounds = find_bounds(chip.scratch, code, reach);
     Binning binning = find_spots(chip, code, bounds, length, spot);
 
     NO_UNROLL

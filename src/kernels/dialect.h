@@ -21,6 +21,10 @@
 #define BUFFER(name) GLOBAL char *name##_base, u64 name##_offset
 #define POINTER(type, name) ((GLOBAL type *)(name##_base + name##_offset))
 
+/* For kernels whose work-items stride over their work. */
+#define grid_item() ((u64)group_id() * group_size() + item_id())
+#define grid_size() ((u64)group_count() * group_size())
+
 #define NO_UNROLL _Pragma("unroll 1")
 
 #ifdef EMULATED /* a GPU program on a CPU */

@@ -4,9 +4,7 @@
 
 KERNEL void gather_values(GatherParams params, BUFFER(indices), BUFFER(from), BUFFER(to)) {
     start_kernel();
-    u64 stride = (u64)group_count() * group_size();
-    for (u64 i = (u64)group_id() * group_size() + item_id(); i < params.count * params.pieces;
-         i += stride) {
+    for (u64 i = grid_item(); i < params.count * params.pieces; i += grid_size()) {
         u64 item = i / params.pieces;
         u64 source = POINTER(Value, indices)[item];
         if (params.row_length != 0)

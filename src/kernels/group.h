@@ -246,6 +246,16 @@ INLINE u32 lanes_matching(LOCAL u32 *team_peers, u32 bucket) {
 
 #endif
 
+/* Of the codes that a range reaches. */
+INLINE Bounds find_bounds(LOCAL u64 *scratch, const Key code[HELD], i32 reach) {
+    Bounds bounds = {~(Key)0, 0};
+    FOR_OWN (k, HELD, reach) {
+        bounds.low = min(bounds.low, code[k]);
+        bounds.high = max(bounds.high, code[k]);
+    }
+    return group_bounds(scratch, bounds);
+}
+
 INLINE u32 lanes_below(u32 lanes) {
     return count_ones(lanes & ((1u << lane_id()) - 1));
 }

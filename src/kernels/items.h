@@ -24,6 +24,11 @@ typedef u64 Position;
 typedef u32 Position;
 #endif
 
+/* The widest access. */
+typedef struct __attribute__((aligned(16))) Chunk {
+    u64 low, high;
+} Chunk;
+
 typedef struct Items {
     GLOBAL StoredKey *keys;
     GLOBAL Value *values;

@@ -1,9 +1,11 @@
 # A variant is [KEY_BYTES, VALUE_BYTES, POSITION_BYTES]; items.h says what each serves.
 every_variant = []
 index_variants = []
+key_variants = []
 foreach key_bytes : [1, 2, 4, 8]
   index_variants += [[key_bytes, 4, 4], [key_bytes, 8, 8]]
   every_variant += [[key_bytes, 0, 4], [key_bytes, 8, 4]]
+  key_variants += [[key_bytes, 4, 4]]
 endforeach
 every_variant += index_variants
 

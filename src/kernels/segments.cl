@@ -4,14 +4,6 @@
 
 #define IN_WORKSPACE(at) ((GLOBAL u32 *)(POINTER(char, workspace) + (at)))
 
-INLINE u64 grid_item(void) {
-    return (u64)group_id() * group_size() + item_id();
-}
-
-INLINE u64 grid_size(void) {
-    return (u64)group_count() * group_size();
-}
-
 KERNEL void check_offsets(SegmentParams params, BUFFER(offsets), BUFFER(workspace)) {
     start_kernel();
     GLOBAL const u64 *offsets = POINTER(u64, offsets);

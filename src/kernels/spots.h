@@ -47,15 +47,6 @@ INLINE u32 within_bin(Binning binning, u32 spot) {
     return (u32)((u64)spot * binning.scale >> binning.fraction_bits);
 }
 
-INLINE Bounds find_bounds(Chip chip, const Key code[HELD], i32 reach) {
-    Bounds bounds = {~(Key)0, 0};
-    FOR_OWN (k, HELD, reach) {
-        bounds.low = min(bounds.low, code[k]);
-        bounds.high = max(bounds.high, code[k]);
-    }
-    return group_bounds(chip.scratch, bounds);
-}
-
 /* A spot is the top of (code - low), followed by the slot's share of the range where the codes
  * leave room for it, which spreads equal keys over many bins. */
 INLINE Binning find_spots(Chip chip, const Key code[HELD], Bounds bounds, u32 length,

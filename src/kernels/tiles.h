@@ -18,11 +18,6 @@ typedef u16 Counter;
 typedef u32 Counter;
 #endif
 
-/* The widest access. */
-typedef struct __attribute__((aligned(16))) Chunk {
-    u64 low, high;
-} Chunk;
-
 typedef struct Stage {
     LOCAL u64 *scratch;
     LOCAL Key *keys; /* above a narrow key is its bucket, at RANK_SHIFT */

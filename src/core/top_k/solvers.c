@@ -1,3 +1,8 @@
-#include "core/solvers.h"
+#include "core/top_k/top_k.h"
 
-const Solver *const us_top_k_solvers[] = {NULL};
+const Solver *const us_top_k_solvers[] = {
+    &us_solver_gpu_extract,
+    &us_solver_gpu_select,
+    &us_solver_sort_and_take,
+    NULL,
+};

@@ -1,0 +1,133 @@
+/* Top-k on a GPU where k is a small share of the range: groups select the best k in one read, and
+ * only those are sorted. Ranges that are too few to fill the device are first cut into pieces. */
+#include "core/top_k/gpu.h"
+#include <stdlib.h>
+#define KNOB(name, value) (getenv(name) ? (uint64_t)atoll(getenv(name)) : (uint64_t)(value))
+
+enum {
+    LEAST_RATIO = 4,         /* of a range to k; below it, sorting everything takes no longer */
+    STREAMING_THREADS = 256, /* four such groups keep a compute unit's loads in flight */
+    TILES_A_RANGE = 8,       /* so many make the trims a small part of a group's work */
+    LEAST_PIECE_RATIO = 8,
+    /* A lone group reads two tiles in the time that a second launch would take. */
+    LONE_TILES = 2,
+    /* No piece, and no range's picks, may reach the shortlist's 2^30 positions. */
+    LONGEST_PIECE = 1 << 27
+};
+
+static uint32_t select_bytes(const Job *job, const Capabilities *caps, uint32_t threads) {
+    return select_layout(threads, job->key_bytes, caps->has_lane_ops).bytes;
+}
+
+/* The smallest power of two whose list has room for `items`, or else the largest that runs. */
+static uint32_t threads_for(const Job *job, const Capabilities *caps, uint64_t items) {
+    uint32_t threads = LANES;
+    while ((uint64_t)threads * HELD < items && 2 * threads <= us_gpu_largest_group(caps) &&
+           select_bytes(job, caps, 2 * threads) <= caps->local_bytes)
+        threads *= 2;
+    return threads;
+}
+
+static uint64_t usual_length(const Job *job) {
+    return job->count / us_range_count(job);
+}
+
+static bool applies(const Job *job, const Capabilities *caps) {
+    bool networks_win = job->segment_count == 0 && job->row_length <= NETWORK_LIMIT;
+    return us_gpu_selects(job, caps) && !networks_win &&
+           job->k * KNOB("LR", LEAST_RATIO) <= usual_length(job) &&
+           2 * job->k <= (uint64_t)threads_for(job, caps, 2 * job->k) * HELD &&
+           job->count / LONGEST_PIECE * job->k <= LONGEST_PIECE;
+}
+
+static uint64_t device_threads(const Capabilities *caps) {
+    return (uint64_t)caps->compute_units * KNOB("DT", MAX_GROUP_SIZE);
+}
+
+/* For `groups` that each select from about `length` keys. Few groups are as large as they can use,
+ * and many as small as k allows, since small ones wait least at their barriers. */
+static uint32_t group_threads(const Job *job, const Capabilities *caps, uint64_t groups,
+                              uint64_t length) {
+    uint64_t streaming =
+        us_min(length / KNOB("TR", TILES_A_RANGE), KNOB("ST", STREAMING_THREADS) * HELD);
+    uint64_t filling = us_min(length, device_threads(caps) / groups * HELD / 2);
+    return threads_for(job, caps, us_max(2 * job->k, us_max(streaming, filling)));
+}
+
+/* Pieces that keep every compute unit busy, and are worth selecting from. */
+static uint64_t piece_length(const Job *job, const Capabilities *caps) {
+    uint64_t lone_limit =
+        (uint64_t)threads_for(job, caps, UINT64_MAX) * HELD * KNOB("LT", LONE_TILES);
+    uint32_t threads =
+        threads_for(job, caps, us_max(2 * job->k, KNOB("ST", STREAMING_THREADS) * HELD));
+    uint64_t groups = us_max(device_threads(caps) / threads, 1), longest = job->count;
+    uint64_t least = us_max((uint64_t)threads * HELD, job->k * LEAST_PIECE_RATIO);
+    uint64_t length = us_max(job->count / groups, least);
+    if (job->segment_count == 0) {
+        longest = job->row_length;
+        uint64_t pieces = us_min(groups / us_range_count(job), longest / least);
+        length = longest / us_max(pieces, 1);
+    }
+    return us_min(longest <= lone_limit ? longest : length, LONGEST_PIECE);
+}
+
+static ItemPlaces reserve_picks(const GpuTopK *top_k, uint64_t ranges) {
+    const Job *job = top_k->job;
+    return (ItemPlaces){us_reserve(top_k->schedule, ranges * job->k * job->key_bytes),
+                        us_reserve(top_k->schedule, ranges * job->k * job->value_bytes)};
+}
+
+static void add_selection(const GpuTopK *top_k, uint64_t groups, uint64_t length, ItemPlaces picks,
+                          ItemPlaces out) {
+    uint32_t threads = group_threads(top_k->job, top_k->caps, groups, length);
+    TopKLaunch launch = {
+        "select_best", groups, threads, select_bytes(top_k->job, top_k->caps, threads), picks, out};
+    us_gpu_top_k_launch(top_k, &launch);
+}
+
+static void select_best(GpuTopK *top_k, ItemPlaces out) {
+    const Job *job = top_k->job;
+    uint64_t top = top_k->schedule->workspace_top, ranges = us_range_count(job);
+    uint64_t length = top_k->params.piece_length = piece_length(job, top_k->caps);
+    uint64_t most_pieces = (job->segment_count ? job->count : job->row_length) / length;
+    uint64_t pieces = job->segment_count ? most_pieces : most_pieces * ranges;
+    uint64_t usual_pieces = usual_length(job) / length;
+    ItemPlaces picks = {0};
+    us_explain(top_k->schedule, most_pieces > 1 ? "the best k selected from pieces, then from those"
+                                                : "the best k selected, one group a range");
+    if (most_pieces > 1) {
+        picks = reserve_picks(top_k, pieces);
+        top_k->params.of_pieces = true;
+        add_selection(top_k, pieces, length, (ItemPlaces){0}, picks);
+        top_k->params.of_pieces = false;
+    }
+    add_selection(top_k, ranges, usual_pieces > 1 ? usual_pieces * job->k : usual_length(job),
+                  picks, out);
+    top_k->schedule->workspace_top = top;
+}
+
+static void sort_picks(const GpuTopK *top_k, ItemPlaces picks) {
+    const Job *job = top_k->job;
+    Job sort = *job;
+    sort.task = TASK_SORT;
+    sort.payload = PAYLOAD_VALUES;
+    sort.count = us_range_count(job) * job->k;
+    sort.row_length = job->k;
+    sort.segment_count = 0;
+    sort.offsets = (Place){SLOT_NONE, 0};
+    sort.keys_in = sort.keys_out = picks.keys;
+    sort.values_in = sort.values_out = picks.values;
+    if (job->k > 1)
+        us_solve(top_k->schedule, &sort, top_k->caps);
+}
+
+static void plan(Schedule *schedule, const Job *job, const Capabilities *caps) {
+    GpuTopK top_k = us_gpu_top_k(schedule, job, caps);
+    ItemPlaces out = {job->keys_out, job->values_out};
+    select_best(&top_k, out);
+    sort_picks(&top_k, out);
+    if (job->segment_count != 0) /* in place, for the marks alone */
+        us_gpu_top_k_take(&top_k, (SortedRanges){out.keys, out.values, job->k});
+}
+
+const Solver us_solver_gpu_select = {applies, plan};

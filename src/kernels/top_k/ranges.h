@@ -1,0 +1,84 @@
+/* The arguments that the top-k kernels share, and their access to ranges, keys and indices. */
+#ifndef UNISORT_KERNELS_TOP_K_RANGES_H
+#define UNISORT_KERNELS_TOP_K_RANGES_H
+
+#include "kernels/group.h"
+#include "kernels/top_k/params.h"
+
+/* Keys with an index each, of the width that the caller asked for. */
+typedef struct Indexed {
+    GLOBAL StoredKey *keys;
+    GLOBAL char *indices;
+} Indexed;
+
+typedef struct TopKArrays {
+    GLOBAL const StoredKey *keys;
+    Indexed between; /* from an earlier step or for a later one */
+    Indexed out;
+    GLOBAL const u64 *offsets;
+    GLOBAL const char *workspace;
+} TopKArrays;
+
+#define TOP_K_PARAMETERS                                                                           \
+    TopKParams params, BUFFER(keys_in), BUFFER(keys_between), BUFFER(indices_between),             \
+        BUFFER(keys_out), BUFFER(indices_out), BUFFER(offsets), BUFFER(workspace)
+
+#define TOP_K_ARRAYS                                                                               \
+    {                                                                                              \
+        POINTER(StoredKey, keys_in),                                                               \
+            {POINTER(StoredKey, keys_between), POINTER(char, indices_between)},                    \
+            {POINTER(StoredKey, keys_out), POINTER(char, indices_out)}, POINTER(u64, offsets),     \
+            POINTER(char, workspace)                                                               \
+    }
+
+INLINE u64 load_index(TopKParams params, Indexed from, u64 at) {
+    return params.index_bytes == 4 ? ((GLOBAL const u32 *)from.indices)[at]
+                                   : ((GLOBAL const u64 *)from.indices)[at];
+}
+
+INLINE void store_indexed(TopKParams params, Indexed to, u64 at, StoredKey key, u64 index) {
+    to.keys[at] = key;
+    if (params.index_bytes == 4)
+        ((GLOBAL u32 *)to.indices)[at] = (u32)index;
+    else
+        ((GLOBAL u64 *)to.indices)[at] = index;
+}
+
+/* Offsets that break their rules make every segment empty. */
+INLINE Extent extent_of(TopKParams params, TopKArrays arrays, u64 range) {
+    Extent extent = {range * params.row_length, params.row_length};
+    if (params.row_length == 0 && !*IN_WORKSPACE(const u32, arrays, params.broken_at)) {
+        extent.start = arrays.offsets[range];
+        extent.length = arrays.offsets[range + 1] - extent.start;
+    }
+    return extent;
+}
+
+/* ---- Blocks: HELD neighbouring keys, which one work-item reads ---- */
+
+INLINE u32 keys_past_boundary(GLOBAL const StoredKey *keys) {
+    return (u32)((u64)keys % sizeof(Chunk)) / KEY_BYTES;
+}
+
+/* Bit k is set for from <= k < to. */
+INLINE u32 block_mask(i32 from, i32 to) {
+    return ((1u << min(max(to, 0), (i32)HELD)) - 1) & ~0u << min(max(from, 0), (i32)HELD);
+}
+
+/* Reads the keys that `mask` names, and makes up the others. */
+INLINE void load_block(GLOBAL const StoredKey *block, u32 mask, Key key[HELD]) {
+    enum { CHUNK_KEYS = sizeof(Chunk) / KEY_BYTES, HALF = CHUNK_KEYS / 2 };
+    if (mask == block_mask(0, HELD) && keys_past_boundary(block) == 0) {
+        FOR_EACH (c, HELD / CHUNK_KEYS) {
+            Chunk chunk = ((GLOBAL const Chunk *)block)[c];
+            FOR_EACH (k, CHUNK_KEYS)
+                key[c * CHUNK_KEYS + k] =
+                    (StoredKey)((k < HALF ? chunk.low : chunk.high) >> k % HALF * 8 * KEY_BYTES);
+        }
+    } else {
+        FOR_EACH (k, HELD)
+            key[k] = mask >> k & 1 ? block[k] : 0;
+    }
+}
+
+#endif
