@@ -26,12 +26,22 @@ static inline bool us_cpu_keys_are_words(const Job *job) {
 
 /* Whether ranges too long for a leaf go into histograms, and are never dealt. */
 static inline bool us_cpu_counts_keys(const Job *job) {
-    return job->bare && job->key_bytes <= 2;
+    return job->bare && job->key_bytes <= 2 && job->algorithm != UNISORT_QUICKSORT;
 }
 
 static inline bool us_cpu_deals(const Job *job, const CpuParams *params) {
-    return !us_cpu_counts_keys(job) && !params->in_halves;
+    return !us_cpu_counts_keys(job) && !params->in_halves && job->algorithm != UNISORT_QUICKSORT;
 }
+
+/* All the parameters but those that us_cpu_reserve() fills in. */
+CpuParams us_cpu_params(const Job *job, const Capabilities *caps);
+
+/* A launch of a WORKER_KERNEL, by all workers. */
+Step us_cpu_step(const Job *job, const Capabilities *caps, const CpuParams *params,
+                 const char *program, const char *entry);
+
+/* Plans the radix sort, but for its first and last launch, which are those of `program`. */
+void us_cpu_plan(Schedule *schedule, const Job *job, const Capabilities *caps, const char *program);
 
 /* Fills in the sizes of the pool and all regions, given the other parameters. */
 void us_cpu_reserve(Schedule *schedule, const Job *job, CpuParams *params);

@@ -68,7 +68,8 @@ static void share_out(CpuParams *params, const Job *job, const Capabilities *cap
     uint64_t worth_a_worker = limited(ITEMS_A_WORKER, caps->leaf_limit, 2 * MAX_SQUARE_WORDS);
     uint64_t workers = us_clamp(job->count / worth_a_worker, 1, caps->compute_units);
     params->in_halves = workers > 1 && job->bare && job->key_bytes == 4 &&
-                        job->row_length == job->count && job->count <= 2ULL * params->leaf_items;
+                        job->algorithm != UNISORT_QUICKSORT && job->row_length == job->count &&
+                        job->count <= 2ULL * params->leaf_items;
     if (params->in_halves)
         workers = 2;
     params->workers = (uint32_t)workers;
@@ -87,15 +88,30 @@ static void share_out(CpuParams *params, const Job *job, const Capabilities *cap
         params->rounds = rounds_for(job, params);
 }
 
-static void launch(Schedule *schedule, const Job *job, const Capabilities *caps,
-                   const CpuParams *params, const char *entry, uint32_t groups) {
-    Step step = {
-        .kernel = {.program = us_cpu_has_huge_counts(job, params) ? "cpu_sort_huge" : "cpu_sort",
+CpuParams us_cpu_params(const Job *job, const Capabilities *caps) {
+    CpuParams params = {
+        .order = job->order,
+        .count = job->count,
+        .row_length = job->row_length,
+        .range_count = us_range_count(job),
+        .bare = job->bare,
+        .writes_keys = job->keys_out.slot != SLOT_NONE,
+        .index_bytes = job->payload == PAYLOAD_INDICES ? job->value_bytes : 0,
+    };
+    size_ranges(&params, job, caps);
+    share_out(&params, job, caps);
+    return params;
+}
+
+Step us_cpu_step(const Job *job, const Capabilities *caps, const CpuParams *params,
+                 const char *program, const char *entry) {
+    return (Step){
+        .kernel = {.program = program,
                    .entry = entry,
                    .key_bytes = (uint8_t)job->key_bytes,
                    .value_bytes = (uint8_t)(us_cpu_item_bytes(job) - job->key_bytes),
                    .vector_bytes = (uint8_t)caps->vector_bytes},
-        .groups = groups,
+        .groups = params->workers,
         .group_size = 1,
         .seeded = true,
         .place_count = 6,
@@ -106,24 +122,36 @@ static void launch(Schedule *schedule, const Job *job, const Capabilities *caps,
                    job->offsets,
                    {SLOT_WORKSPACE, 0}},
     };
+}
+
+static void launch(Schedule *schedule, Step step, const CpuParams *params, const char *program,
+                   const char *entry, uint32_t groups) {
+    step.kernel.program = program;
+    step.kernel.entry = entry;
+    step.groups = groups;
     us_add_launch(schedule, &step, params, sizeof *params);
 }
 
 static void add_launches(Schedule *schedule, const Job *job, const Capabilities *caps,
-                         CpuParams params) {
+                         CpuParams params, const char *program) {
+    const char *radix = "cpu_sort";
+    if (us_cpu_has_huge_counts(job, &params))
+        radix = program = "cpu_sort_huge";
+    Step step = us_cpu_step(job, caps, &params, NULL, NULL);
+
     /* Rows get a single round only where it finishes them. */
     bool has_rest = params.rounds != 1 || !job->row_length;
     bool needs_board = params.rounds || !job->row_length || params.pieces > params.workers;
     if (has_rest && needs_board)
-        launch(schedule, job, caps, &params, "list_ranges", 1);
+        launch(schedule, step, &params, program, "list_ranges", 1);
     for (params.round = 0; params.round < params.rounds; params.round++) {
-        launch(schedule, job, caps, &params, "survey_shared", params.workers);
-        launch(schedule, job, caps, &params, "deal_shared", params.workers);
+        launch(schedule, step, &params, radix, "survey_shared", params.workers);
+        launch(schedule, step, &params, radix, "deal_shared", params.workers);
         if (us_cpu_deals(job, &params))
-            launch(schedule, job, caps, &params, "collect_shared", params.workers);
+            launch(schedule, step, &params, radix, "collect_shared", params.workers);
     }
     if (has_rest)
-        launch(schedule, job, caps, &params, "sort_rest", params.workers);
+        launch(schedule, step, &params, program, "sort_rest", params.workers);
 }
 
 static void explain(Schedule *schedule, const Job *job, const CpuParams *params) {
@@ -150,25 +178,20 @@ static bool can_spare_keys(const Job *job, const CpuParams *params) {
            us_cpu_longest_range(job) > params->leaf_items;
 }
 
-static void plan(Schedule *schedule, const Job *job, const Capabilities *caps) {
-    CpuParams params = {
-        .order = job->order,
-        .count = job->count,
-        .row_length = job->row_length,
-        .range_count = job->row_length ? job->count / job->row_length : job->segment_count,
-        .bare = job->bare,
-        .writes_keys = job->keys_out.slot != SLOT_NONE,
-        .index_bytes = job->payload == PAYLOAD_INDICES ? job->value_bytes : 0,
-    };
-    size_ranges(&params, job, caps);
-    share_out(&params, job, caps);
+void us_cpu_plan(Schedule *schedule, const Job *job, const Capabilities *caps,
+                 const char *program) {
+    CpuParams params = us_cpu_params(job, caps);
     us_cpu_reserve(schedule, job, &params);
     Job placed = *job;
     if (can_spare_keys(job, &params))
         placed.keys_out = us_reserve(schedule, job->count * job->key_bytes);
     params.parks_keys = placed.keys_out.slot != SLOT_NONE;
-    add_launches(schedule, &placed, caps, params);
+    add_launches(schedule, &placed, caps, params, program);
     explain(schedule, job, &params);
+}
+
+static void plan(Schedule *schedule, const Job *job, const Capabilities *caps) {
+    us_cpu_plan(schedule, job, caps, "cpu_sort");
 }
 
 const Solver us_solver_cpu = {applies, plan};

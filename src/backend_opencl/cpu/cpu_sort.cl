@@ -7,69 +7,10 @@
  *     sort_rest        single workers sort everything else
  *
  * Short rows need only the last launch. No worker ever waits for another. */
+#include "backend_opencl/cpu/batches.h"
 #include "backend_opencl/cpu/halves.h"
-#include "backend_opencl/cpu/shape.h"
-
-/* Every kernel has the same arguments, and hands them to its body as a Worker. */
-#define WORKER_KERNEL(name)                                                                        \
-    INLINE void name##_body(Worker *worker);                                                       \
-    KERNEL void name(CpuParams job, BUFFER(keys_in), BUFFER(keys_out), BUFFER(values_in),          \
-                     BUFFER(values_out), BUFFER(offsets), BUFFER(workspace)) {                     \
-        Worker worker;                                                                             \
-        start_worker(&worker, job, POINTER(StoredKey, keys_in), POINTER(StoredKey, keys_out),      \
-                     POINTER(char, values_in), POINTER(char, values_out), POINTER(u64, offsets),   \
-                     POINTER(char, workspace));                                                    \
-        name##_body(&worker);                                                                      \
-        END_STREAMS();                                                                             \
-    }                                                                                              \
-    INLINE void name##_body(Worker *worker)
-
-INLINE void start_worker(Worker *worker, CpuParams job, GLOBAL const StoredKey *keys_in,
-                         GLOBAL StoredKey *keys_out, GLOBAL const char *values_in,
-                         GLOBAL char *values_out, GLOBAL const u64 *offsets,
-                         GLOBAL char *workspace) {
-    worker->job = job;
-    worker->id = group_id();
-    worker->parked_count = 0;
-    worker->keys_in = keys_in;
-    worker->keys_out = keys_out;
-    worker->values_in = values_in;
-    worker->values_out = values_out;
-    worker->offsets = offsets;
-    worker->workspace = workspace + (0 - (size_t)workspace) % LINE_BYTES;
-    worker->desk = worker->workspace + worker->id * job.at.desk_bytes;
-    clear_errands(&worker->errands);
-}
-
-INLINE bool offsets_are_valid(const Worker *worker) {
-    GLOBAL const u64 *offsets = worker->offsets;
-    u64 count = worker->job.range_count, broken = offsets[count] > worker->job.count;
-    VECTOR_LOOP
-    for (u64 i = 0; i < count; i++)
-        broken |= offsets[i] > offsets[i + 1];
-    return !broken;
-}
-
-WORKER_KERNEL(list_ranges) {
-    const CpuParams *job = &worker->job;
-    GLOBAL Board *board = SHARED(Board, worker, board);
-    board->next_task = board->leftover_count = 0;
-    for (u32 round = 0; round < MAX_ROUNDS; round++)
-        board->shared_count[round] = 0;
-    bool valid = job->row_length || offsets_are_valid(worker);
-    board->covered_begin = valid ? start_of(worker, 0) : 0;
-    board->covered_end = valid ? start_of(worker, job->range_count) : 0;
-
-    /* A range that is longer than this step cannot be stepped over. */
-    for (u64 at = board->covered_begin; at < board->covered_end;) {
-        Range range = input_range(worker, ranges_before(worker, at + 1) - 1);
-        if (range.count > job->shared_above)
-            board->shared[0][board->shared_count[0]++] = range;
-        at = MAX(at + job->shared_above, range.begin + range.count);
-    }
-}
-
-/* ---- Rounds ---- */
+#include "backend_opencl/cpu/launches.h"
+#include "backend_opencl/cpu/solo.h"
 
 /* One of this round's ranges, with this worker's stripe of it and what all workers know of it. */
 typedef struct SharedRange {
@@ -180,34 +121,5 @@ WORKER_KERNEL(collect_shared) {
             else if (unsorted)
                 put_off(worker, range);
         }
-    }
-}
-
-/* ---- The rest ---- */
-
-/* Sorts the ranges that start in one piece of the input, and copies its items that are in none. */
-INLINE void sort_piece(Worker *worker, Stripe piece) {
-    if (!worker->job.row_length) {
-        GLOBAL const Board *board = SHARED(Board, worker, board);
-        Range all = {.count = worker->job.count, .source = FROM_INPUT};
-        keep_order(worker, &all, (Stripe){piece.from, MIN(piece.to, board->covered_begin)});
-        keep_order(worker, &all, (Stripe){MAX(piece.from, board->covered_end), piece.to});
-        if (board->covered_begin == board->covered_end)
-            return;
-    }
-    sort_ranges(worker, ranges_before(worker, piece.from), ranges_before(worker, piece.to));
-}
-
-/* With one piece of rows a worker and no rounds, this needs no launch before it. */
-WORKER_KERNEL(sort_rest) {
-    const CpuParams *job = &worker->job;
-    GLOBAL Board *board = SHARED(Board, worker, board);
-    u32 leftovers = job->rounds ? board->leftover_count : 0, tasks = leftovers + job->pieces;
-    for (u32 task = worker->id; task < tasks;) {
-        if (task < leftovers)
-            sort_alone(worker, SHARED(Range, worker, leftovers)[task]);
-        else
-            sort_piece(worker, stripe_of(job->count, task - leftovers, job->pieces));
-        task = tasks > job->workers ? job->workers + atomic_inc(&board->next_task) : tasks;
     }
 }
