@@ -158,7 +158,9 @@ UNISORT_API unisort_status unisort_argsort(const void *keys, uint64_t *indices, 
 
 /* Solves any problem on host arrays of any alignment, and returns when the outputs are written.
  * `device` is "auto", "cpu", "cuda", "cuda:N", "opencl" or "opencl:N". NULL means the variable
- * UNISORT_DEVICE, or else "auto". A device asked for by name is never replaced by another. */
+ * UNISORT_DEVICE, or else "auto". "auto" takes the best GPU or the CPU, whichever should finish
+ * sooner, counting transfers and the start of a driver. A device asked for by name is never
+ * replaced by another. */
 UNISORT_API unisort_status unisort_run_host(const unisort_problem *problem,
                                             const unisort_arrays *arrays, const char *device);
 
@@ -178,6 +180,10 @@ typedef struct unisort_device_info {
 /* Devices are listed best first. With none at all, the message names what to install. */
 UNISORT_API unisort_status unisort_device_count(size_t *count);
 UNISORT_API unisort_status unisort_device_get(size_t index, unisort_device_info *info);
+
+/* The device on which unisort_run_host() would now solve the problem. */
+UNISORT_API unisort_status unisort_host_device(const unisort_problem *problem, const char *device,
+                                               unisort_device_info *info);
 
 typedef struct unisort_context unisort_context;
 
@@ -230,7 +236,7 @@ typedef struct unisort_plan unisort_plan;
 
 /* As unisort_arrays, in device memory. Keys, indices, counts, offsets and values of 2, 4 or 8 bytes
  * are aligned to their size, and the workspace to 16 bytes. The workspace may hold anything, and
- * serves one run at a time. Offsets that break their rules leave every item in its place. */
+ * serves one run at a time. Offsets that break their rules count as empty segments. */
 typedef struct unisort_buffers {
     size_t size; /* sizeof(unisort_buffers) */
     unisort_buffer keys_in;

@@ -27,8 +27,13 @@ static void print_problem(FILE *out, const unisort_problem *problem) {
         fprintf(out, ", k = %" PRIu64, problem->k);
     if (problem->operation == UNISORT_SORT_PAIRS)
         fprintf(out, ", %u-byte values", problem->value_size);
-    else if (problem->operation != UNISORT_SORT)
+    else if (problem->operation != UNISORT_SORT && problem->operation <= UNISORT_TOP_K)
         fprintf(out, ", %u-byte indices", problem->index_size ? problem->index_size : 8);
+
+    if (problem->operation == UNISORT_UNIQUE && problem->extras & UNISORT_WITH_COUNTS)
+        fputs(", with counts", out);
+    if (problem->operation >= UNISORT_UNIQUE && problem->extras & UNISORT_WITH_INVERSE)
+        fputs(", with the inverse", out);
 
     if (problem->begin_bit || problem->end_bit)
         fprintf(out, ", bits [%u, %zu)", problem->begin_bit,

@@ -78,6 +78,12 @@ ItemPlaces us_gpu_reserve_items(const GpuSort *sort);
 Place us_gpu_check_offsets(Schedule *schedule, const Job *job, const Capabilities *caps,
                            uint64_t zero_bytes);
 
+typedef void RangeMethod(const GpuSort *sort, const RangeSet *set);
+
+/* Lists the segments by length, and sorts each list by one of two methods. */
+void us_gpu_sort_segments(Schedule *schedule, const Job *job, const Capabilities *caps,
+                          RangeMethod *on_chip, RangeMethod *in_levels);
+
 /* ---- gpu_sizes.c ---- */
 
 uint32_t us_gpu_largest_group(const Capabilities *caps);

@@ -42,23 +42,25 @@ static void add_listing(const GpuSort *sort, SegmentParams params, RangeSet *set
     us_add_launch(sort->schedule, &step, &params, sizeof params);
 }
 
-static void sort_long_segments(const GpuSort *sort, SegmentParams params, uint32_t chip_limit) {
+static void sort_long_segments(const GpuSort *sort, SegmentParams params, uint32_t chip_limit,
+                               RangeMethod *method) {
     RangeSet set;
     params.classes = 1;
     params.limits[0] = chip_limit;
     params.limits[1] = params.count;
     params.counts_at += MAX_CLASSES * sizeof(u32);
     add_listing(sort, params, &set);
-    us_gpu_sort_in_levels(sort, &set);
+    method(sort, &set);
 }
 
-static void sort_short_segments(const GpuSort *sort, SegmentParams params, uint64_t longest) {
+static void sort_short_segments(const GpuSort *sort, SegmentParams params, uint64_t longest,
+                                RangeMethod *method) {
     RangeSet sets[MAX_CLASSES];
     for (uint64_t limit = HELD; params.limits[params.classes] < longest; limit *= 2)
         params.limits[++params.classes] = us_min(limit, longest);
     add_listing(sort, params, sets);
     for (uint32_t c = params.classes; c-- > 0;)
-        us_gpu_sort_on_chip(sort, &sets[c]);
+        method(sort, &sets[c]);
 }
 
 static void keep_outsiders(const GpuSort *sort, const SegmentParams *params) {
@@ -71,7 +73,8 @@ static void keep_outsiders(const GpuSort *sort, const SegmentParams *params) {
     us_add_launch(sort->schedule, &step, params, sizeof *params);
 }
 
-static void plan(Schedule *schedule, const Job *job, const Capabilities *caps) {
+void us_gpu_sort_segments(Schedule *schedule, const Job *job, const Capabilities *caps,
+                          RangeMethod *on_chip, RangeMethod *in_levels) {
     GpuSort sort = us_gpu_sort(schedule, job, caps);
     us_explain(schedule, "segments listed by length");
 
@@ -90,10 +93,14 @@ static void plan(Schedule *schedule, const Job *job, const Capabilities *caps) {
     uint32_t chip_limit = us_gpu_chip_limit(&sort);
     uint64_t top = schedule->workspace_top;
     if (job->count > chip_limit)
-        sort_long_segments(&sort, params, chip_limit);
+        sort_long_segments(&sort, params, chip_limit, in_levels);
     schedule->workspace_top = top;
-    sort_short_segments(&sort, params, us_min(job->count, chip_limit));
+    sort_short_segments(&sort, params, us_min(job->count, chip_limit), on_chip);
     keep_outsiders(&sort, &params);
+}
+
+static void plan(Schedule *schedule, const Job *job, const Capabilities *caps) {
+    us_gpu_sort_segments(schedule, job, caps, us_gpu_sort_on_chip, us_gpu_sort_in_levels);
 }
 
 const Solver us_solver_gpu_segments = {applies, plan};
