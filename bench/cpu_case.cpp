@@ -3,22 +3,14 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "answer.hpp"
+
 namespace {
 
 constexpr uint64_t seed = 1;
 
-// NumPy's order as an unsigned number, worked out apart from the library's own way.
 uint64_t rank_at(const Workload &load, const std::vector<uint8_t> &keys, uint64_t i) {
-    unisort_type type = load.what.type;
-    uint64_t bits = 0;
-    memcpy(&bits, &keys[i * load.key_bytes], load.key_bytes);
-    uint64_t sign = uint64_t{1} << (dist_width(type) - 1);
-    if (!dist_is_float(type))
-        return dist_is_signed_integer(type) ? bits ^ sign : bits;
-    uint64_t magnitude = bits & ~sign;
-    if (magnitude > dist_infinity(type))
-        return UINT64_MAX;
-    return bits & sign ? sign - magnitude : sign + magnitude;
+    return rank_of(load.what.type, ::load(keys.data(), load.key_bytes, i), true);
 }
 
 // In order, and the same multiset as far as a sum of hashes can tell.
@@ -51,31 +43,58 @@ bool indices_are_right(const Workload &load, uint64_t begin, uint64_t end, bool 
     return balance == 0;
 }
 
+bool answer_is_right(const Workload &load, bool stable) {
+    const Case &c = load.what;
+    std::vector<uint32_t> marks(mark_count(c));
+    const Answer answer = {c,
+                           {c.count, c.segments, c.ragged ? load.offsets.data() : nullptr},
+                           load.input.data(),
+                           load.keys_out.data(),
+                           c.payload_size && stable ? load.indices.data() : nullptr,
+                           c.count_size ? load.counts.data() : nullptr,
+                           c.finds_runs() ? load.run_count : c.outputs(),
+                           marks.data()};
+    Verdict verdict{};
+    bool right = answer.outputs > 0 && answer.outputs <= c.outputs();
+    for (uint64_t i = 0; right && i < c.count; i++)
+        right = input_is_served(answer, i, verdict);
+    for (uint64_t i = 0; right && i < answer.outputs; i++)
+        right = output_is_right(answer, i, verdict);
+    return right && verdict.imbalance == 0;
+}
+
 } // namespace
 
 Workload::Workload(const std::string &name)
-    : name(name), what(parse_case(name)), argsort(what.operation != UNISORT_SORT),
+    : name(name), what(parse_case(name)), argsort(what.operation == UNISORT_ARGSORT_WITH_KEYS),
       key_bytes(unisort_type_size(what.type)),
       row_length(what.ragged || what.row_length ? what.row_length : what.count),
-      input(what.key_bytes()), keys(input.size()), indices(argsort ? what.count : 0) {
+      input(what.key_bytes()), keys(input.size()), indices(what.payload_size ? what.outputs() : 0),
+      keys_out(what.is_sort() ? 0 : what.key_out_bytes()),
+      counts(what.count_size ? what.outputs() : 0) {
     if (what.operation == UNISORT_SORT_PAIRS)
         throw std::runtime_error(name + ": the CPU peers do not sort pairs");
-    dist_fill(input.data(), what.type, what.distribution, seed, what.count);
-    if (row_length) {
-        for (uint64_t begin = 0; begin <= what.count; begin += row_length)
-            offsets.push_back(begin);
-    } else {
-        offsets.resize(dist_ragged_offsets(nullptr, seed, what.count) + 1);
-        dist_ragged_offsets(offsets.data(), seed, what.count);
-    }
+    if (!what.is_sort() && (what.payload_size == 4 || what.count_size == 4))
+        throw std::runtime_error(name + ": the CPU peers give 64-bit indices and counts");
+    for (uint64_t i = 0; i < what.count; i++)
+        dist_store(input.data(), key_bytes, i,
+                   dist_key_below(what.type, what.distribution, what.below, seed, i, what.count));
+    offsets = what.ragged_offsets();
+    for (uint64_t begin = 0; row_length && begin <= what.count; begin += row_length)
+        offsets.push_back(begin);
 }
 
 void Workload::reset() {
     std::copy(input.begin(), input.end(), keys.begin());
     std::fill(indices.begin(), indices.end(), UINT64_MAX);
+    std::fill(keys_out.begin(), keys_out.end(), UINT8_MAX);
+    std::fill(counts.begin(), counts.end(), UINT64_MAX);
+    run_count = 0;
 }
 
 bool Workload::output_is_right(bool must_be_stable) const {
+    if (!what.is_sort())
+        return answer_is_right(*this, must_be_stable);
     for (size_t i = 0; i + 1 < offsets.size(); i++) {
         if (argsort ? !indices_are_right(*this, offsets[i], offsets[i + 1], must_be_stable)
                     : !keys_are_right(*this, offsets[i], offsets[i + 1]))

@@ -20,8 +20,12 @@ struct Workload {
     std::vector<uint8_t> input;
     std::vector<uint8_t> keys; // sorted in place
     std::vector<uint64_t> indices;
+    // The outputs of the other operations; `indices` is one of them.
+    std::vector<uint8_t> keys_out;
+    std::vector<uint64_t> counts;
+    uint64_t run_count = 0;
 
-    // Restores the keys and spoils the indices.
+    // Restores the keys and spoils the outputs.
     void reset();
     bool output_is_right(bool must_be_stable) const;
     // Where the range that starts at `begin` counts its indices from.

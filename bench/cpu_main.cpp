@@ -6,18 +6,14 @@
 #include <stdexcept>
 
 #include "cpu_peers.hpp"
+#include "cpu_suites.hpp"
 
 namespace {
 
 const char *const usage = R"(usage: bench-cpu [OPTION]... SUITE|CASE...
-suites:
-  table     the headline cases
-  hostile   every key type on every distribution, at odd lengths
-  sizes     f32 by count and by row length, for cpu_plot.py
-  scaling   2^26 items, with libstdc++'s parallel mode as a further peer
 options:
   --filter TEXT   only cases whose names contain this; may be repeated, and all must match
-  --skip PEER     leave out vqsort, numpy or numpy-stable; may be repeated
+  --skip PEER     leave out vqsort, numpy, numpy-stable or partial_sort; may be repeated
   --seconds S     time to spend on the runs of each case (default 0.5)
   --csv FILE      write every contender's time there too
 Here an argsort gives 64-bit indices and no keys, and pairs are not measured.
@@ -31,39 +27,6 @@ struct Options {
     double seconds = 0.5;
     std::string csv;
 };
-
-// Adds a sort and an argsort.
-void add_both(Options &options, const std::string &type, const std::string &rest) {
-    for (const char *operation : {":sort:", ":argsort:"})
-        options.cases.push_back(std::string(type).append(operation).append(rest));
-}
-
-void add_cases(Options &options, const std::string &name) {
-    if (name == "table") {
-        for (const char *type : {"u32", "f32", "u64", "f64"})
-            add_both(options, type, "2^24");
-        for (const char *rest : {"2^24:rows=32", "2^24:rows=256", "2^24:rows=4096",
-                                 "2^24:rows=65536", "2^24:ragged", "10^5", "1000"})
-            add_both(options, "f32", rest);
-    } else if (name == "hostile") {
-        for (const std::string count : {"10^5+3:", "10^6+3:", "10^7+19:"})
-            for (int type = UNISORT_U8; type <= UNISORT_F64; type++)
-                for (int distribution = 0; distribution < DIST_COUNT; distribution++)
-                    add_both(options, unisort_type_name(unisort_type(type)),
-                             count + dist_name(Distribution(distribution)));
-    } else if (name == "sizes") {
-        for (int bits = 10; bits <= 26; bits++)
-            add_both(options, "f32", "2^" + std::to_string(bits));
-        for (int bits = 3; bits <= 20; bits++)
-            add_both(options, "f32", "2^24:rows=2^" + std::to_string(bits));
-    } else if (name == "scaling") {
-        options.parallel_peer = true;
-        for (const char *type : {"u32", "f32", "u64"})
-            add_both(options, type, "2^26");
-    } else {
-        options.cases.push_back(name);
-    }
-}
 
 Options parse_options(const std::vector<std::string> &words) {
     Options options;
@@ -80,7 +43,8 @@ Options parse_options(const std::vector<std::string> &words) {
         else if (words[i][0] == '-')
             throw std::invalid_argument(words[i] + " is no option, or lacks its value");
         else
-            add_cases(options, words[i]);
+            add_cases(options.cases, words[i]);
+        options.parallel_peer |= words[i] == "scaling";
     }
     for (const std::string &filter : options.filters) {
         auto misses = [&](const std::string &name) {
@@ -110,18 +74,18 @@ unisort_device_info cpu_device() {
 }
 
 Contender unisort_on(Workload &load) {
-    unisort_problem problem{};
-    problem.size = sizeof problem;
-    problem.operation = load.argsort ? UNISORT_ARGSORT : UNISORT_SORT;
-    problem.key_type = load.what.type;
-    problem.count = load.what.count;
-    problem.row_length = load.row_length;
-    problem.segment_count = load.row_length ? 0 : load.offsets.size() - 1;
+    const Case &c = load.what;
+    unisort_problem problem = c.problem();
+    problem.operation = load.argsort ? UNISORT_ARGSORT : c.operation;
+    problem.index_size = 0;
+    auto place = [](auto &items) { return items.empty() ? nullptr : items.data(); };
     unisort_arrays arrays{};
     arrays.size = sizeof arrays;
     arrays.keys_in = load.keys.data();
-    arrays.keys_out = load.argsort ? nullptr : load.keys.data();
-    arrays.indices = load.argsort ? load.indices.data() : nullptr;
+    arrays.keys_out = place(c.operation == UNISORT_SORT ? load.keys : load.keys_out);
+    arrays.indices = place(load.indices);
+    arrays.counts = place(load.counts);
+    arrays.run_count = c.finds_runs() ? &load.run_count : nullptr;
     arrays.offsets = load.row_length ? nullptr : load.offsets.data();
     return {"unisort", true, [=] { check(unisort_run_host(&problem, &arrays, "cpu")); }};
 }
@@ -154,12 +118,12 @@ std::vector<double> qualify(Workload &load, std::vector<Contender> &contenders) 
     return times;
 }
 
-// Each contender's median. After a first run, they take turns. A peer that was far behind another
+// Each contender's median. After a first run, they take turns. A sort that was far behind another
 // in that run, and slow enough to hold the benchmark up, keeps its first time.
 std::vector<double> race(Workload &load, std::vector<Contender> &contenders, double seconds) {
     std::vector<double> medians = qualify(load, contenders);
     double best_peer = HUGE_VAL;
-    for (size_t i = 1; i < medians.size(); i++)
+    for (size_t i = 1; i < medians.size() && load.what.is_sort(); i++)
         best_peer = std::min(best_peer, medians[i]);
 
     std::vector<std::vector<double>> times(contenders.size());
@@ -179,6 +143,7 @@ std::vector<Contender> contenders_for(Workload &load, const Options &options, un
     std::vector<Contender> all{unisort_on(load)};
     add_vqsort(all, load, threads);
     add_numpy(all, load, threads);
+    add_partial_sort(all, load, threads);
     if (options.parallel_peer)
         add_parallel_mode(all, load, threads);
     auto is_skipped = [&](const Contender &peer) {
@@ -212,6 +177,9 @@ void run(const Options &options) {
         }
         for (size_t i = 0; i < times.size(); i++) {
             std::printf("  %s %.4g", contenders[i].name.c_str(), times[i] * 1e3);
+            if (double aim = i ? target(name, contenders[i].name) : 0)
+                std::printf(" (%.1fx; %gx %s)", times[i] / times[0], aim,
+                            times[i] >= aim * times[0] ? "met" : "UNMET");
             if (csv.is_open())
                 csv << name << ',' << load.what.count << ',' << load.what.row_length << ','
                     << contenders[i].name << ',' << times[i] * 1e3 << '\n';
@@ -230,7 +198,7 @@ int main(int argc, char **argv) {
         run(parse_options({argv + 1, argv + argc}));
         return 0;
     } catch (const std::invalid_argument &error) {
-        std::fprintf(stderr, "bench-cpu: %s\n%s%s", error.what(), usage, case_help);
+        std::fprintf(stderr, "bench-cpu: %s\n%s%s%s", error.what(), usage, suite_help, case_help);
         return 2;
     } catch (const std::exception &error) {
         std::fprintf(stderr, "bench-cpu: %s\n", error.what());

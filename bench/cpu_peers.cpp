@@ -87,9 +87,32 @@ void packed_argsort(const Key *keys, uint64_t *indices, uint64_t count, uint64_t
     }
 }
 
+template <class Key> void keep_best(const Case &c, Key *keys, uint64_t count, Key *best) {
+    const uint64_t k = std::min(c.k, count);
+    if (c.largest)
+        std::partial_sort(keys, keys + k, keys + count, std::greater<>());
+    else
+        std::partial_sort(keys, keys + k, keys + count);
+    std::copy_n(keys, k, best);
+}
+
+// Each thread finds the best of its share, and one finds the best of those.
+template <class Key>
+void keep_best_together(const Case &c, Key *keys, Key *best, unsigned threads) {
+    std::vector<Key> finalists(threads * c.k);
+#pragma omp parallel for num_threads(threads)
+    for (unsigned i = 0; i < threads; i++) {
+        const uint64_t begin = c.count * i / threads, end = c.count * (i + 1) / threads;
+        keep_best(c, keys + begin, end - begin, &finalists[i * c.k]);
+    }
+    keep_best(c, finalists.data(), finalists.size(), best);
+}
+
 } // namespace
 
 void add_vqsort(std::vector<Contender> &contenders, Workload &load, unsigned threads) {
+    if (!load.what.is_sort())
+        return;
     auto add = [&](auto sort) {
         contenders.push_back(
             {"vqsort", true, [&load, threads, sort] { for_each_range(load, threads, sort); }});
@@ -115,6 +138,27 @@ void add_vqsort(std::vector<Contender> &contenders, Workload &load, unsigned thr
     });
 }
 
+void add_partial_sort(std::vector<Contender> &contenders, Workload &load, unsigned threads) {
+    with_key_type(load.what.type, [&](auto key) {
+        using Key = decltype(key);
+        if constexpr (std::is_arithmetic_v<Key>) {
+            auto *keys = reinterpret_cast<Key *>(load.keys.data());
+            auto *best = reinterpret_cast<Key *>(load.keys_out.data());
+            auto run = [&load, &c = load.what, keys, best, threads] {
+                // Below this, waking the threads takes longer than the work.
+                constexpr uint64_t shared_from = 1 << 20;
+                if (c.segments == 1 && c.count >= std::max(shared_from, 4 * c.k * threads))
+                    return keep_best_together(c, keys, best, threads);
+                for_each_range(load, threads, [&](uint64_t begin, uint64_t count) {
+                    keep_best(c, keys + begin, count, best + begin / load.row_length * c.k);
+                });
+            };
+            if (load.what.k && load.row_length)
+                contenders.push_back({"partial_sort", false, run});
+        }
+    });
+}
+
 void add_parallel_mode(std::vector<Contender> &contenders, Workload &load, unsigned threads) {
     with_key_type(load.what.type, [&](auto key) {
         using Key = decltype(key);
@@ -124,7 +168,7 @@ void add_parallel_mode(std::vector<Contender> &contenders, Workload &load, unsig
                 __gnu_parallel::sort(keys, keys + count,
                                      __gnu_parallel::multiway_mergesort_tag(threads));
             };
-            if (!load.argsort && load.row_length == load.what.count)
+            if (load.what.operation == UNISORT_SORT && load.row_length == load.what.count)
                 contenders.push_back({"parallel-mode", true, sort});
         }
     });

@@ -266,6 +266,15 @@ DIST_FUNCTION uint64_t dist_key_bits(unisort_type type, Distribution distributio
     }
 }
 
+/* As dist_key_bits(), but a whole number below `limit`, unless that is 0. */
+DIST_FUNCTION uint64_t dist_key_below(unisort_type type, Distribution distribution, uint64_t limit,
+                                      uint64_t seed, uint64_t i, uint64_t count) {
+    if (limit == 0)
+        return dist_key_bits(type, distribution, seed, i, count);
+    uint64_t value = (dist_key_bits(UNISORT_U32, distribution, seed, i, count) * limit) >> 32;
+    return dist_is_float(type) ? dist_float_bits(type, (double)value) : value & dist_all_ones(type);
+}
+
 /* Stores the low `size` bytes of `bits` as item `i` of an aligned array. */
 DIST_FUNCTION void dist_store(void *items, size_t size, uint64_t i, uint64_t bits) {
     if (size == 1)

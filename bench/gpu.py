@@ -1,9 +1,15 @@
 #!/usr/bin/env python3
-"""Times unisort beside CUB, torch.sort and Boost.Compute, checks its outputs and prints a table.
+"""Times unisort beside CUB, PyTorch and Boost.Compute, checks its outputs and prints a table.
 
-A case is written as f32:argsort:2^26:rows=256:zipf; `bench-gpu --help` lists the parts. The suites
-are `table` (the headline targets), `cliffs` (awkward inputs, worst last), `sizes` (for the plot)
-and `host` (whole calls on host arrays, beside the bare copies).
+A case is written as f32:argsort:2^26:rows=256:zipf; `bench-gpu --help` lists the parts. The suites:
+  table, topk, unique, quicksort   the headline targets
+  cliffs, topk-cliffs, unique-cliffs   awkward inputs, worst last
+  algorithms   every algorithm on the same cases
+  sizes        for the plot
+  host         whole calls on host arrays, beside the bare copies
+
+A sort's peer is the faster of CUB and torch.sort, but quicksort's is CUB's merge sort. The peer of
+the other operations is PyTorch, and the note gives the speed-up over CUB where it has a way.
 
 Columns: `floor` is the time of one read and one write of the data at the speed of a copy, as a
 share of ours. `memory` is inputs, outputs and workspace over those of the fastest CUB sort. On
@@ -13,6 +19,7 @@ CUDA, `target` is a speed-up; on OpenCL it is a share of the CUDA speed.
 import argparse
 import csv
 import importlib
+import math
 import re
 import signal
 import subprocess
@@ -22,7 +29,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
 
-from gpu_suites import SUITES, Suite
+from gpu_suites import HEADLINES, SUITES, Suite
 
 # From this many items up, OpenCL aims for these shares of the CUDA speed.
 LARGE = 2**24
@@ -49,8 +56,19 @@ class Result:
         return self.row["status"].startswith("ok")
 
     @property
+    def is_sort(self) -> bool:
+        return self.row.get("operation") not in {"topk", "unique", "runs", "distinct"}
+
+    @property
+    def rival(self) -> str:
+        """The peer that the target is set against."""
+        if not self.is_sort and "torch" in self.peers:
+            return "torch"
+        return min(self.peers, key=self.peers.__getitem__, default="")
+
+    @property
     def speed_up(self) -> float:
-        return ratio(min(self.peers.values(), default=0), self.number("ms"))
+        return ratio(self.peers.get(self.rival, 0), self.number("ms"))
 
 
 def ratio(top: float, bottom: float) -> float:
@@ -106,17 +124,18 @@ def run_library(options: argparse.Namespace, cases: list[str], notes: list[str])
 
 def add_torch(peer: Future[ModuleType], programs: Path, results: list[Result]) -> str:
     if peer.exception():
-        return f"# torch.sort was not timed: {peer.exception()}"
+        return f"# PyTorch was not timed: {peer.exception()}"
     times: dict[str, float] = {}
     for result in results:
         row, case = result.row, result.row["case"]
-        if not result.number("count") or result.number("ragged") or "host" in case.split(":"):
+        if not result.number("count") or {"ragged", "host", "quicksort"} & set(case.split(":")):
             continue
         if case not in times:
+            to_beat = (result.is_sort and result.number("peer_ms")) or math.inf
             try:
-                times[case] = peer.result().time_case(row, programs / "bench-gpu-data.so")
+                times[case] = peer.result().time_case(row, programs / "bench-gpu-data.so", to_beat)
             except RuntimeError as error:
-                print(f"torch.sort failed on {case}: {error}", file=sys.stderr)
+                print(f"PyTorch failed on {case}: {error}", file=sys.stderr)
                 continue
         result.peers["torch"] = times[case]
     return f"# {peer.result().description()}"
@@ -151,6 +170,9 @@ def remarks(result: Result) -> str:
     found = [] if result.row["status"] == "ok" else [result.row["status"]]
     if ratio(result.number("bytes"), result.number("peer_bytes")) > MEMORY_LIMIT:
         found.append("MEMORY")
+    over_cub = ratio(result.number("peer_ms"), result.number("ms"))
+    if over_cub and not result.is_sort and result.rival == "torch":
+        found.append(f"{over_cub:.2f}x CUB" + " UNMET" * (over_cub < 1))
     if over_boost := ratio(result.boost_ms or 0, result.number("ms")):
         found.append(f"{over_boost:.1f}x Boost" + " UNMET" * (over_boost < SPEED_UP_OVER_BOOST))
     return "; ".join(found)
@@ -158,7 +180,7 @@ def remarks(result: Result) -> str:
 
 def report_row(result: Result, aim: float | None, cuda_ms: float) -> dict[str, str]:
     row, peers = result.row, result.peers
-    best = min(peers, key=peers.__getitem__, default="")
+    best = result.rival
     return {
         "case": row["case"],
         "device": row["device"],
@@ -223,7 +245,7 @@ def parse_options() -> argparse.Namespace:
 def measure(options: argparse.Namespace) -> bool:
     aims: Suite = {}
     for name in options.cases:
-        for case, aim in SUITES.get(name, {name: SUITES["table"].get(name)}).items():
+        for case, aim in SUITES.get(name, {name: HEADLINES.get(name)}).items():
             if re.search(options.only, case):
                 aims[case] = aims.get(case) or aim
     if not aims:
@@ -240,7 +262,7 @@ def measure(options: argparse.Namespace) -> bool:
     if "boost" in options.peers:
         add_boost(options.programs, list(aims), results)
 
-    if "cliffs" in options.cases:
+    if any(name.endswith("cliffs") for name in options.cases):
         results.sort(key=lambda result: (not result.right, -result.speed_up))
     rows = report(results, aims)
     if options.csv:

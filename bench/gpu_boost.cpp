@@ -54,7 +54,8 @@ void run_case(const char *text) {
                       : c.type == UNISORT_F32 ? time_boost<cl_float>
                       : c.type == UNISORT_U64 ? time_boost<cl_ulong>
                                               : nullptr;
-    if (!time || c.row_length || c.ragged || c.on_host || c.payload_size > sizeof(cl_uint))
+    if (!time || !c.is_sort() || c.below || c.row_length || c.ragged || c.on_host ||
+        c.payload_size > sizeof(cl_uint))
         return;
     std::printf("%s,%.5f\n", text, time(c, compute::system::default_queue()));
     std::fflush(stdout);

@@ -5,6 +5,7 @@
 #include <cuda_runtime_api.h>
 
 #include "gpu_cub.hpp"
+#include "gpu_cub_other.hpp"
 
 namespace {
 
@@ -25,24 +26,43 @@ Payload payload_of(const Case &c) {
     return c.operation == UNISORT_SORT_PAIRS ? Payload::values : Payload::indices;
 }
 
-Verdict verdict_on(const Card &card, unisort_type type) {
+template <class Result> Verdict verdict_on(const Result &result) {
     static CardMemory memory;
     auto *on_card = static_cast<Verdict *>(memory.reserve(sizeof(Verdict)));
     check(cudaMemset(on_card, 0, sizeof(Verdict)));
-    judge({type, card.layout, card.keys_in.get(), card.keys_out.get(), payload_of(card.current),
-           card.current.payload_size, card.payload_out.get()},
-          on_card);
+    judge(result, on_card);
     check(cudaGetLastError());
     Verdict verdict{};
     copy_bytes(&verdict, on_card, sizeof verdict);
     return verdict;
 }
 
+Verdict verdict_on_sort(const Card &card, unisort_type type) {
+    return verdict_on(Sorted{type, card.layout, card.keys_in.get(), card.keys_out.get(),
+                             payload_of(card.current), card.current.payload_size,
+                             card.payload_out.get()});
+}
+
+Verdict verdict_on_answer(const Card &card) {
+    static CardMemory marks;
+    const Case &c = card.current;
+    uint64_t outputs = c.outputs();
+    copy_bytes(&outputs, card.run_count.get(), c.run_count_bytes());
+    if (outputs == 0 || outputs > c.outputs())
+        throw std::runtime_error("the number of runs is " + std::to_string(outputs));
+    const uint64_t mark_bytes = (mark_count(c) + 1) * sizeof(uint32_t);
+    check(cudaMemset(marks.reserve(mark_bytes), 0, mark_bytes));
+    return verdict_on(Answer{c, card.layout, card.keys_in.get(), card.keys_out.get(),
+                             c.payload_size ? card.payload_out.get() : nullptr,
+                             c.count_size ? card.counts.get() : nullptr, outputs,
+                             static_cast<uint32_t *>(marks.get())});
+}
+
 std::string describe(const Verdict &verdict) {
     if (verdict.faults)
         return "WRONG at " + std::to_string(verdict.faults) + " places up to " +
                std::to_string(verdict.last) + (verdict.imbalance ? " and keys changed" : "");
-    return verdict.imbalance ? "WRONG: in order but keys changed" : "";
+    return verdict.imbalance ? "WRONG: in order but keys or counts changed" : "";
 }
 
 // To save compiling, CUB gets a type that costs it the same: unsigned for signed, f16 for bf16.
@@ -71,6 +91,14 @@ CubSort *cub_sort_for(unisort_type type) {
     }
 }
 
+// The other operations are compiled for fewer types still.
+CubOther *cub_other_for(unisort_type type) {
+    return type == UNISORT_U32   ? cub_other_u32
+           : type == UNISORT_F32 ? cub_other_f32
+           : type == UNISORT_U64 ? cub_other_u64
+                                 : nullptr;
+}
+
 struct Candidate {
     CubMethod method;
     const char *name;
@@ -92,56 +120,7 @@ std::vector<Candidate> cub_candidates(const Card &card) {
     return candidates;
 }
 
-} // namespace
-
-void *CardMemory::reserve(uint64_t bytes) {
-    if (bytes > capacity_) {
-        check(cudaFree(memory_));
-        memory_ = nullptr;
-        capacity_ = 0;
-        check(cudaMalloc(&memory_, bytes));
-        capacity_ = bytes;
-    }
-    return memory_;
-}
-
-void Card::load(const Case &next) {
-    current = next;
-    layout = {next.count, next.row_length ? next.count / next.row_length : 1, nullptr};
-    host_offsets.clear();
-    if (next.ragged) {
-        const uint64_t seed = 1; // the same segments for every case of one count
-        layout.segments = dist_ragged_offsets(nullptr, seed, next.count);
-        host_offsets.resize(layout.segments + 1);
-        dist_ragged_offsets(host_offsets.data(), seed, next.count);
-        const uint64_t bytes = host_offsets.size() * sizeof(uint64_t);
-        copy_bytes(offsets.reserve(bytes), host_offsets.data(), bytes);
-        layout.offsets = static_cast<const uint64_t *>(offsets.get());
-    }
-    keys_out.reserve(next.key_bytes());
-    payload_out.reserve(next.payload_bytes());
-    bench_fill_keys(keys_in.reserve(next.key_bytes()), next.type, next.distribution, next.seed,
-                    next.count);
-    // CUB has no argsort: it sorts pairs, and is handed the indices ready made.
-    if (next.payload_size)
-        fill_payload(payload_in.reserve(next.payload_bytes()), payload_of(next), next.payload_size,
-                     layout);
-    check(cudaGetLastError());
-    check(cudaDeviceSynchronize());
-}
-
-void Card::spoil_outputs() const {
-    check(cudaMemset(keys_out.get(), 0xa5, current.key_bytes()));
-    if (current.payload_size)
-        check(cudaMemset(payload_out.get(), 0xa5, current.payload_bytes()));
-    check(cudaDeviceSynchronize());
-}
-
-std::string Card::fault() const {
-    return describe(verdict_on(*this, current.type));
-}
-
-Peer time_cub(Card &card) {
+Peer time_cub_sorts(Card &card) {
     static CardMemory narrow_offsets;
     const Case &c = card.current;
     const unisort_type type = type_for_cub(c.type);
@@ -171,7 +150,7 @@ Peer time_cub(Card &card) {
         const double ms =
             median_ms(card_stopwatch([&] { check(sort(job, scratch, bytes)); }), best.ms);
         if (ms < best.ms) {
-            const Verdict verdict = verdict_on(card, type);
+            const Verdict verdict = verdict_on_sort(card, type);
             best = {candidate.name, ms,
                     2 * (c.key_bytes() + c.payload_bytes()) + bytes +
                         (candidate.method == CubMethod::radix ? 0 : offset_bytes),
@@ -179,6 +158,108 @@ Peer time_cub(Card &card) {
         }
     }
     return best;
+}
+
+// Null if CUB has nothing for the case.
+const char *cub_other_name(const Case &c) {
+    if (c.operation == UNISORT_TOP_K)
+        return c.largest && !c.ragged ? "cub-topk" : nullptr;
+    if (c.segments > 1)
+        return nullptr;
+    if (c.is_sort())
+        return "cub-merge";
+    return c.finds_runs() && !c.payload_size ? "cub-runs" : nullptr;
+}
+
+Peer time_cub_other(Card &card) {
+    static CardMemory spare;
+    const Case &c = card.current;
+    const unisort_type type = type_for_cub(c.type);
+    CubOther *run = cub_other_for(type);
+    if (!run || !cub_other_name(c))
+        return {};
+    const uint64_t spare_bytes = c.is_sort() ? 0 : c.key_bytes() + c.outputs() * sizeof(uint32_t);
+    const CubOtherJob job = {c.operation,
+                             card.keys_in.get(),
+                             card.keys_out.get(),
+                             card.payload_in.get(),
+                             card.payload_out.get(),
+                             c.is_sort() ? c.payload_size : 0,
+                             static_cast<uint32_t>(c.count),
+                             static_cast<uint32_t>(c.segments),
+                             static_cast<uint32_t>(c.k),
+                             spare.reserve(spare_bytes + sizeof(uint64_t))};
+    size_t bytes = 0;
+    const cudaError_t sized = run(job, nullptr, bytes);
+    if (sized == cudaErrorNotSupported)
+        return {};
+    check(sized);
+    void *scratch = card.scratch.reserve(std::max<size_t>(bytes, 1));
+    card.spoil_outputs();
+    const double ms = median_ms(card_stopwatch([&] { check(run(job, scratch, bytes)); }));
+    const Verdict verdict = c.is_sort() ? verdict_on_sort(card, type) : Verdict{};
+    return {cub_other_name(c), ms, 0, verdict.special ? "" : describe(verdict)};
+}
+
+} // namespace
+
+void *CardMemory::reserve(uint64_t bytes) {
+    if (bytes > capacity_) {
+        check(cudaFree(memory_));
+        memory_ = nullptr;
+        capacity_ = 0;
+        check(cudaMalloc(&memory_, bytes));
+        capacity_ = bytes;
+    }
+    return memory_;
+}
+
+void Card::load(const Case &next) {
+    current = next;
+    layout = {next.count, next.segments, nullptr};
+    host_offsets = next.ragged_offsets();
+    if (next.ragged) {
+        const uint64_t bytes = host_offsets.size() * sizeof(uint64_t);
+        copy_bytes(offsets.reserve(bytes), host_offsets.data(), bytes);
+        layout.offsets = static_cast<const uint64_t *>(offsets.get());
+    }
+    keys_out.reserve(next.key_out_bytes());
+    payload_out.reserve(next.payload_bytes());
+    counts.reserve(next.count_bytes());
+    run_count.reserve(next.run_count_bytes());
+    bench_fill_keys(keys_in.reserve(next.key_bytes()), next.type, next.distribution, next.below,
+                    next.seed, next.count);
+    // CUB has no argsort: it sorts pairs, and is handed the indices ready made.
+    if (next.payload_size && next.is_sort())
+        fill_payload(payload_in.reserve(next.payload_bytes()), payload_of(next), next.payload_size,
+                     layout);
+    check(cudaGetLastError());
+    check(cudaDeviceSynchronize());
+}
+
+Outputs<Card::Output> Card::outputs() const {
+    return {{{keys_out.get(), current.key_out_bytes()},
+             {payload_out.get(), current.payload_bytes()},
+             {counts.get(), current.count_bytes()},
+             {run_count.get(), current.run_count_bytes()}}};
+}
+
+void Card::spoil_outputs() const {
+    for (const Output &output : outputs())
+        if (output.bytes)
+            check(cudaMemset(output.memory, 0xa5, output.bytes));
+    check(cudaDeviceSynchronize());
+}
+
+std::string Card::fault() const {
+    return describe(current.is_sort() ? verdict_on_sort(*this, current.type)
+                                      : verdict_on_answer(*this));
+}
+
+Peer time_cub(Card &card) {
+    const Case &c = card.current;
+    return c.is_sort() && c.algorithm != UNISORT_QUICKSORT ? time_cub_sorts(card)
+                                                           : time_cub_other(card);
 }
 
 std::string card_description() {

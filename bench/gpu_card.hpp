@@ -2,6 +2,7 @@
 // them.
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -22,11 +23,21 @@ class CardMemory {
     uint64_t capacity_ = 0;
 };
 
+// The keys, the indices or values, the counts and the number of runs.
+template <class Place> using Outputs = std::array<Place, 4>;
+
 struct Card {
     Case current;
     Layout layout{};
     std::vector<uint64_t> host_offsets;
-    CardMemory keys_in, keys_out, payload_in, payload_out, offsets, scratch;
+    CardMemory keys_in, keys_out, payload_in, payload_out, counts, run_count, offsets, scratch;
+
+    // Where each output lies and how long it is, in the order of an Outputs.
+    struct Output {
+        void *memory;
+        uint64_t bytes;
+    };
+    Outputs<Output> outputs() const;
 
     void load(const Case &next);
     void spoil_outputs() const;

@@ -2,70 +2,16 @@
 
 #include <cub/version.cuh>
 
-#include "distributions.h"
-
 namespace {
 
 constexpr unsigned groups = 2048, group_size = 256;
-
-struct Range {
-    uint64_t start, end;
-};
 
 __device__ uint64_t first_item() {
     return uint64_t{blockIdx.x} * group_size + threadIdx.x;
 }
 
-__device__ uint64_t load(const void *items, uint32_t size, uint64_t i) {
-    if (size == 1)
-        return static_cast<const uint8_t *>(items)[i];
-    if (size == 2)
-        return static_cast<const uint16_t *>(items)[i];
-    if (size == 4)
-        return static_cast<const uint32_t *>(items)[i];
-    return static_cast<const uint64_t *>(items)[i];
-}
-
-__device__ Range segment_of(const Layout &layout, uint64_t i) {
-    if (!layout.offsets) {
-        uint64_t length = layout.count / layout.segments;
-        return {i - i % length, i - i % length + length};
-    }
-    uint64_t low = 0, high = layout.segments;
-    while (high - low > 1) {
-        uint64_t middle = (low + high) / 2;
-        if (layout.offsets[middle] <= i)
-            low = middle;
-        else
-            high = middle;
-    }
-    return {layout.offsets[low], layout.offsets[high]};
-}
-
-__device__ uint64_t index_origin(const Layout &layout, Range segment) {
-    return layout.offsets ? 0 : segment.start;
-}
-
 __device__ uint64_t payload_bits(Payload kind, uint32_t size, uint64_t index) {
     return kind == Payload::values && size == 8 ? index | ~index << 32 : index;
-}
-
-__device__ uint64_t sign_bit(unisort_type type) {
-    return uint64_t{1} << (dist_width(type) - 1);
-}
-
-__device__ bool is_nan(unisort_type type, uint64_t key) {
-    return dist_is_float(type) && (key & ~sign_bit(type)) > dist_infinity(type);
-}
-
-// A number that is ordered as the key is.
-__device__ uint64_t rank_of(unisort_type type, uint64_t key, bool zeros_tie) {
-    const uint64_t sign = sign_bit(type);
-    if (!dist_is_float(type))
-        return dist_is_signed_integer(type) ? key ^ sign : key;
-    if (is_nan(type, key))
-        return UINT64_MAX;
-    return key & sign ? sign - (key ^ sign) - (zeros_tie ? 0 : 1) : sign + key;
 }
 
 __device__ bool is_right(const Sorted &sorted, Range segment, uint64_t i) {
@@ -89,6 +35,13 @@ __device__ bool is_right(const Sorted &sorted, Range segment, uint64_t i) {
            (previous == i || previous_rank < rank || previous_index < index);
 }
 
+__device__ void pool(Verdict *verdict, const Verdict &mine) {
+    atomicAdd(&verdict->faults, mine.faults);
+    atomicMax(&verdict->last, mine.last);
+    atomicAdd(&verdict->imbalance, mine.imbalance);
+    atomicAdd(&verdict->special, mine.special);
+}
+
 __global__ void judge_kernel(Sorted sorted, Verdict *verdict) {
     const uint32_t key_size = dist_width(sorted.type) / 8;
     Verdict mine = {};
@@ -104,17 +57,25 @@ __global__ void judge_kernel(Sorted sorted, Verdict *verdict) {
         mine.special |= is_nan(sorted.type, key) ||
                         (dist_is_float(sorted.type) && key == sign_bit(sorted.type));
     }
-    atomicAdd(&verdict->faults, mine.faults);
-    atomicMax(&verdict->last, mine.last);
-    atomicAdd(&verdict->imbalance, mine.imbalance);
-    atomicAdd(&verdict->special, mine.special);
+    pool(verdict, mine);
 }
 
-__global__ void keys_kernel(void *keys, unisort_type type, Distribution distribution, uint64_t seed,
-                            uint64_t count) {
+__global__ void answer_kernel(Answer answer, bool outputs, Verdict *verdict) {
+    const uint64_t count = outputs ? answer.outputs : answer.layout.count;
+    Verdict mine = {};
+    for (uint64_t i = first_item(); i < count; i += groups * group_size)
+        if (!(outputs ? output_is_right(answer, i, mine) : input_is_served(answer, i, mine))) {
+            mine.faults++;
+            mine.last = i;
+        }
+    pool(verdict, mine);
+}
+
+__global__ void keys_kernel(void *keys, unisort_type type, Distribution distribution,
+                            uint64_t below, uint64_t seed, uint64_t count) {
     for (uint64_t i = first_item(); i < count; i += groups * group_size)
         dist_store(keys, dist_width(type) / 8, i,
-                   dist_key_bits(type, distribution, seed, i, count));
+                   dist_key_below(type, distribution, below, seed, i, count));
 }
 
 __global__ void payload_kernel(void *payload, Payload kind, uint32_t size, Layout layout) {
@@ -131,9 +92,11 @@ __global__ void offsets_kernel(int32_t *offsets, Layout layout) {
 
 } // namespace
 
-void bench_fill_keys(void *keys, int type, int distribution, uint64_t seed, uint64_t count) {
+void bench_fill_keys(void *keys, int type, int distribution, uint64_t below, uint64_t seed,
+                     uint64_t count) {
     keys_kernel<<<groups, group_size>>>(keys, static_cast<unisort_type>(type),
-                                        static_cast<Distribution>(distribution), seed, count);
+                                        static_cast<Distribution>(distribution), below, seed,
+                                        count);
 }
 
 void fill_payload(void *payload, Payload kind, uint32_t size, Layout layout) {
@@ -146,6 +109,11 @@ void fill_narrow_offsets(int32_t *offsets, Layout layout) {
 
 void judge(const Sorted &sorted, Verdict *verdict) {
     judge_kernel<<<groups, group_size>>>(sorted, verdict);
+}
+
+void judge(const Answer &answer, Verdict *verdict) {
+    for (bool outputs : {false, true})
+        answer_kernel<<<groups, group_size>>>(answer, outputs, verdict);
 }
 
 int cub_version() {

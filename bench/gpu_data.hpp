@@ -1,16 +1,7 @@
 // Inputs are made, and outputs judged, on the card. All work goes on the default stream.
 #pragma once
 
-#include <cstdint>
-
-#include <unisort/unisort.h>
-
-// How `count` items are cut up.
-struct Layout {
-    uint64_t count;
-    uint64_t segments;       // 1 for one array
-    const uint64_t *offsets; // on the card; null for equal rows
-};
+#include "answer.hpp"
 
 // An index or value names the item it came from: in its low 32 bits, counted from the start of the
 // array or of its row. A value of 8 bytes has the complement above that.
@@ -26,17 +17,9 @@ struct Sorted {
     const void *payload_out;
 };
 
-// The types are those of CUDA's atomics.
-struct Verdict {
-    unsigned long long faults;    // items out of order, or with the wrong payload
-    unsigned long long last;      // the position of the last of them
-    unsigned long long imbalance; // keys only: a hash of the keys in, less that of the keys out
-    unsigned long long special;   // not 0 if a key is a NaN or -0, which peers order differently
-};
-
 // Also called from Python, so that torch sorts the same keys.
-extern "C" void bench_fill_keys(void *keys, int type, int distribution, uint64_t seed,
-                                uint64_t count);
+extern "C" void bench_fill_keys(void *keys, int type, int distribution, uint64_t below,
+                                uint64_t seed, uint64_t count);
 
 void fill_payload(void *payload, Payload kind, uint32_t size, Layout layout);
 void fill_narrow_offsets(int32_t *offsets, Layout layout);
@@ -44,6 +27,7 @@ void fill_narrow_offsets(int32_t *offsets, Layout layout);
 // Adds to `verdict`, which is on the card. Order, stability and permutation leave one right answer,
 // so two sorts that pass have given the same bytes.
 void judge(const Sorted &sorted, Verdict *verdict);
+void judge(const Answer &answer, Verdict *verdict);
 
 // The version of the CUB that the peers were compiled from, as major * 100000 + minor * 100 +
 // patch.

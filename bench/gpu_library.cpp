@@ -10,34 +10,40 @@ void check(unisort_status status) {
         throw std::runtime_error(unisort_last_error());
 }
 
-unisort_problem problem_of(const Card &card) {
-    const Case &c = card.current;
-    unisort_problem problem{};
-    problem.size = sizeof problem;
-    problem.operation = c.operation;
-    problem.key_type = c.type;
-    problem.count = c.count;
-    problem.row_length = c.row_length;
-    problem.segment_count = c.ragged ? card.layout.segments : 0;
-    (c.operation == UNISORT_SORT_PAIRS ? problem.value_size : problem.index_size) = c.payload_size;
-    return problem;
-}
-
 // Fills unisort_buffers or unisort_arrays with only what the case's operation names.
 template <class Arguments, class Place>
-Arguments arguments_for(const Case &c, Place keys_in, Place keys_out, Place values_in,
-                        Place payload_out) {
+Arguments arguments_for(const Case &c, Place keys_in, Place values_in,
+                        const Outputs<Place> &outputs) {
+    const auto [keys_out, payload_out, counts, run_count] = outputs;
     Arguments arguments{};
     arguments.size = sizeof arguments;
     arguments.keys_in = keys_in;
-    arguments.keys_out = keys_out;
+    arguments.keys_out = c.key_out_bytes() ? keys_out : Place{};
     if (c.operation == UNISORT_SORT_PAIRS) {
         arguments.values_in = values_in;
         arguments.values_out = payload_out;
     } else if (c.payload_size) {
         arguments.indices = payload_out;
     }
+    arguments.counts = c.count_size ? counts : Place{};
+    if (c.finds_runs())
+        arguments.run_count = static_cast<decltype(arguments.run_count)>(run_count);
     return arguments;
+}
+
+// `place_of` is given each output's number and its place on the card.
+template <class PlaceOf> auto map_outputs(const Card &card, const PlaceOf &place_of) {
+    const Outputs<Card::Output> on_card = card.outputs();
+    Outputs<decltype(place_of(0, on_card[0]))> places{};
+    for (size_t i = 0; i < places.size(); i++)
+        places[i] = place_of(i, on_card[i]);
+    return places;
+}
+
+template <class Visit> void for_each_output(const Card &card, const Visit &visit) {
+    size_t i = 0;
+    for (const Card::Output &output : card.outputs())
+        visit(i++, output);
 }
 
 uint64_t offset_bytes(const Card &card) {
@@ -51,11 +57,13 @@ template <class Visit> void for_each_chunk(uint64_t bytes, const Visit &visit) {
 
 // The case's arrays in ordinary host memory, with every page touched.
 struct HostArrays {
-    explicit HostArrays(const Case &c)
-        : keys_in(c.key_bytes()), keys_out(c.key_bytes()), values_in(c.value_bytes()),
-          payload_out(c.payload_bytes()) {}
+    explicit HostArrays(const Card &card)
+        : keys_in(card.current.key_bytes()), values_in(card.current.value_bytes()),
+          outputs(map_outputs(
+              card, [](size_t, Card::Output output) { return std::vector<char>(output.bytes); })) {}
 
-    std::vector<char> keys_in, keys_out, values_in, payload_out;
+    std::vector<char> keys_in, values_in;
+    Outputs<std::vector<char>> outputs;
 };
 
 void fetch(std::vector<char> &to, const CardMemory &from) {
@@ -129,8 +137,10 @@ void Library::copy_out(void *to, unisort_buffer from, uint64_t bytes) {
 
 double Library::time_on_cuda(Card &card, const unisort_plan *plan, const Method &method) {
     auto buffers = arguments_for<unisort_buffers, unisort_buffer>(
-        card.current, {card.keys_in.get(), 0}, {card.keys_out.get(), 0}, {card.payload_in.get(), 0},
-        {card.payload_out.get(), 0});
+        card.current, {card.keys_in.get(), 0}, {card.payload_in.get(), 0},
+        map_outputs(card, [](size_t, Card::Output output) {
+            return unisort_buffer{output.memory, 0};
+        }));
     if (card.current.ragged)
         buffers.offsets = {card.offsets.get(), 0};
     buffers.workspace_bytes = unisort_plan_workspace_bytes(plan);
@@ -141,10 +151,12 @@ double Library::time_on_cuda(Card &card, const unisort_plan *plan, const Method 
 
 double Library::time_on_opencl(Card &card, const unisort_plan *plan, const Method &method) {
     const Case &c = card.current;
-    auto buffers = arguments_for<unisort_buffers>(
-        c, copy_in(keys_in_, card.keys_in.get(), c.key_bytes()), reserve(keys_out_, c.key_bytes()),
-        copy_in(values_in_, card.payload_in.get(), c.value_bytes()),
-        reserve(payload_out_, c.payload_bytes()));
+    auto buffers =
+        arguments_for<unisort_buffers>(c, copy_in(keys_in_, card.keys_in.get(), c.key_bytes()),
+                                       copy_in(values_in_, card.payload_in.get(), c.value_bytes()),
+                                       map_outputs(card, [&](size_t i, Card::Output output) {
+                                           return reserve(outputs_[i], output.bytes);
+                                       }));
     buffers.offsets = copy_in(offsets_, card.offsets.get(), offset_bytes(card));
     buffers.workspace_bytes = unisort_plan_workspace_bytes(plan);
     buffers.workspace = reserve(workspace_, buffers.workspace_bytes);
@@ -152,27 +164,30 @@ double Library::time_on_opencl(Card &card, const unisort_plan *plan, const Metho
     const double ms =
         method(host_stopwatch([&] { check(unisort_plan_run(plan, &buffers, nullptr)); },
                               [&] { check(unisort_wait(context_, nullptr)); }));
-    copy_out(card.keys_out.get(), keys_out_.buffer, c.key_bytes());
-    copy_out(card.payload_out.get(), payload_out_.buffer, c.payload_bytes());
+    for_each_output(card, [&](size_t i, Card::Output output) {
+        copy_out(output.memory, outputs_[i].buffer, output.bytes);
+    });
     return ms;
 }
 
 double Library::time_on_host(Card &card, const Method &method) {
-    HostArrays host(card.current);
+    HostArrays host(card);
     fetch(host.keys_in, card.keys_in);
     fetch(host.values_in, card.payload_in);
-    const unisort_problem problem = problem_of(card);
-    auto arrays = arguments_for<unisort_arrays, void *>(card.current, host.keys_in.data(),
-                                                        host.keys_out.data(), host.values_in.data(),
-                                                        host.payload_out.data());
+    const unisort_problem problem = card.current.problem();
+    auto arrays = arguments_for<unisort_arrays, void *>(
+        card.current, host.keys_in.data(), host.values_in.data(),
+        map_outputs(card,
+                    [&](size_t i, Card::Output) -> void * { return host.outputs[i].data(); }));
     if (card.current.ragged)
         arrays.offsets = card.host_offsets.data();
 
     const char *name = device();
     const double ms =
         method(blocking_stopwatch([&] { check(unisort_run_host(&problem, &arrays, name)); }));
-    send(card.keys_out, host.keys_out);
-    send(card.payload_out, host.payload_out);
+    for_each_output(card, [&](size_t i, Card::Output output) {
+        copy_bytes(output.memory, host.outputs[i].data(), output.bytes);
+    });
     return ms;
 }
 
@@ -181,7 +196,7 @@ Measurement Library::measure(Card &card, const Method &method) {
     if (card.current.on_host)
         return {time_on_host(card, method), 0, ""};
 
-    const unisort_problem problem = problem_of(card);
+    const unisort_problem problem = card.current.problem();
     unisort_plan *plan = nullptr;
     check(unisort_plan_create(context(), &problem, &plan));
     const std::unique_ptr<unisort_plan, void (*)(unisort_plan *)> owner(plan, unisort_plan_destroy);
@@ -192,13 +207,15 @@ Measurement Library::measure(Card &card, const Method &method) {
 }
 
 Peer time_bare_copies(Card &card) {
-    HostArrays host(card.current);
+    HostArrays host(card);
+    card.scratch.reserve(std::max(host.keys_in.size(), host.values_in.size()));
     const double ms = median_ms(blocking_stopwatch([&] {
-        // Into the output arrays, so that the inputs on the card stay as they are.
-        send(card.keys_out, host.keys_in);
-        send(card.payload_out, host.values_in);
-        fetch(host.keys_out, card.keys_out);
-        fetch(host.payload_out, card.payload_out);
+        // Into the scratch, so that the inputs on the card stay as they are.
+        send(card.scratch, host.keys_in);
+        send(card.scratch, host.values_in);
+        for_each_output(card, [&](size_t i, Card::Output output) {
+            copy_bytes(host.outputs[i].data(), output.memory, output.bytes);
+        });
     }));
     return {"copies", ms, 0, ""};
 }
@@ -209,7 +226,7 @@ double time_page_locked_copies(Card &card) {
     return median_ms(blocking_stopwatch([&] {
         for_each_chunk(c.key_bytes() + c.value_bytes(),
                        [&](uint64_t, uint64_t size) { copy_bytes(on_card, staging(), size); });
-        for_each_chunk(c.key_bytes() + c.payload_bytes(),
+        for_each_chunk(c.key_out_bytes() + c.payload_bytes() + c.count_bytes(),
                        [&](uint64_t, uint64_t size) { copy_bytes(staging(), on_card, size); });
     }));
 }

@@ -44,7 +44,8 @@ class Library {
 
     std::string name_;
     unisort_context *context_ = nullptr;
-    Slot keys_in_, keys_out_, values_in_, payload_out_, offsets_, workspace_;
+    Slot keys_in_, values_in_, offsets_, workspace_;
+    Outputs<Slot> outputs_;
 };
 
 // What a host call is held against: the inputs copied to the card and the outputs back, from

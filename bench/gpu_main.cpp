@@ -75,7 +75,8 @@ struct Baseline {
 };
 
 const char *const columns = "case,device,type,distribution,seed,key_size,count,row_length,ragged,"
-                            "payload_size,pairs,ms,peer,peer_ms,floor_ms,bytes,peer_bytes,status";
+                            "payload_size,operation,below,k,largest,count_size,"
+                            "ms,peer,peer_ms,floor_ms,bytes,peer_bytes,status";
 
 void print_row(const char *text, const Library &library, const Case &c, const Baseline &baseline,
                const Measurement &ours, std::string status) {
@@ -85,9 +86,11 @@ void print_row(const char *text, const Library &library, const Case &c, const Ba
     std::replace_if(
         status.begin(), status.end(), [](char letter) { return letter == '"' || letter == '\n'; },
         ' ');
-    std::printf("%s,%s,%d,%d,%" PRIu64 ",%d,%" PRIu64 ",%" PRIu64 ",%d,%u,%d,", text,
+    std::printf("%s,%s,%d,%d,%" PRIu64 ",%d,%" PRIu64 ",%" PRIu64 ",%d,%u,", text,
                 library.name().c_str(), c.type, c.distribution, c.seed, dist_width(c.type) / 8,
-                c.count, c.row_length, c.ragged, c.payload_size, c.value_bytes() != 0);
+                c.count, c.row_length, c.ragged, c.payload_size);
+    std::printf("%s,%" PRIu64 ",%" PRIu64 ",%d,%u,", operation_name(c.operation), c.below, c.k,
+                c.largest, c.count_size);
     std::printf("%.5f,%s,%.5f,%.5f,%" PRIu64 ",%" PRIu64 ",\"%s\"\n", ours.ms, peer.name.c_str(),
                 peer.name.empty() ? 0 : peer.ms, baseline.floor_ms, ours.bytes, peer.bytes,
                 status.c_str());

@@ -81,4 +81,85 @@ def host() -> Suite:
     return dict.fromkeys(every(("f32",), BOTH, shapes, ("host",)))
 
 
-SUITES = {suite.__name__: suite() for suite in (table, cliffs, sizes, host)}
+def topk() -> Suite:
+    return {
+        "f32:topk:k=50:2^17": 3,
+        "f32:topk:k=50:2^23:rows=2^17": 5,
+        "f32:topk:k=50:2^26:rows=2^17": 6,
+        "f32:topk:k=2048:2^26:rows=2^17": 4,
+        "f32:topk:k=8:2^24:rows=256": 10,
+        "f32:topk:k=1024:2^28": 10,
+    }
+
+
+def topk_cliffs() -> Suite:
+    hostile = ("constant", "two-valued", "few-distinct", "zipf", "narrow", "sorted", "reversed")
+    shapes = ("k=50:2^17", "k=50:2^26:rows=2^17", "k=8:2^24:rows=256", "k=1024:2^26")
+    cases = [
+        *every(("f32:topk",), ("k=1", "k=100", "k=5000"), ("10^4+7", "10^6+3", "10^8+7")),
+        *every(("f32:topk",), ("k=10^5", "k=10^7"), ("2^26",)),
+        *every(("f32:topk",), ("k=1", "k=20"), ("2^24:rows=33", "2^24:rows=1000", "2^24:ragged")),
+        *every(
+            ("f32:topk",), ("k=10", "k=1000"), ("2^24",), ("rows=4096", "rows=50257", "rows=2^21")
+        ),
+        *every(("u8", "bf16", "f16", "i32", "i64", "f64"), ("topk",), shapes),
+        *every(("f32:topk",), shapes, (*hostile, "half-nan", "periodic", "smallest")),
+    ]
+    return dict.fromkeys(cases, 1.0)
+
+
+def unique() -> Suite:
+    return {
+        "i32:unique:counts:2^26:below=2^20": 2,
+        "i32:unique:counts:inverse:2^26:below=2^20": None,
+        "i32:unique:counts:2^26": None,
+        "i64:unique:counts:2^26": None,
+        "f32:unique:counts:inverse:2^26": None,
+        "i32:runs:2^26:sorted:below=2^20": None,
+        "i32:distinct:2^26:rows=256:below=256": None,
+        "i32:distinct:2^26:rows=2^17": None,
+    }
+
+
+def unique_cliffs() -> Suite:
+    counts = ("unique:counts", "unique:counts:inverse")
+    spreads = (
+        "constant",
+        "few-distinct",
+        "zipf",
+        "sorted",
+        "below=1000",
+        "below=2^16",
+        "below=2^24",
+    )
+    cases = [
+        *every(("i32",), counts, ("2^26",), (*spreads, "zipf:below=2^20", "sorted:below=2^20")),
+        *every(("i32",), counts, ("10^3", "10^5", "10^6", "10^7"), ("random", "below=1000")),
+        *every(("u8", "i16", "f16", "i64", "f64"), counts, ("2^24",)),
+        *every(("i64", "f32"), counts, ("2^24",), ("below=2^20", "few-distinct")),
+        *every(("i32", "i64"), ("runs", "runs:inverse"), ("2^26",), ("random", "constant")),
+        *every(("f32:distinct:2^24",), ("rows=5", "rows=1000", "rows=2^22", "ragged")),
+    ]
+    return dict.fromkeys(cases, 1.0)
+
+
+def quicksort() -> Suite:
+    return dict.fromkeys(every(("u32:sort:quicksort:2^24",), PAPERS), 1.0)
+
+
+def algorithms() -> Suite:
+    rows = tuple(f"2^24:rows={length}" for length in (4, 16, 64, 256, 1024))
+    cases = [
+        *every(("f32",), BOTH, rows, ("radix", "quicksort", "odd-even")),
+        *every(("f32", "u64"), BOTH, ("2^14", "2^20", "2^24"), ("radix", "quicksort")),
+    ]
+    return dict.fromkeys(cases)
+
+
+SUITES = {
+    suite.__name__.replace("_", "-"): suite()
+    for suite in (
+        table, cliffs, sizes, host, topk, topk_cliffs, unique, unique_cliffs, quicksort, algorithms,
+    )
+}  # fmt: skip
+HEADLINES = table() | topk() | unique() | quicksort()

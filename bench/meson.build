@@ -24,6 +24,14 @@ if have_cuda
       command: [compile_cuda, '-DBENCH_KEY=' + type, '-DBENCH_FUNCTION=cub_sort_' + name],
     )
   endforeach
+  foreach name, type : {'u32': 'uint32_t', 'u64': 'uint64_t', 'f32': 'float'}
+    cub_objects += custom_target('gpu_cub_other_' + name,
+      input: 'gpu_cub_other.cu',
+      output: 'gpu_cub_other_@0@.o'.format(name),
+      depfile: 'gpu_cub_other_@0@.d'.format(name),
+      command: [compile_cuda, '-DBENCH_KEY=' + type, '-DBENCH_FUNCTION=cub_other_' + name],
+    )
+  endforeach
   data_object = custom_target('gpu_data',
     input: 'gpu_data.cu',
     output: 'gpu_data.o',
@@ -65,7 +73,7 @@ if highway.found()
   )
   # The peers' packing loops get this machine's vectors, as unisort's kernels do.
   executable('bench-cpu',
-    'cpu_main.cpp', 'cpu_case.cpp', 'cpu_peers.cpp', 'cpu_numpy.cpp', 'case.cpp',
+    'cpu_main.cpp', 'cpu_suites.cpp', 'cpu_case.cpp', 'cpu_peers.cpp', 'cpu_numpy.cpp', 'case.cpp',
     cpp_args: ['-march=native'] + (embedded_python.found() ? ['-DBENCH_HAVE_PYTHON'] : []),
     dependencies: [
       unisort_dep, highway, dependency('libhwy'), embedded_python, dependency('openmp'), system_deps,
