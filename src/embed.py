@@ -1,91 +1,159 @@
-"""Turn kernel programs into the C tables that core/embedded.h declares.
+#!/usr/bin/env python3
+"""Turn kernel programs into C. Installed as unisort-embed.
 
-embed.py sources OUTPUT DEPFILE ROOT PROGRAM.cl...
-embed.py fatbins OUTPUT PROGRAM-KEYBYTES-VALUEBYTES.fatbin...
+  program  NAME.cl becomes `const unisort_source NAME_source`, for unisort/kernels.h
+  sources  the library's table of OpenCL programs
+  fatbins  the library's table of CUDA programs, from NAME-KEY-VALUE-POSITION.fatbin
 """
 
+import argparse
 import re
+import subprocess
 import sys
+import tempfile
 from pathlib import Path
-from typing import NamedTuple
 
-# CUDA's side of the dialect is behind an #ifdef that OpenCL never enters.
-INCLUDE = re.compile(r'\s*#\s*include\s+"(?!backend_cuda/)([^"]+)"')
+INCLUDE = re.compile(r'\s*#\s*include\s+(?:"([^"]+)"|<(unisort/[^>]+)>)')
+REGISTERS = re.compile(r"^KERNEL_WITH_REGISTERS\((\w+)\)", re.MULTILINE)
 BYTES_A_LINE = 64
 ESCAPES = [f"\\{byte:03o}" for byte in range(256)]
 
 
-class Program(NamedTuple):
-    name: str
-    code: bytes
-    widths: tuple[str, ...] = ("0", "0", "0")  # of a key, a value and a position
+class Includer:
+    """Pastes a header wherever it is included: only the compiler knows which #if is taken."""
+
+    def __init__(self, folders: list[Path]) -> None:
+        self.folders = folders
+        self.read: set[Path] = set()
+
+    def find(self, name: str, parent: Path) -> Path:
+        for folder in (parent.parent, *self.folders):
+            if (folder / name).is_file():
+                return folder / name
+        sys.exit(f"{parent}: cannot find {name}; give its folder with -I")
+
+    def paste(self, path: Path, name: str, parents: tuple[Path, ...] = ()) -> str:
+        path = path.resolve()
+        if path in parents:
+            return ""
+        self.read.add(path)
+        lines = [f'#line 1 "{name}"']
+        for number, line in enumerate(path.read_text(encoding="utf-8-sig").splitlines(), start=1):
+            if include := INCLUDE.match(line):
+                header = include[1] or include[2]
+                lines.append(self.paste(self.find(header, path), header, (*parents, path)))
+                lines.append(f'#line {number + 1} "{name}"')
+            else:
+                lines.append(line)
+        return "\n".join(lines) + "\n"
+
+    def rule(self, output: Path) -> str:
+        escaped = [
+            re.sub(r"([ #])", r"\\\1", str(path)).replace("$", "$$")
+            for path in (output, *sorted(self.read))
+        ]
+        return f"{escaped[0]}: {' '.join(escaped[1:])}\n"
 
 
-def inline_includes(path: Path, root: Path, read: set[Path], parents: tuple[Path, ...]) -> str:
-    """Paste a header wherever it is included: only the compiler knows which #if is taken."""
-    if path in parents:
-        return ""
-    read.add(path)
-    name = path.relative_to(root).as_posix()
-    lines = [f'#line 1 "{name}"']
-    for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), start=1):
-        if include := INCLUDE.match(line):
-            lines.append(inline_includes(root / include[1], root, read, (*parents, path)))
-            lines.append(f'#line {number + 1} "{name}"')
-        else:
-            lines.append(line)
-    return "\n".join(lines) + "\n"
+def max_registers(text: str) -> int:
+    """The most that a kernel asks for, or 0. NVIDIA's OpenCL takes one figure for a program."""
+    counts = [0]
+    for word in REGISTERS.findall(text):
+        defined = re.search(rf"^#define {word} (\d+)\b", text, re.MULTILINE)
+        if not defined and not word.isdigit():
+            sys.exit(f"KERNEL_WITH_REGISTERS({word}): give a number, or a macro that is one")
+        counts.append(int(defined[1] if defined else word))
+    return max(counts)
 
 
-def c_string(data: bytes) -> str:
+def c_array(name: str, data: bytes) -> str:
     """Compilers read a string literal many times faster than a list of numbers."""
     rows = (data[start : start + BYTES_A_LINE] for start in range(0, len(data), BYTES_A_LINE))
-    return "\n".join('"' + "".join(ESCAPES[byte] for byte in row) + '"' for row in rows)
+    literal = "\n".join('"' + "".join(ESCAPES[byte] for byte in row) + '"' for row in rows)
+    return f"static _Alignas(16) const char {name}[] =\n{literal};"
 
 
-def write_table(output: Path, table: str, programs: list[Program]) -> None:
+def c_table(table: str, programs: list[tuple[str, str, bytes]]) -> list[str]:
+    """A program is its name, its further fields and its code."""
     lines = ['#include "core/embedded.h"']
-    for index, program in enumerate(programs):
-        lines.append(f"static _Alignas(16) const char code_{index}[] =\n{c_string(program.code)};")
+    lines += [c_array(f"code_{index}", code) for index, (_, _, code) in enumerate(programs)]
     lines.append(f"const EmbeddedProgram {table}[] = {{")
-    for index, program in enumerate(programs):
-        widths = ", ".join(program.widths)
-        lines.append(f'    {{"{program.name}", {widths}, code_{index}}},')
-    lines.append("    {0},\n};\n")
-    output.write_text("\n".join(lines), encoding="utf-8")
+    for index, (name, fields, _) in enumerate(programs):
+        lines.append(f'    {{"{name}", {fields}, .code = code_{index}}},')
+    return [*lines, "    {0},", "};"]
 
 
-def make_escaped(path: Path) -> str:
-    return re.sub(r"([ #])", r"\\\1", str(path)).replace("$", "$$")
-
-
-def embed_sources(output: Path, depfile: Path, root: Path, *paths: Path) -> None:
+def embed_sources(paths: list[Path], includer: Includer) -> list[str]:
     if len({path.stem for path in paths}) < len(paths):
-        sys.exit("embed.py: two programs have the same name")
-    read: set[Path] = set()
-    programs = [
-        Program(path.stem, inline_includes(path.resolve(), root.resolve(), read, ()).encode())
-        for path in paths
-    ]
-    write_table(output, "us_opencl_programs", programs)
-    inputs = " ".join(make_escaped(path) for path in sorted(read))
-    depfile.write_text(f"{make_escaped(output)}: {inputs}\n", encoding="utf-8")
+        sys.exit("two programs have the same name")
+    programs = []
+    for path in paths:
+        text = includer.paste(path, path.name)
+        programs.append((path.stem, f".max_registers = {max_registers(text)}", text.encode()))
+    return c_table("us_opencl_programs", programs)
 
 
-def embed_fatbins(output: Path, *paths: Path) -> None:
+def embed_fatbins(paths: list[Path]) -> list[str]:
     programs = []
     for path in paths:
         name, *widths = path.stem.rsplit("-", 3)
-        programs.append(Program(name, path.read_bytes(), tuple(widths)))
-    write_table(output, "us_cuda_programs", programs)
+        programs.append((name, ", ".join(widths), path.read_bytes()))
+    return c_table("us_cuda_programs", programs)
+
+
+def compile_fatbin(path: Path, folders: list[Path], nvcc: str, archs: list[str]) -> bytes:
+    """Machine code for `archs`, and PTX for the oldest, which the driver fits to any later chip."""
+    if not archs:
+        known = subprocess.run([nvcc, "--list-gpu-code"], capture_output=True, check=True).stdout
+        archs = [str(min(int(arch) for arch in re.findall(rb"sm_(\d+)", known)))]
+    targets = [f"-gencode=arch=compute_{arch},code=sm_{arch}" for arch in archs]
+    targets.append("-gencode=arch=compute_{0},code=compute_{0}".format(min(archs, key=int)))
+    with tempfile.TemporaryDirectory() as scratch:
+        fatbin = Path(scratch) / "program.fatbin"
+        command = [nvcc, "-x", "cu", "-fatbin", "-Xfatbin=-compress-all", *targets]
+        command += [f"-I{folder}" for folder in folders]
+        if subprocess.run([*command, "-o", fatbin, path], check=False).returncode != 0:
+            sys.exit(f"{path}: nvcc failed")
+        return fatbin.read_bytes()
+
+
+def embed_program(path: Path, includer: Includer, nvcc: str | None, archs: list[str]) -> list[str]:
+    if not path.stem.isidentifier():
+        sys.exit(f"{path}: the file's name must be a C identifier")
+    text = includer.paste(path, path.name)
+    lines = ["#include <unisort/kernels.h>", c_array("text", text.encode())]
+    if nvcc:
+        lines.append(c_array("fatbin", compile_fatbin(path, includer.folders, nvcc, archs)))
+    fields = f"sizeof(unisort_source), text, {'fatbin' if nvcc else 'NULL'}, {max_registers(text)}"
+    return [*lines, f"const unisort_source {path.stem}_source = {{{fields}}};"]
 
 
 def main() -> None:
-    paths = [Path(argument) for argument in sys.argv[2:]]
-    if sys.argv[1] == "sources":
-        embed_sources(*paths)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("kind", choices=["program", "sources", "fatbins"])
+    parser.add_argument("inputs", type=Path, nargs="+")
+    parser.add_argument("-o", dest="output", type=Path, required=True, help="the C file to write")
+    parser.add_argument("-I", dest="folders", type=Path, action="append", help="a header folder")
+    parser.add_argument("--depfile", type=Path, help="list the files read, as a Make rule")
+    parser.add_argument("--nvcc", help="compile a program for CUDA too, with this compiler")
+    parser.add_argument("--archs", default="", help="chips that get machine code, such as 80,90")
+    options = parser.parse_args()
+
+    includer = Includer(options.folders or [])
+    if options.kind == "sources":
+        lines = embed_sources(options.inputs, includer)
+    elif options.kind == "fatbins":
+        lines = embed_fatbins(options.inputs)
+    elif len(options.inputs) == 1:
+        archs = re.findall(r"\d+", options.archs)
+        lines = embed_program(options.inputs[0], includer, options.nvcc, archs)
     else:
-        embed_fatbins(*paths)
+        parser.error("a program is one file")
+    options.output.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    if options.depfile:
+        options.depfile.write_text(includer.rule(options.output), encoding="utf-8")
 
 
 if __name__ == "__main__":

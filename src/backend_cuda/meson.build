@@ -46,6 +46,7 @@ foreach program, variants : gpu_programs
       depfile: variant + '.d',
       command: [
         nvcc, '-x', 'cu', '-fatbin', '-Xfatbin=-compress-all', cuda_gencode, '-I', source_root,
+        '-I', source_root / '../include',
         '-DKEY_BYTES=@0@'.format(widths[0]), '-DVALUE_BYTES=@0@'.format(widths[1]),
         '-DPOSITION_BYTES=@0@'.format(widths[2]), '-DVECTOR_BYTES=0', '-DLANE_OPS=1',
         '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@',
@@ -63,5 +64,5 @@ backend_args += [
 ]
 sources += custom_target('cuda_programs',
   output: 'cuda_programs.c',
-  command: [embed, 'fatbins', '@OUTPUT@', fatbins],
+  command: [embed, 'fatbins', fatbins, '-o', '@OUTPUT@'],
 )

@@ -5,6 +5,7 @@
 #include "backend_cuda/cuda_device.h"
 #include "core/embedded.h"
 #include "core/error.h"
+#include "unisort/kernels.h"
 
 typedef struct CuKernel {
     Kernel base;
@@ -15,6 +16,11 @@ typedef struct CuKernel {
 } CuKernel;
 
 static unisort_status load_module(const KernelId *id, CUmodule *module) {
+    if (id->source && !id->source->fatbin)
+        return US_FAIL(UNISORT_ERROR_UNSUPPORTED,
+                       "this program was built without nvcc; use the device \"opencl\"");
+    if (id->source)
+        return us_cu_check(us_cu.ModuleLoadData(module, id->source->fatbin), "cuModuleLoadData");
     for (const EmbeddedProgram *program = us_cuda_programs; program->name; program++) {
         if (program->key_bytes == id->key_bytes && program->value_bytes == id->value_bytes &&
             program->position_bytes == id->position_bytes &&
@@ -31,8 +37,9 @@ static unisort_status function_attribute(CUfunction function, CUfunction_attribu
     return us_cu_check(us_cu.FuncGetAttribute(value, which, function), "cuFuncGetAttribute");
 }
 
-static unisort_status resolve(const Device *device, const char *entry, CuKernel *kernel) {
-    US_TRY(us_cu_check(us_cu.ModuleGetFunction(&kernel->function, kernel->module, entry), entry));
+static unisort_status resolve(const Device *device, const KernelId *id, CuKernel *kernel) {
+    US_TRY(us_cu_check(us_cu.ModuleGetFunction(&kernel->function, kernel->module, id->entry),
+                       id->entry));
     int max_threads;
     int static_bytes;
     US_TRY(function_attribute(kernel->function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
@@ -41,7 +48,8 @@ static unisort_status resolve(const Device *device, const char *entry, CuKernel 
         function_attribute(kernel->function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, &static_bytes));
     int source_arch;
     US_TRY(function_attribute(kernel->function, CU_FUNC_ATTRIBUTE_PTX_VERSION, &source_arch));
-    kernel->awaits_inputs = source_arch >= 90; /* see start_kernel() in the dialect */
+    /* See start_kernel() in the dialect. A caller's kernel that left it out would race unseen. */
+    kernel->awaits_inputs = source_arch >= 90 && !id->source;
     kernel->base.max_group_size = (uint32_t)max_threads;
 
     /* Shared memory above 48 KiB has to be asked for. A launch still takes only what it names. */
@@ -65,7 +73,7 @@ unisort_status us_cu_load_kernel(const Device *device, const KernelId *id, const
         loaded->owns_module = status == UNISORT_OK;
     }
     if (status == UNISORT_OK)
-        status = resolve(device, id->entry, loaded);
+        status = resolve(device, id, loaded);
 
     if (status == UNISORT_OK)
         *kernel = &loaded->base;
@@ -87,7 +95,7 @@ unisort_status us_cu_launch(const Command *command, CUstream stream) {
 
     /* The driver copies the values before it returns, also into a graph under capture. */
     void *arguments[1 + 2 * MAX_STEP_PLACES] = {(void *)command->params};
-    for (uint32_t i = 0; i < step->place_count; i++) {
+    for (uint32_t i = 0; i < MAX_STEP_PLACES; i++) {
         arguments[1 + 2 * i] = (void *)&command->places[i].memory;
         arguments[2 + 2 * i] = (void *)&command->places[i].offset;
     }

@@ -70,7 +70,8 @@ static bool passes_trial(const ClDevice *device, uint32_t local_bytes) {
     char size[32];
     snprintf(size, sizeof size, "-Dwords=%zu", local_bytes / sizeof(cl_uint));
     cl_program program;
-    if (us_cl_build(device, trial_source, size, &program) != UNISORT_OK)
+    if (us_cl_build(device, &(unisort_source){.opencl = trial_source}, size, &program) !=
+        UNISORT_OK)
         return false;
     cl_kernel trial = us_cl.CreateKernel(program, "trial", NULL);
     bool passed = trial && run_trial(device, trial);
@@ -110,6 +111,14 @@ static uint32_t vector_bytes_of(const ClDevice *device) {
     return (uint32_t)us_max(MIN_VECTOR_BYTES, us_min(native, MAX_VECTOR_BYTES));
 }
 
+static bool host_is_intel(void) {
+#ifdef __x86_64__
+    return __builtin_cpu_is("intel");
+#else
+    return false;
+#endif
+}
+
 static bool wants_portable(void) {
     const char *value = getenv("UNISORT_PORTABLE");
     return value && strcmp(value, "1") == 0;
@@ -125,6 +134,7 @@ void us_cl_measure(ClDevice *device) {
     };
     if (caps->is_cpu) {
         caps->vector_bytes = vector_bytes_of(device);
+        device->is_intel_cpu = host_is_intel();
         return;
     }
 

@@ -24,5 +24,6 @@ sources += files(
 sources += custom_target('opencl_programs',
   output: 'opencl_programs.c',
   depfile: 'opencl_programs.d',
-  command: [embed, 'sources', '@OUTPUT@', '@DEPFILE@', source_root, opencl_programs],
+  command: [embed, 'sources', opencl_programs, '-o', '@OUTPUT@', '--depfile', '@DEPFILE@',
+    '-I', source_root, '-I', source_root / '../include'],
 )

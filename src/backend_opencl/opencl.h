@@ -4,6 +4,7 @@
 
 #include "backend_opencl/loader.h"
 #include "core/backend.h"
+#include "unisort/kernels.h"
 
 typedef struct ClDevice {
     Device base;
@@ -11,6 +12,7 @@ typedef struct ClDevice {
     cl_context context;
     cl_command_queue queue; /* what a NULL stream means */
     uint32_t nvidia_arch;   /* the compute capability, such as 90; 0 for other vendors */
+    bool is_intel_cpu;
 } ClDevice;
 
 /* devices.c */
@@ -22,7 +24,7 @@ void us_cl_close(Device *device);
 /* A fixed-size property of at most 64 bits, or 0 if the device does not have it. */
 uint64_t us_cl_device_number(cl_device_id id, cl_device_info property);
 
-/* capabilities.c: sets the device's `caps` and `nvidia_arch`. */
+/* capabilities.c: sets the device's `caps`, `nvidia_arch` and `is_intel_cpu`. */
 void us_cl_measure(ClDevice *device);
 
 /* memory.c */
@@ -31,8 +33,8 @@ void us_cl_free(Device *device, const Memory *memory);
 unisort_status us_cl_locate(Device *device, unisort_buffer buffer, Location *location);
 
 /* programs.c */
-unisort_status us_cl_build(const ClDevice *device, const char *source, const char *defines,
-                           cl_program *program);
+unisort_status us_cl_build(const ClDevice *device, const unisort_source *source,
+                           const char *defines, cl_program *program);
 unisort_status us_cl_load_kernel(Device *device, const KernelId *id, const Kernel *sibling,
                                  Kernel **kernel);
 void us_cl_free_kernel(Kernel *kernel);

@@ -1,4 +1,4 @@
-/* Building the embedded programs and launching their kernels. */
+/* Building programs and launching their kernels. */
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,9 +9,11 @@
 #include "core/embedded.h"
 #include "core/error.h"
 #include "core/planner.h"
-#include "kernels/registers.h"
 
-enum { MAX_OPTION_CHARS = 256 };
+enum {
+    MAX_OPTION_CHARS = 256,
+    USUAL_REGISTERS = 64 /* as CUDA's side of the dialect gives a plain KERNEL */
+};
 
 typedef struct ClKernel {
     Kernel base;
@@ -32,21 +34,20 @@ static unisort_status report_build_log(const ClDevice *device, cl_program progra
     return UNISORT_ERROR_DEVICE;
 }
 
-unisort_status us_cl_build(const ClDevice *device, const char *source, const char *defines,
-                           cl_program *program) {
+unisort_status us_cl_build(const ClDevice *device, const unisort_source *source,
+                           const char *defines, cl_program *program) {
     char nvidia[MAX_OPTION_CHARS] = "", options[3 * MAX_OPTION_CHARS];
-    if (device->nvidia_arch) {
-        /* CUDA reads the registers off each kernel; here they are an option of the program. */
-        bool has_tile_kernel = strstr(source, "KERNEL_WITH_REGISTERS(TILE_REGISTERS)") != NULL;
-        snprintf(nvidia, sizeof nvidia, "-DNVIDIA_ARCH=%u -cl-nv-maxrregcount=%d",
-                 device->nvidia_arch, has_tile_kernel ? TILE_REGISTERS : USUAL_REGISTERS);
-    }
-    bool is_intel_cpu = device->base.caps.is_cpu && strstr(device->base.info.name, "Intel");
-    snprintf(options, sizeof options, "-cl-std=CL1.2 -w -DINTEL_CPU=%d %s %s", is_intel_cpu, nvidia,
-             defines);
+    /* CUDA reads the registers off each kernel; here they are an option of the program. */
+    if (device->nvidia_arch)
+        snprintf(nvidia, sizeof nvidia, "-DNVIDIA_ARCH=%u -cl-nv-maxrregcount=%u",
+                 device->nvidia_arch,
+                 source->max_registers ? (unsigned)source->max_registers : USUAL_REGISTERS);
+    snprintf(options, sizeof options, "-cl-std=CL1.2 -w -DINTEL_CPU=%d %s %s", device->is_intel_cpu,
+             nvidia, defines);
 
+    const char *text = source->opencl;
     cl_int error;
-    *program = us_cl.CreateProgramWithSource(device->context, 1, &source, NULL, &error);
+    *program = us_cl.CreateProgramWithSource(device->context, 1, &text, NULL, &error);
     US_TRY(us_cl_check(error, "clCreateProgramWithSource"));
     us_signals_save();
     error = us_cl.BuildProgram(*program, 1, &device->id, options, NULL, NULL);
@@ -60,14 +61,25 @@ unisort_status us_cl_build(const ClDevice *device, const char *source, const cha
     return status;
 }
 
-static unisort_status build_embedded(const ClDevice *device, const KernelId *id,
-                                     cl_program *program) {
-    const EmbeddedProgram *embedded = us_opencl_programs;
-    while (embedded->name && strcmp(embedded->name, id->program) != 0)
-        embedded++;
-    if (!embedded->name)
-        return US_FAIL(UNISORT_ERROR_UNSUPPORTED, "this build has no OpenCL program %s",
-                       id->program);
+static unisort_status find_source(const KernelId *id, unisort_source *source) {
+    if (id->source) {
+        *source = *id->source;
+        return UNISORT_OK;
+    }
+    for (const EmbeddedProgram *program = us_opencl_programs; program->name; program++) {
+        if (strcmp(program->name, id->program) == 0) {
+            *source =
+                (unisort_source){.opencl = program->code, .max_registers = program->max_registers};
+            return UNISORT_OK;
+        }
+    }
+    return US_FAIL(UNISORT_ERROR_UNSUPPORTED, "this build has no OpenCL program %s", id->program);
+}
+
+static unisort_status build_variant(const ClDevice *device, const KernelId *id,
+                                    cl_program *program) {
+    unisort_source source;
+    US_TRY(find_source(id, &source));
 
     /* Only tests run GPU programs on a CPU. PoCL's optimiser takes minutes over their barriers,
      * and in version 3.1 gets some of them wrong. */
@@ -78,7 +90,7 @@ static unisort_status build_embedded(const ClDevice *device, const KernelId *id,
              "-DFIXED_LOCAL_KIB=%u -DLANE_OPS=%d%s",
              id->key_bytes, id->value_bytes, id->position_bytes, id->vector_bytes,
              id->fixed_local_kib, id->lane_ops, is_emulated ? " -DEMULATED -cl-opt-disable" : "");
-    return us_cl_build(device, embedded->code, defines, program);
+    return us_cl_build(device, &source, defines, program);
 }
 
 static uint32_t max_group_size_of(const ClDevice *device, cl_kernel kernel) {
@@ -117,7 +129,7 @@ unisort_status us_cl_load_kernel(Device *device, const KernelId *id, const Kerne
     if (sibling)
         return make_kernel(cl, ((const ClKernel *)sibling)->program, id->entry, kernel);
     cl_program program;
-    US_TRY(build_embedded(cl, id, &program));
+    US_TRY(build_variant(cl, id, &program));
     unisort_status status = make_kernel(cl, program, id->entry, kernel);
     us_cl.ReleaseProgram(program);
     return status;

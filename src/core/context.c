@@ -24,6 +24,8 @@ static unisort_status wrap_device(const Backend *backend, Device *device,
     context->device = device;
     context->caps = device->caps;
     context->piece_bytes = DEFAULT_PIECE_BYTES;
+    const char *emulate = getenv("UNISORT_EMULATE_GPU");
+    context->emulates_gpu = emulate && strcmp(emulate, "1") == 0;
     pthread_mutex_init(&context->kernel_lock, NULL);
     pthread_mutex_init(&context->kit_lock, NULL);
 
@@ -90,16 +92,21 @@ void unisort_context_destroy(unisort_context *context) {
         return;
     us_kits_drop(context);
     context->backend->close(context->device);
+    us_free_callers_kernels(context);
     pthread_mutex_destroy(&context->kernel_lock);
     pthread_mutex_destroy(&context->kit_lock);
     free(context);
+}
+
+static const char *callers_text(const KernelId *id) {
+    return id->source ? id->source->opencl : NULL;
 }
 
 static bool same_program(const KernelId *a, const KernelId *b) {
     return a->key_bytes == b->key_bytes && a->value_bytes == b->value_bytes &&
            a->position_bytes == b->position_bytes && a->fixed_local_kib == b->fixed_local_kib &&
            a->vector_bytes == b->vector_bytes && a->lane_ops == b->lane_ops &&
-           strcmp(a->program, b->program) == 0;
+           callers_text(a) == callers_text(b) && strcmp(a->program, b->program) == 0;
 }
 
 static unisort_status find_or_load(unisort_context *context, const KernelId *id, Kernel **kernel) {

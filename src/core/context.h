@@ -12,9 +12,11 @@ struct unisort_context {
     Device *device;
     Capabilities caps;  /* the device's, unless a test has replaced them */
     size_t piece_bytes; /* see transfer.h */
+    bool emulates_gpu;  /* see unisort_context_limits() */
     _Atomic uint64_t random_state;
 
-    pthread_mutex_t kernel_lock; /* guards device->kernels */
+    pthread_mutex_t kernel_lock; /* guards device->kernels and callers_kernels */
+    struct unisort_kernel *callers_kernels;
 
     pthread_mutex_t kit_lock; /* guards idle_kits */
     struct Kit *idle_kits;
@@ -28,6 +30,9 @@ unisort_status us_context_check(const unisort_context *context);
 
 /* Builds the kernel's program at its first use. The kernel lasts as long as the context. */
 unisort_status us_context_kernel(unisort_context *context, const KernelId *id, Kernel **kernel);
+
+/* In program.c. */
+void us_free_callers_kernels(unisort_context *context);
 
 uint32_t us_context_random(unisort_context *context);
 

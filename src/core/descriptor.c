@@ -44,11 +44,27 @@ unisort_status us_import_buffers(const unisort_buffers *from, unisort_buffers *t
     return import(from, to, sizeof *to, offsetof(unisort_buffers, counts), "unisort_buffers");
 }
 
-unisort_status us_export_device_info(const unisort_device_info *from, unisort_device_info *to) {
-    US_TRY(check_size((const size_t *)to, sizeof *to, "unisort_device_info"));
-    size_t size = to->size;
+unisort_status us_import_source(const unisort_source *from, unisort_source *to) {
+    return import(from, to, sizeof *to, sizeof *to, "unisort_source");
+}
+
+unisort_status us_import_launch(const unisort_launch *from, unisort_launch *to) {
+    return import(from, to, sizeof *to, sizeof *to, "unisort_launch");
+}
+
+static unisort_status fill_in(const void *from, void *to, size_t known_size, const char *type) {
+    US_TRY(check_size(to, known_size, type));
+    size_t size = *(size_t *)to;
     memset(to, 0, size);
-    *to = *from;
-    to->size = size;
+    memcpy(to, from, known_size);
+    *(size_t *)to = size;
     return UNISORT_OK;
+}
+
+unisort_status us_export_device_info(const unisort_device_info *from, unisort_device_info *to) {
+    return fill_in(from, to, sizeof *to, "unisort_device_info");
+}
+
+unisort_status us_export_limits(const unisort_limits *from, unisort_limits *to) {
+    return fill_in(from, to, sizeof *to, "unisort_limits");
 }

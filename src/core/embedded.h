@@ -9,6 +9,7 @@ typedef struct EmbeddedProgram {
     uint8_t key_bytes; /* what a fatbin was compiled for; source text serves all widths */
     uint8_t value_bytes;
     uint8_t position_bytes;
+    uint8_t max_registers; /* of source text, as in unisort_source */
     const char *code;
 } EmbeddedProgram;
 

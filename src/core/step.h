@@ -44,6 +44,8 @@ typedef struct Place {
 typedef struct KernelId {
     const char *program; /* the source file's name without its ending */
     const char *entry;
+    /* A program of the caller's, or NULL for one of the library's. */
+    const struct unisort_source *source;
     uint8_t key_bytes;       /* KEY_BYTES in the source */
     uint8_t value_bytes;     /* VALUE_BYTES */
     uint8_t position_bytes;  /* POSITION_BYTES: of a place within one range; 0 for CPU programs */
@@ -52,7 +54,7 @@ typedef struct KernelId {
     bool lane_ops;           /* LANE_OPS, as 0 or 1 */
 } KernelId;
 
-enum { MAX_STEP_PLACES = 8, MAX_PARAM_BYTES = 512 };
+enum { MAX_STEP_PLACES = 12, MAX_PARAM_BYTES = 512 };
 
 typedef enum StepKind {
     STEP_LAUNCH,

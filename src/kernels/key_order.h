@@ -13,7 +13,7 @@
 #ifndef UNISORT_KERNELS_KEY_ORDER_H
 #define UNISORT_KERNELS_KEY_ORDER_H
 
-#include "kernels/scalars.h"
+#include "unisort/scalars.h"
 
 typedef struct KeyOrder {
     u64 sign_flip;     /* the top bit for signed and float keys */

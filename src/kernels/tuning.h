@@ -3,7 +3,7 @@
 #ifndef UNISORT_KERNELS_TUNING_H
 #define UNISORT_KERNELS_TUNING_H
 
-#include "kernels/scalars.h"
+#include "unisort/scalars.h"
 
 #ifdef INLINE
 #define SHARED_FUNCTION INLINE

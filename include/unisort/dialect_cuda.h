@@ -1,9 +1,11 @@
 /* CUDA's side of the kernel dialect. */
-#ifndef UNISORT_BACKEND_CUDA_DIALECT_H
-#define UNISORT_BACKEND_CUDA_DIALECT_H
+#ifndef UNISORT_DIALECT_CUDA_H
+#define UNISORT_DIALECT_CUDA_H
+
+#define IS_CPU 0
 
 #define KERNEL_WITH_REGISTERS(count) extern "C" __global__ __maxnreg__(count)
-#define KERNEL KERNEL_WITH_REGISTERS(USUAL_REGISTERS)
+#define KERNEL KERNEL_WITH_REGISTERS(64) /* a group of 1,024 fits */
 #define INLINE static __device__ __forceinline__
 #define GLOBAL
 #define LOCAL
@@ -29,24 +31,20 @@ INLINE void start_kernel(void) {
 
 #define atomic_add atomicAdd
 #define atomic_or atomicOr
+#define atomic_and atomicAnd
+#define atomic_min atomicMin
 #define atomic_max atomicMax
+#define atomic_xchg atomicExch
+#define atomic_cmpxchg atomicCAS
 
 #define multiply_high __umulhi
+#define multiply_high_64(a, b) ((u64)__umul64hi(a, b))
 #define count_ones(bits) ((u32)__popc(bits))
 #define leading_zeros(bits) ((u32)__clz((int)(bits)))
 #define leading_zeros_64(bits) ((u32)__clzll((long long)(bits)))
 
 #define quick_divide __fdividef
-
-/* Hides how a pointer was made, or the compiler would redo the sum for each access. */
-INLINE void *opaque(void *pointer) {
-    asm("" : "+l"(pointer));
-    __builtin_assume(__isGlobal(pointer));
-    return pointer;
-}
-#define OPAQUE(type, pointer) ((type *)opaque(pointer))
-
-#define GLOBAL_ADDRESS __cvta_generic_to_global
-#define NVIDIA_ARCH (__CUDA_ARCH__ / 10)
+#define as_uint __float_as_uint
+#define as_float __uint_as_float
 
 #endif

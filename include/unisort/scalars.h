@@ -1,6 +1,6 @@
 /* Integer names that mean the same to the host compiler, nvcc and OpenCL C. */
-#ifndef UNISORT_KERNELS_SCALARS_H
-#define UNISORT_KERNELS_SCALARS_H
+#ifndef UNISORT_SCALARS_H
+#define UNISORT_SCALARS_H
 
 #ifdef __OPENCL_VERSION__
 typedef uchar u8;

@@ -1,6 +1,8 @@
 /* OpenCL's side of the kernel dialect. */
-#ifndef UNISORT_BACKEND_OPENCL_DIALECT_H
-#define UNISORT_BACKEND_OPENCL_DIALECT_H
+#ifndef UNISORT_DIALECT_OPENCL_H
+#define UNISORT_DIALECT_OPENCL_H
+
+#define IS_CPU (VECTOR_BYTES != 0)
 
 #define KERNEL __kernel
 #define KERNEL_WITH_REGISTERS(count) __kernel
@@ -18,28 +20,27 @@
 #endif
 #define local_memory ((__local u64 *)local_vectors)
 
-#define item_id() ((u32)get_local_id(0))
-#define group_size() ((u32)get_local_size(0))
 #define group_id() ((u32)get_group_id(0))
 #define group_count() ((u32)get_num_groups(0))
 
+#if IS_CPU
+#define item_id() 0u
+#define group_size() 1u
+#define group_barrier() ((void)0)
+#define group_barrier_global() ((void)0)
+#else
+#define item_id() ((u32)get_local_id(0))
+#define group_size() ((u32)get_local_size(0))
 #define group_barrier() barrier(CLK_LOCAL_MEM_FENCE)
 #define group_barrier_global() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#endif
 
 #define multiply_high(a, b) mul_hi((u32)(a), (u32)(b))
+#define multiply_high_64(a, b) mul_hi((u64)(a), (u64)(b))
 #define count_ones(bits) popcount((u32)(bits))
 #define leading_zeros(bits) clz((u32)(bits))
 #define leading_zeros_64(bits) ((u32)clz((u64)(bits)))
 
 #define quick_divide(a, b) ((a) / (b))
-#define GLOBAL_ADDRESS(pointer) (pointer)
-#define OPAQUE(type, pointer) (pointer)
-
-#if !LANE_OPS
-#define lanes_barrier() group_barrier()
-#define as_one_word(word) (word)
-#define highest_bit(bits) (31 - leading_zeros(bits))
-#define prefetch_line(address) prefetch(address, 1)
-#endif
 
 #endif
