@@ -30,6 +30,7 @@ sources += files(
   'core/gpu_sizes.c',
   'core/solver_gpu_digits.c',
   'core/solver_gpu_gather.c',
+  'core/solver_gpu_pieces.c',
   'core/solver_gpu_rows.c',
   'core/solver_gpu_segments.c',
 )

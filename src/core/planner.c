@@ -9,8 +9,13 @@
 #include "core/solvers.h"
 
 static const Solver *const radix_solvers[] = {
-    &us_solver_gpu_digits, &us_solver_gpu_rows, &us_solver_gpu_segments,
-    &us_solver_gpu_gather, &us_solver_cpu,      NULL,
+    &us_solver_gpu_digits,
+    &us_solver_gpu_pieces,
+    &us_solver_gpu_rows,
+    &us_solver_gpu_segments,
+    &us_solver_gpu_gather,
+    &us_solver_cpu,
+    NULL,
 };
 
 static const Solver *const *family_of(const Job *job) {

@@ -61,7 +61,9 @@ static void add_pass(const GpuSort *sort, SortParams params, uint32_t digits, It
     params.digits.strips = (uint32_t)strips;
     params.to.table_at =
         us_reserve(schedule, rows * digits * (strips + 1) * sort->position_bytes).offset;
-    params.digits.prefixes_at = us_reserve(schedule, rows * tiles * digits * sizeof(u32)).offset;
+    if (!params.digits.fills)
+        params.digits.prefixes_at =
+            us_reserve(schedule, rows * tiles * digits * sizeof(u32)).offset;
 
     SortLaunch count = {
         us_gpu_kernel(sort, "digits"), rows * strips, threads, threads * sizeof(u32), in, out};
@@ -89,7 +91,11 @@ static void plan(Schedule *schedule, const Job *job, const Capabilities *caps) {
 
     ItemPlaces items = {job->keys_in, job->values_in}, spare = {0};
     bool fills = job->bare && passes.count == 1;
-    if (!fills)
+    /* A lone pass needs spare copies only of the inputs, in case they are the outputs. */
+    if (passes.count == 1 && job->payload == PAYLOAD_INDICES)
+        spare.keys =
+            us_reserve(schedule, sort.params.stores_keys ? job->count * job->key_bytes : 0);
+    else if (!fills)
         spare = us_gpu_reserve_items(&sort);
     SortParams params = sort.params;
     params.ranges =

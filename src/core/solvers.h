@@ -11,6 +11,7 @@ extern const Solver *const us_quicksort_solvers[];
 extern const Solver *const us_odd_even_solvers[];
 
 /* The radix sort, on GPUs. */
+extern const Solver us_solver_gpu_pieces;
 extern const Solver us_solver_gpu_digits;
 extern const Solver us_solver_gpu_rows;
 extern const Solver us_solver_gpu_segments;

@@ -9,8 +9,23 @@
 #include "kernels/digit_sort.h"
 #include "kernels/spots.h"
 
-/* Leaves each bin's first slot in `words`. Returns the fullest bin's count, or 0 if it is roomy. */
-INLINE u32 count_bins(Chip chip, Binning binning, const u32 spot[HELD], i32 reach, u32 attempt) {
+#ifndef SPIKES
+#define SPIKES 1
+#endif
+#ifndef RETRIED_BIN
+#define RETRIED_BIN 65
+#endif
+#ifndef LAST_BIN
+#define LAST_BIN 129
+#endif
+typedef struct Fullest {
+    u32 count;     /* 0 if the bin is roomy */
+    bool is_spike; /* it holds more than its neighbours together, so its keys may well be equal */
+} Fullest;
+
+/* Leaves each bin's first slot in `words`. */
+INLINE Fullest count_bins(Chip chip, Binning binning, const u32 spot[HELD], i32 reach,
+                          u32 attempt) {
     LOCAL u32 *own_bins = chip.words + item_id() * BINS_HELD;
     FOR_EACH (k, BINS_HELD)
         own_bins[k] = 0;
@@ -25,7 +40,7 @@ INLINE u32 count_bins(Chip chip, Binning binning, const u32 spot[HELD], i32 reac
         fullest = max(fullest, count[k]);
     }
     if (fullest > ROOMY_BIN)
-        atomic_max(&chip.flags[attempt], fullest);
+        atomic_max(&chip.flags[attempt], 2 * fullest + (2 * fullest > sum));
     u32 slot = (u32)group_scan(chip.scratch, sum).before;
     FOR_EACH (k, BINS_HELD) {
         own_bins[k] = slot;
@@ -34,7 +49,8 @@ INLINE u32 count_bins(Chip chip, Binning binning, const u32 spot[HELD], i32 reac
     if (item_id() == group_size() - 1)
         own_bins[BINS_HELD] = slot;
     group_barrier();
-    return chip.flags[attempt];
+    Fullest of_all = {chip.flags[attempt] / 2, chip.flags[attempt] % 2 != 0};
+    return of_all;
 }
 
 /* Writes each word into its bin, and pads the range by a block. */
@@ -96,19 +112,25 @@ INLINE void sort_on_chip(Chip chip, const Key key[HELD], u32 length) {
     NO_UNROLL
     for (u32 attempt = 0;; attempt++) {
         u32 before = fullest;
-        fullest = count_bins(chip, binning, spot, reach, attempt);
-        if (fullest <= CROWDED_BIN || attempt + 1 == MAX_COUNTS ||
+        Fullest found = count_bins(chip, binning, spot, reach, attempt);
+        fullest = found.count;
+#ifdef TRACE
+        if (item_id() == 0)
+            printf("T %d %d %d %d %d\n", group_id(), attempt, length, fullest, (int)found.is_spike);
+#endif
+        if (fullest <= (attempt == 0 ? CROWDED_BIN : RETRIED_BIN) || attempt + 1 == MAX_COUNTS ||
             (attempt > 1 && fullest >= before))
             break;
         /* A bin that a stretch has not thinned out holds equal keys. */
-        if (attempt > 0 && (2 * fullest > before || attempt + 2 == MAX_COUNTS))
-            deal_equal_keys(chip, binning, code, spot);
+        bool are_equal = attempt > 0 && (2 * fullest > before || attempt + 2 == MAX_COUNTS);
+        if (are_equal || (SPIKES && found.is_spike))
+            deal_equal_keys(chip, binning, code, are_equal, spot);
         else
             stretch_spots(chip, binning, reach, spot);
         binning = binning_up_to(chip, ~0u);
     }
 
-    bool sorted = fullest <= CROWDED_BIN;
+    bool sorted = fullest <= LAST_BIN;
     if (sorted) {
         scatter_words(chip, binning, code, spot, length);
         settle_bins(chip, length, fullest);
@@ -117,6 +139,11 @@ INLINE void sort_on_chip(Chip chip, const Key key[HELD], u32 length) {
         sorted = repair_ties(chip, binning.exact ? 0 : length);
     }
     if (!sorted) {
+#ifdef TRACE
+        if (item_id() == 0)
+            printf("D %d %d\n", group_id(), bit_width(bounds.low ^ bounds.high));
+#endif
+
         FOR_EACH (k, HELD)
             spot[k] = SUMMARISED ? first_slot(HELD) + k * LANES : (u32)code[k];
         digit_sort(chip, spot, length, bounds.low ^ bounds.high);

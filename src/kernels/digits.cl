@@ -72,7 +72,7 @@ KERNEL void count_digits(SORT_PARAMETERS) {
     counts[item_id()] = 0;
     do {
         tile = find_row_tile(params, arrays, row, number);
-        if (has_digit)
+        if (has_digit && !params.digits.fills)
             *tile.prefix = counts[item_id()];
         count_tile(params, arrays, tile, counts);
     } while (++number < end);

@@ -14,6 +14,10 @@
 
 #if VALUE_BYTES == 8
 typedef u64 Value;
+#elif VALUE_BYTES == 2 /* quicksort orders positions on chip, with narrow keys as their values */
+typedef u16 Value;
+#elif VALUE_BYTES == 1
+typedef u8 Value;
 #else
 typedef u32 Value;
 #endif
@@ -109,8 +113,16 @@ INLINE u64 job_count(SortParams params, Arrays arrays) {
     return *IN_WORKSPACE(u32, arrays, params.ranges.count_at);
 }
 
-INLINE Extent range_extent(Ranges ranges, Arrays arrays, u64 job) {
-    Extent extent = {job * ranges.row_length, ranges.row_length};
+/* Where the rows are the pieces of one array, the last may be short. */
+INLINE Extent row_extent(SortParams params, u64 row) {
+    u64 start = row * params.ranges.row_length;
+    Extent extent = {start, min(params.ranges.row_length, params.count - start)};
+    return extent;
+}
+
+INLINE Extent range_extent(SortParams params, Arrays arrays, u64 job) {
+    Ranges ranges = params.ranges;
+    Extent extent = row_extent(params, job);
     if (ranges.row_length == 0) {
         u64 segment = IN_WORKSPACE(u32, arrays, ranges.list_at)[job];
         extent.start = arrays.offsets[segment];

@@ -1,13 +1,12 @@
-/* Finishes the buckets that were sorted in pieces, one to a group. Nearly all have two pieces, the
- * second short, but any number is merged. The items are in `out`, and `in` is free for scratch. */
-#include "kernels/items.h"
+/* Merges pieces that were sorted on chip. Each item searches other pieces for its place. */
+#include "kernels/group.h"
 
 /* How many keys of a sorted run come before `code`. Equal ones do if the run is the earlier. */
-INLINE u64 count_before(KeyOrder order, GLOBAL const StoredKey *run, u64 length, Key code,
-                        bool earlier) {
-    u64 low = 0;
+INLINE Position count_before(KeyOrder order, GLOBAL const StoredKey *run, Position length, Key code,
+                             bool earlier) {
+    Position low = 0;
     while (low < length) {
-        u64 probe = (low + length) / 2;
+        Position probe = low + (length - low) / 2;
         Key other = order_code(order, run[probe]);
         if (other < code || (other == code && earlier))
             low = probe + 1;
@@ -15,6 +14,36 @@ INLINE u64 count_before(KeyOrder order, GLOBAL const StoredKey *run, u64 length,
             length = probe;
     }
     return low;
+}
+
+/* The pieces of one short array, from `in` to `out`. A group places LANES neighbouring items, whose
+ * searches read the same lines, and each of its teams searches some of the pieces. */
+KERNEL void merge_by_rank(SORT_PARAMETERS) {
+    start_kernel();
+    Arrays arrays = SORT_ARRAYS;
+    LOCAL u32 *rank = (LOCAL u32 *)local_memory + lane_id();
+    u32 length = (u32)params.ranges.row_length, own = group_id() * LANES / length;
+    u32 item = min(group_id() * LANES + lane_id(), (u32)params.count - 1);
+    StoredKey key = arrays.in.keys[item];
+    Value value = has_values(params) && team_id() == 0 ? arrays.in.values[item] : 0;
+    if (team_id() == 0)
+        *rank = item - own * length;
+    group_barrier();
+    for (u32 other = team_id(); other < params.ranges.row_count; other += team_count()) {
+        Extent piece = row_extent(params, other);
+        if (other != own)
+            atomic_add(rank,
+                       (u32)count_before(params.order, arrays.in.keys + piece.start, piece.length,
+                                         order_code(params.order, key), other < own));
+    }
+    group_barrier();
+    if (team_id() > 0 || group_id() * LANES + lane_id() >= params.count)
+        return;
+    if (params.stores_keys)
+        arrays.out.keys[*rank] = key;
+    if (has_values(params))
+        store_final_value(params, arrays.out.values, *rank,
+                          loads_values(params) ? value : value + own * length);
 }
 
 INLINE Value load_final_value(SortParams params, GLOBAL const Value *values, u64 index) {
@@ -46,6 +75,8 @@ INLINE void merge_pairs_of_runs(SortParams params, Items items, Items scratch, E
     group_barrier_global();
 }
 
+/* The buckets that outgrew every group, one to a group. Nearly all have two pieces, the second
+ * short, but any number is merged. The items are in `out`, and `in` is free for scratch. */
 KERNEL void merge_pieces(SORT_PARAMETERS) {
     start_kernel();
     Arrays arrays = SORT_ARRAYS;

@@ -4,6 +4,5 @@
 KERNEL void sort_rows(SORT_PARAMETERS) {
     start_kernel();
     Arrays arrays = SORT_ARRAYS;
-    Extent row = {group_id() * params.ranges.row_length, params.ranges.row_length};
-    sort_range(params, arrays, local_memory, row);
+    sort_range(params, arrays, local_memory, row_extent(params, group_id()));
 }

@@ -93,18 +93,20 @@ typedef struct Crowd {
     u32 slots; /* at first the complement of their lowest; then see span_crowd() */
 } Crowd;
 
-enum { NAMING_STRIDE = 4 };
+enum { NAMING_STRIDE = 4, MIXED_CROWD = 0 };
 
 /* Keys that were not looked at may lie beyond those that were, so the span of slots is doubled.
  * Its first slot goes in the low half, and the share of 2^16 that each slot gets in the high. */
 INLINE u32 span_crowd(Crowd crowd, u32 length) {
+    if (!STABLE)
+        return ~MIXED_CROWD;
     u32 first = min(~crowd.slots, crowd.named), margin = (crowd.named - first) / 2 + 1;
     first -= min(margin, first);
     return 0xFFFF / (min(crowd.named + margin, length) - first) << 16 | first;
 }
 
 INLINE void name_crowds(Chip chip, Binning binning, const Key code[HELD], u32 length,
-                        const u32 spot[HELD]) {
+                        bool are_equal, const u32 spot[HELD]) {
     i32 reach = reach_of(length, HELD);
     LOCAL Crowd *crowds = (LOCAL Crowd *)chip.marks;
     chip.marks[item_id()] = 0;
@@ -116,13 +118,17 @@ INLINE void name_crowds(Chip chip, Binning binning, const Key code[HELD], u32 le
             slot = first_slot(HELD) + k * LANES;
         if (chip.words[bin + 1] - first > CROWDED_BIN) {
             atomic_max(&crowds[first / LANES].named, SUMMARISED ? slot : (u32)code[k]);
-            if (STABLE)
-                atomic_max(&crowds[first / LANES].slots, ~slot);
+            atomic_max(&crowds[first / LANES].slots, SUMMARISED ? ~slot : ~(u32)code[k]);
         }
     }
     group_barrier();
-    if (STABLE && item_id() < group_size() / 2)
-        crowds[item_id()].slots = span_crowd(crowds[item_id()], length);
+    if (item_id() < group_size() / 2) {
+        Crowd crowd = crowds[item_id()];
+        u32 other = min(~crowd.slots, crowd.named);
+        bool agree =
+            SUMMARISED ? code_of(chip, other) == code_of(chip, crowd.named) : other == crowd.named;
+        crowds[item_id()].slots = are_equal || agree ? span_crowd(crowd, length) : MIXED_CROWD;
+    }
     group_barrier();
 }
 
@@ -135,19 +141,23 @@ INLINE u32 place_in_crowd(Crowd crowd, u32 slot) {
 }
 
 /* Stretching cannot part equal keys. So each crowded bin names one of its keys, and deals those
- * that equal it over most of its share. The others go to either side. */
-INLINE void deal_equal_keys(Chip chip, Binning binning, const Key code[HELD], u32 spot[HELD]) {
+ * that equal it over most of its share. The others go to either side. Unless the keys
+ * `are_equal`, a bin whose two outermost samples differ is only stretched. */
+INLINE void deal_equal_keys(Chip chip, Binning binning, const Key code[HELD], bool are_equal,
+                            u32 spot[HELD]) {
     enum { SIDE_BITS = 4, SIDE = 1 << (32 - SIDE_BITS) };
     u32 length = counted_keys(chip), slot_share = (u32)spots_over(length);
     i32 reach = reach_of(length, HELD);
-    name_crowds(chip, binning, code, length, spot);
+    name_crowds(chip, binning, code, length, are_equal, spot);
     FOR_EACH (k, HELD) {
         if ((i32)(k * LANES) >= reach)
             continue;
         u32 bin = bin_of(binning, spot[k]), within = within_bin(binning, spot[k]);
         u32 first = chip.words[bin], count = chip.words[bin + 1] - first;
-        if (count > CROWDED_BIN) {
-            Crowd crowd = ((LOCAL const Crowd *)chip.marks)[first / LANES];
+        Crowd crowd = {0, MIXED_CROWD};
+        if (count > CROWDED_BIN)
+            crowd = ((LOCAL const Crowd *)chip.marks)[first / LANES];
+        if (crowd.slots != MIXED_CROWD) {
             u32 slot = first_slot(HELD) + k * LANES;
             Key own = SUMMARISED ? code_of(chip, slot) : code[k];
             Key named = SUMMARISED ? code_of(chip, crowd.named) : crowd.named;
