@@ -37,7 +37,8 @@ static void plan(Schedule *schedule, const Job *job, const Capabilities *caps) {
     piece_sort.job = &of_pieces;
     piece_sort.params.widens = false;
     piece_sort.params.stores_keys = true;
-    RangeSet set = {{.row_length = length, .row_count = pieces}, pieces, length};
+    RangeSet set = {
+        {length, pieces, .last_short_by = pieces * length - job->count}, pieces, length};
     us_gpu_sort_on_chip(&piece_sort, &set);
 
     SortLaunch launch = {

@@ -113,16 +113,14 @@ INLINE u64 job_count(SortParams params, Arrays arrays) {
     return *IN_WORKSPACE(u32, arrays, params.ranges.count_at);
 }
 
-/* Where the rows are the pieces of one array, the last may be short. */
-INLINE Extent row_extent(SortParams params, u64 row) {
-    u64 start = row * params.ranges.row_length;
-    Extent extent = {start, min(params.ranges.row_length, params.count - start)};
+INLINE Extent row_extent(Ranges ranges, u64 row) {
+    Extent extent = {row * ranges.row_length,
+                     ranges.row_length - (row + 1 == ranges.row_count ? ranges.last_short_by : 0)};
     return extent;
 }
 
-INLINE Extent range_extent(SortParams params, Arrays arrays, u64 job) {
-    Ranges ranges = params.ranges;
-    Extent extent = row_extent(params, job);
+INLINE Extent range_extent(Ranges ranges, Arrays arrays, u64 job) {
+    Extent extent = row_extent(ranges, job);
     if (ranges.row_length == 0) {
         u64 segment = IN_WORKSPACE(u32, arrays, ranges.list_at)[job];
         extent.start = arrays.offsets[segment];

@@ -30,7 +30,7 @@ KERNEL void merge_by_rank(SORT_PARAMETERS) {
         *rank = item - own * length;
     group_barrier();
     for (u32 other = team_id(); other < params.ranges.row_count; other += team_count()) {
-        Extent piece = row_extent(params, other);
+        Extent piece = row_extent(params.ranges, other);
         if (other != own)
             atomic_add(rank,
                        (u32)count_before(params.order, arrays.in.keys + piece.start, piece.length,

@@ -95,8 +95,9 @@ typedef struct Level {
 typedef struct Ranges {
     u64 row_length; /* 0 for segments */
     u64 row_count;
-    u64 count_at; /* u32 */
-    u64 list_at;  /* u32 segment numbers */
+    u64 last_short_by; /* where the rows are the pieces of one array */
+    u64 count_at;      /* u32 */
+    u64 list_at;       /* u32 segment numbers */
 } Ranges;
 
 /* One low-digit-first pass, whose table and tiles are described by the level `to`. */

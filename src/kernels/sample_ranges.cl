@@ -227,7 +227,7 @@ KERNEL void sample_ranges(SORT_PARAMETERS) {
         source = IN_WORKSPACE(Source, arrays, params.from.buckets_at)[group_id()];
     cut.extent = measure_bucket(chip, source, column_of(params.from, arrays, source));
     if (!works_on_buckets(params)) {
-        cut.extent = range_extent(params, arrays, group_id());
+        cut.extent = range_extent(params.ranges, arrays, group_id());
         source.base = cut.extent.start;
     }
     if (cut.extent.length > 0)

@@ -4,5 +4,5 @@
 KERNEL void sort_rows(SORT_PARAMETERS) {
     start_kernel();
     Arrays arrays = SORT_ARRAYS;
-    sort_range(params, arrays, local_memory, row_extent(params, group_id()));
+    sort_range(params, arrays, local_memory, row_extent(params.ranges, group_id()));
 }

@@ -145,7 +145,7 @@ KERNEL void sort_short_ranges(SORT_PARAMETERS) {
     u64 jobs = job_count(params, arrays);
     for (u64 job = (u64)group_id() * batch; job < jobs; job += (u64)group_count() * batch) {
         u32 members = (u32)min(jobs - job, (u64)batch);
-        Extent extent = range_extent(params, arrays, job + min(member, members - 1));
+        Extent extent = range_extent(params.ranges, arrays, job + min(member, members - 1));
         Window window = {extent.start - first, first, first + (u32)extent.length};
         windows[item_id()] = window;
         clear_flags(chip);
