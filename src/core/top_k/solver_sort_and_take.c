@@ -3,7 +3,8 @@
 
 static bool applies(const Job *job, const Capabilities *caps) {
     (void)job;
-    return !caps->is_cpu;
+    (void)caps;
+    return true;
 }
 
 static void plan(Schedule *schedule, const Job *job, const Capabilities *caps) {
@@ -18,7 +19,7 @@ static void plan(Schedule *schedule, const Job *job, const Capabilities *caps) {
     us_solve(schedule, &argsort, caps);
     us_explain(schedule, "the first k taken");
     SortedRanges sorted = {argsort.keys_out, argsort.values_out, job->row_length};
-    us_gpu_take_first(schedule, job, caps, sorted);
+    (caps->is_cpu ? us_cpu_take_first : us_gpu_take_first)(schedule, job, caps, sorted);
 }
 
 const Solver us_solver_sort_and_take = {applies, plan};

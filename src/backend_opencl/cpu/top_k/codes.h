@@ -1,0 +1,165 @@
+/* Vectors of codes: loading them, finding their least and packing some of them into a list. */
+#ifndef UNISORT_BACKEND_OPENCL_CPU_TOP_K_CODES_H
+#define UNISORT_BACKEND_OPENCL_CPU_TOP_K_CODES_H
+
+#include "backend_opencl/cpu/vectors.h"
+#include "kernels/keys.h"
+
+typedef Key Code;
+
+#define PASTE(a, b) a##b
+#define JOIN(a, b) PASTE(a, b)
+#if VECTOR_BYTES == 64
+#define IN_LANES(name) JOIN(name, 16)
+#else
+#define IN_LANES(name) JOIN(name, 8)
+#endif
+
+#if KEY_BYTES == 8
+#define CODE_TYPE ulong
+#define STORED_TYPE ulong
+#define SIGNED_TYPE long
+#else
+#define CODE_TYPE uint
+#if KEY_BYTES == 4
+#define STORED_TYPE uint
+#elif KEY_BYTES == 2
+#define STORED_TYPE ushort
+#else
+#define STORED_TYPE uchar
+#endif
+#define SIGNED_TYPE int
+#endif
+
+typedef IN_LANES(CODE_TYPE) Codes;
+typedef IN_LANES(SIGNED_TYPE) SignedCodes;
+
+#ifdef CLANG_ON_X86
+#define CONVERT(vector, type) __builtin_convertvector(vector, IN_LANES(type))
+#else
+#define CONVERT(vector, type) JOIN(convert_, IN_LANES(type))(vector)
+#endif
+
+typedef struct __attribute__((packed)) UnalignedKeys {
+    IN_LANES(STORED_TYPE) keys;
+} UnalignedKeys;
+
+typedef struct __attribute__((packed)) UnalignedCodes {
+    Codes codes;
+} UnalignedCodes;
+
+typedef union EachCode {
+    Codes all;
+    Code lane[LANES];
+} EachCode;
+
+INLINE Codes load_codes(GLOBAL const Code *from) {
+    return ((GLOBAL const UnalignedCodes *)from)->codes;
+}
+
+INLINE void store_codes(GLOBAL Code *to, Codes codes) {
+    ((GLOBAL UnalignedCodes *)to)->codes = codes;
+}
+
+/* ---- Lanes as bits ---- */
+
+INLINE u32 lanes_where(SignedCodes truths) {
+    return bits_of(CONVERT(truths, int));
+}
+
+INLINE u32 first_lanes(u32 count) {
+    return (1U << MIN(count, (u32)LANES)) - 1;
+}
+
+/* Lanes from `count` on become `padding`. */
+INLINE Codes padded_from(Codes codes, u32 count, Code padding) {
+    return CONVERT(LANE_NUMBERS, CODE_TYPE) < (Code)count ? codes : (Codes)padding;
+}
+
+/* ---- From keys to codes, in two steps that make order_code() ---- */
+
+/* Rough codes keep NaNs and zeros apart. Their least is still that of the least code, which saves
+ * the second step for most keys. */
+INLINE Codes rough_codes(KeyOrder order, Codes keys) {
+    SignedCodes at_top = JOIN(as_, IN_LANES(SIGNED_TYPE))(keys << (8 * (sizeof(Key) - KEY_BYTES)));
+    Codes flipped = at_top < 0 ? keys ^ (Code)order.negative_flip : keys;
+    Codes ascending = flipped + (Code)(order.sign_flip - order.rotation);
+    return (ascending ^ (Code)order.reverse) & (Code)order.mask;
+}
+
+INLINE Codes tie_codes(KeyOrder order, Codes rough) {
+    Codes codes = MIN(rough ^ (Code)order.reverse, (Codes)(Code)order.ceiling);
+    codes = codes == (Code)order.minus_zero ? (Codes)(Code)(order.minus_zero + order.ties_zeros)
+                                            : codes;
+    return codes ^ (Code)order.reverse;
+}
+
+INLINE Codes load_keys(GLOBAL const StoredKey *keys) {
+    return CONVERT(((GLOBAL const UnalignedKeys *)keys)->keys, CODE_TYPE);
+}
+
+/* ---- Least codes ---- */
+
+/* The lesser of each two neighbours: those of `a`, then those of `b`. */
+INLINE Codes lesser_neighbours(Codes a, Codes b) {
+    Codes even = (Codes)(a.even, b.even), odd = (Codes)(a.odd, b.odd);
+    return MIN(even, odd);
+}
+
+INLINE Code least_lane(Codes codes) {
+    UNROLL_FULLY
+    for (int bit = 0; bit < LANE_BITS; bit++)
+        codes = lesser_neighbours(codes, codes);
+    return codes.s0;
+}
+
+/* Lane i gets the least of vector i. */
+INLINE Codes least_of_each(Codes v[LANES]) {
+    UNROLL_FULLY
+    for (int bit = LANE_BITS - 1; bit >= 0; bit--) {
+        UNROLL_FULLY
+        for (int i = 0; i < LANES / 2; i++)
+            if (i < 1 << bit)
+                v[i] = lesser_neighbours(v[2 * i], v[2 * i + 1]);
+    }
+    return v[0];
+}
+
+/* ---- Packing. These store the chosen lanes side by side, and garbage up to a whole vector. ----
+ */
+
+#if defined(CLANG_ON_X86) && VECTOR_BYTES == 64 && defined(__AVX512F__)
+#define HAS_COMPRESS
+#endif
+
+#define PACK_LANE_BY_LANE(type, Lanes, to, vector, chosen)                                         \
+    union {                                                                                        \
+        Lanes all;                                                                                 \
+        type lane[LANES];                                                                          \
+    } each = {vector};                                                                             \
+    for (; chosen; chosen &= chosen - 1)                                                           \
+    *to++ = each.lane[highest_bit(chosen & -chosen)]
+
+INLINE void pack_words(GLOBAL u32 *to, Vector words, u32 chosen) {
+#ifdef HAS_COMPRESS
+    int16 all = as_int16(words);
+    store_unaligned(to, as_uint16(__builtin_ia32_compresssi512_mask(all, all, (u16)chosen)));
+#else
+    PACK_LANE_BY_LANE(u32, Vector, to, words, chosen);
+#endif
+}
+
+INLINE void pack_codes(GLOBAL Code *to, Codes codes, u32 chosen) {
+#if KEY_BYTES < 8
+    pack_words(to, codes, chosen);
+#elif defined(HAS_COMPRESS)
+    long8 low = as_long8(codes.lo), high = as_long8(codes.hi);
+    store_unaligned(to, as_uint16(__builtin_ia32_compressdi512_mask(low, low, (u8)chosen)));
+    store_unaligned(to + popcount(chosen & 0xff),
+                    as_uint16(__builtin_ia32_compressdi512_mask(high, high, (u8)(chosen >> 8))));
+#else
+    PACK_LANE_BY_LANE(Code, Codes, to, codes, chosen);
+#endif
+}
+
+#endif
