@@ -15,34 +15,38 @@ add_project_arguments(
   language: 'c',
 )
 
+is_wheel = get_option('wheel')
 public_include = include_directories('include')
-install_headers('include/unisort/unisort.h', subdir: 'unisort')
 
 subdir('src')
+summary({'CUDA': have_cuda, 'OpenCL': have_opencl}, section: 'Backends', bool_yn: true)
 
-unisort_dep = declare_dependency(
-  include_directories: public_include,
-  link_with: libunisort.get_shared_lib(),
-)
+unisort_shared_dep = declare_dependency(include_directories: public_include, link_with: libshared)
+unisort_static_dep = declare_dependency(include_directories: public_include, link_with: libstatic)
+unisort_dep = get_option('default_library') == 'static' ? unisort_static_dep : unisort_shared_dep
 unisort_internal_dep = declare_dependency(
   include_directories: [public_include, internal_include],
   compile_args: backend_defines,
-  link_with: libunisort.get_static_lib(),
+  link_with: libinternal,
   dependencies: system_deps,
 )
-meson.override_dependency('unisort', unisort_dep)
 
-import('pkgconfig').generate(libunisort.get_shared_lib(),
-  description: 'Sort and argsort on GPUs and CPUs, with the same bytes on every device',
-)
+if is_wheel
+  subdir('python')
+  subdir_done()
+endif
+
+subdir('packaging')
+if meson.is_subproject()
+  subdir_done()
+endif
 
 subdir('cli')
 subdir('examples')
 if get_option('tests').allowed()
+  subdir('python')
   subdir('tests')
 endif
 if get_option('bench').allowed()
   subdir('bench')
 endif
-
-summary({'CUDA': have_cuda, 'OpenCL': have_opencl}, section: 'Backends', bool_yn: true)

@@ -55,19 +55,52 @@ subdir('core/top_k')
 subdir('backend_cuda')
 subdir('backend_opencl')
 
+wants_backend = get_option('cuda').allowed() or get_option('opencl').allowed()
+assert(have_cuda or have_opencl or not wants_backend,
+  'There is no backend to build; install the OpenCL headers (Debian: ocl-icd-opencl-dev) or nvcc')
+
 system_deps = [dependency('threads'), dependency('dl'), cc.find_library('m', required: false)]
 
-libunisort = both_libraries('unisort', sources,
+# Tests link this one, to reach the internal functions.
+libinternal = static_library('unisort_internal', sources,
   include_directories: [public_include, internal_include],
   c_args: [
     '-DUNISORT_VERSION="@0@"'.format(meson.project_version()),
     backend_defines,
     backend_args,
+    cc.get_supported_arguments('-fno-lto'), # objcopy, below, needs machine code
   ],
-  # Drivers keep threads and callbacks that point into the library, so it is never unloaded.
-  link_args: cc.get_supported_link_arguments('-Wl,-z,nodelete'),
   dependencies: system_deps,
   gnu_symbol_visibility: 'hidden',
+  override_options: 'c_std=c11', # also as a subproject
+  pic: true,
+)
+
+# Drivers keep threads and callbacks that point into the library, so it is never unloaded.
+never_unload = cc.get_supported_link_arguments('-Wl,-z,nodelete')
+
+libshared = shared_library('unisort',
+  link_whole: libinternal,
+  link_args: never_unload,
+  dependencies: system_deps,
   version: meson.project_version(),
-  install: true,
+  install: not is_wheel,
+)
+
+# Hidden symbols of an archive can still clash with a program's. Once its objects are joined into
+# one, they can be made local.
+joined = custom_target('joined',
+  input: libinternal,
+  output: 'joined.o',
+  command: [cc.cmd_array(), '-r', '-nostdlib', '-Wl,--whole-archive', '@INPUT@', '-o', '@OUTPUT@'],
+)
+sealed = custom_target('sealed',
+  input: joined,
+  output: 'unisort.o',
+  command: [find_program('objcopy'), '--localize-hidden', '@INPUT@', '@OUTPUT@'],
+)
+libstatic = static_library('unisort', sealed,
+  dependencies: system_deps,
+  pic: true,
+  install: not is_wheel,
 )

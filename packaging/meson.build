@@ -1,0 +1,28 @@
+# What other projects need to find the library: headers, and a word for each build system.
+install_headers('../include/unisort/unisort.h', subdir: 'unisort')
+
+meson.override_dependency('unisort', unisort_shared_dep, static: false)
+meson.override_dependency('unisort', unisort_static_dep, static: true)
+
+import('pkgconfig').generate(libshared,
+  description: 'Sort and argsort on GPUs and CPUs, with the same bytes on every device',
+  libraries_private: system_deps,
+)
+
+# The CMake files find the rest by relative paths, so an installed tree may be moved.
+cmake_folder = get_option('libdir') / 'cmake' / 'unisort'
+cmake_values = {
+  'VERSION': meson.project_version(),
+  'POINTER_BYTES': cc.sizeof('void *'),
+  'CMAKE_FOLDER': get_option('prefix') / cmake_folder,
+  'INCLUDE_FOLDER': get_option('prefix') / get_option('includedir'),
+}
+foreach name : ['unisort-config.cmake', 'unisort-config-version.cmake']
+  configure_file(
+    input: name + '.in',
+    output: name,
+    configuration: cmake_values,
+    install_dir: cmake_folder,
+    install_tag: 'devel',
+  )
+endforeach

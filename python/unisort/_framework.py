@@ -1,0 +1,68 @@
+"""What a call needs from the library that owns its arrays."""
+
+from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, TypeAlias
+
+# The frameworks are optional, and their arrays share no type.
+Array: TypeAlias = Any
+DType: TypeAlias = Any
+Shape: TypeAlias = tuple[int, ...]
+
+NO_SCOPE = nullcontext()
+
+
+class Framework(ABC):
+    """The methods that are not abstract suit a library that follows NumPy's interface."""
+
+    name: str
+    module: Any
+    """The framework's namespace of array functions and types."""
+    has_streams = True
+    """Without them, a call waits for its work."""
+
+    def adopt(self, x: Any) -> Array:
+        """Checks an argument, and gives it as a plain array."""
+        return x
+
+    @abstractmethod
+    def gpu(self, x: Array) -> int | None:
+        """CUDA's number for the array's device, or None for the host."""
+
+    def scope(self, x: Array) -> AbstractContextManager[object]:
+        """The methods below are called in this, for arrays on the device of `x`."""
+        return NO_SCOPE
+
+    @abstractmethod
+    def export(self, x: Array) -> object:
+        """A buffer or a DLPack capsule, whose items are ready for work on `stream()`."""
+
+    def stream(self, gpu: int) -> int:
+        return 0
+
+    def is_capturing(self) -> bool:
+        """Whether the stream is recording a CUDA graph, and so cannot be waited for."""
+        return False
+
+    def empty(self, like: Array, shape: Shape, dtype: DType) -> Array:
+        return self.module.empty(shape, dtype)
+
+    @abstractmethod
+    def contiguous(self, x: Array) -> Array:
+        """`x` itself if it is in C order, and otherwise a copy that is."""
+
+    def from_numpy(self, like: Array, x: Array) -> Array:
+        return self.module.asarray(x)
+
+    def is_integer(self, dtype: DType) -> bool:
+        return bool(dtype.kind in "iu")
+
+    def cast(self, x: Array, dtype: DType) -> Array:
+        return x.astype(dtype, copy=False)
+
+    def head(self, x: Array, length: int) -> Array:
+        """The start of an output, without the memory of the rest."""
+        return x[:length].copy()
+
+    def take_along_axis(self, x: Array, indices: Array, axis: int) -> Array:
+        return self.module.take_along_axis(x, indices, axis)
