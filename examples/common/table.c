@@ -1,0 +1,267 @@
+/* libcsv takes the quotes apart. It is fed a line at a time, so that rows know their lines. */
+#include "table.h"
+
+#ifdef HAVE_CSV
+#include <csv.h>
+#include <errno.h>
+#include <iconv.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+enum { SAMPLED_LINES = 100 };
+
+/* ---- The file as text ---- */
+
+typedef struct Span {
+    char *start, *end;
+} Span;
+
+typedef struct Text {
+    char *bytes;
+    size_t size;
+    bool is_mapped;
+} Text;
+
+static void text_free(Text *text) {
+    if (text->is_mapped)
+        munmap(text->bytes, text->size);
+    else
+        free(text->bytes);
+}
+
+static bool starts_with(Span span, const char *prefix) {
+    size_t size = strlen(prefix);
+    return (size_t)(span.end - span.start) >= size && memcmp(span.start, prefix, size) == 0;
+}
+
+static bool load_text(FILE *file, Text *text, Failure *failure) {
+    struct stat status;
+    if (fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0) {
+        void *mapped = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fileno(file), 0);
+        if (mapped == MAP_FAILED)
+            return FAIL(failure, "%s", strerror(errno));
+        *text = (Text){mapped, status.st_size, true};
+        return true;
+    }
+    FILE *copy = open_memstream(&text->bytes, &text->size);
+    if (!copy)
+        return FAIL(failure, "%s", strerror(errno));
+    char chunk[BUFSIZ];
+    size_t size = fread(chunk, 1, sizeof chunk, file);
+    while (size > 0 && fwrite(chunk, 1, size, copy) == size)
+        size = fread(chunk, 1, sizeof chunk, file);
+    return (fclose(copy) == 0 && size == 0 && !ferror(file)) || FAIL(failure, "%s", strerror(errno));
+}
+
+/* A byte order mark names the wide encodings. */
+static bool decode_text(Text *text, Failure *failure) {
+    Span whole = {text->bytes, text->bytes + text->size};
+    if (!starts_with(whole, "\xff\xfe") && !starts_with(whole, "\xfe\xff"))
+        return true;
+    const char *encoding = text->size >= 4 && !text->bytes[2] && !text->bytes[3] ? "UTF-32" : "UTF-16";
+    size_t left = text->size, room = text->size / 2 * 3;
+    char *decoded = malloc(room), *to = decoded;
+    iconv_t decoder = iconv_open("UTF-8", encoding);
+    bool done = decoded && iconv(decoder, &whole.start, &left, &to, &room) != (size_t)-1;
+    if (!done)
+        failure_set(failure, "cannot decode its %s: %s", encoding, strerror(errno));
+    iconv_close(decoder);
+    text_free(text);
+    *text = (Text){decoded, to - decoded, false};
+    return done;
+}
+
+/* Takes a line, with its LF, CR LF or CR, off the front of `rest`. */
+static Span take_line(Span *rest) {
+    Span line = {rest->start, rest->start};
+    while (line.end < rest->end && *line.end != '\n' && *line.end != '\r')
+        line.end++;
+    line.end += rest->end - line.end >= 2 && line.end[0] == '\r' && line.end[1] == '\n';
+    line.end += line.end < rest->end;
+    rest->start = line.end;
+    return line;
+}
+
+/* Takes off leading blanks and a comment's mark, if the line has one. */
+static bool take_comment_mark(Span *line) {
+    Span rest = *line;
+    while (rest.start < rest.end && (*rest.start == ' ' || *rest.start == '\t'))
+        rest.start++;
+    if (!starts_with(rest, "#") && !starts_with(rest, "//"))
+        return false;
+    line->start = rest.start + (*rest.start == '#' ? 1 : 2);
+    return true;
+}
+
+/* ---- The separator ---- */
+
+/* Whether `mark` stands outside quotes, and before some of the line's text. */
+static bool parts_line(Span line, char mark) {
+    bool is_quoted = false, has_text = false, has_mark = false;
+    for (const char *at = line.start; at < line.end; at++) {
+        bool is_text = !strchr(" \t\r\n", *at);
+        if (has_mark && is_text)
+            return true;
+        is_quoted ^= *at == '"';
+        has_text |= is_text;
+        has_mark |= *at == mark && has_text && !is_quoted;
+    }
+    return false;
+}
+
+/* Commas come late, since they may be decimal ones, and blanks last, since they may be padding. */
+static char find_separator(Span rest) {
+    static const char marks[] = ";|\t,";
+    int votes[sizeof marks] = {0}, lines = 0;
+    while (rest.start < rest.end && lines < SAMPLED_LINES) {
+        Span line = take_line(&rest);
+        if (take_comment_mark(&line))
+            continue;
+        bool is_parted = parts_line(line, ' ');
+        for (int i = 0; marks[i]; i++) {
+            bool parts = parts_line(line, marks[i]);
+            votes[i] += parts;
+            is_parted |= parts;
+        }
+        lines += is_parted;
+    }
+    for (int i = 0; marks[i]; i++) {
+        if (2 * votes[i] > lines)
+            return marks[i];
+    }
+    return ' ';
+}
+
+/* ---- Rows ---- */
+
+typedef struct Parser {
+    struct csv_parser csv;
+    const TableReader *reader;
+    Failure *failure;
+    bool failed;
+    bool is_mid_row; /* a quoted field goes on from an earlier line */
+    Row row;
+    char *letters; /* the row's fields, each with its NUL */
+    const char **fields;
+    size_t used, room; /* of `letters`; `fields` has as many places */
+} Parser;
+
+static bool make_room(Parser *parser, size_t size) {
+    if (size <= parser->room)
+        return true;
+    char *letters = realloc(parser->letters, 2 * size);
+    if (letters)
+        parser->letters = letters;
+    free(parser->fields);
+    parser->fields = malloc(2 * size * sizeof *parser->fields);
+    parser->room = letters && parser->fields ? 2 * size : 0;
+    return parser->room > 0 || FAIL(parser->failure, "not enough memory for a row");
+}
+
+static void end_field(void *text, size_t size, void *state) {
+    Parser *parser = state;
+    parser->failed = parser->failed || !make_room(parser, parser->used + size + 1);
+    if (parser->failed || (size == 0 && parser->row.separator == ' '))
+        return;
+    if (size > 0)
+        memcpy(parser->letters + parser->used, text, size);
+    parser->used += size;
+    parser->letters[parser->used++] = '\0';
+    parser->row.count++;
+}
+
+static void end_row(int terminator, void *state) {
+    (void)terminator;
+    Parser *parser = state;
+    Row *row = &parser->row;
+    if (!parser->failed && parser->used > row->count) {
+        const char *field = parser->letters;
+        for (size_t i = 0; i < row->count; i++, field += strlen(field) + 1)
+            parser->fields[i] = field;
+        row->fields = parser->fields;
+        parser->failed = !parser->reader->handle(parser->reader->state, row, parser->failure);
+    }
+    parser->used = row->count = 0;
+    parser->is_mid_row = false;
+}
+
+static void feed(Parser *parser, const char *bytes, size_t size) {
+    if (csv_parse(&parser->csv, bytes, size, end_field, end_row, parser) < size && !parser->failed)
+        parser->failed = !FAIL(parser->failure, "%s", csv_strerror(csv_error(&parser->csv)));
+}
+
+static void feed_line(Parser *parser, Span line) {
+    for (char *tab; parser->row.separator == ' ' && (tab = memchr(line.start, '\t', line.end - line.start));
+         line.start = tab + 1) {
+        feed(parser, line.start, tab - line.start);
+        feed(parser, " ", 1);
+    }
+    feed(parser, line.start, line.end - line.start);
+}
+
+static bool parse_lines(Parser *parser, Span rest) {
+    Row *row = &parser->row;
+    for (uint64_t number = 1; rest.start < rest.end && !parser->failed; number++) {
+        Span line = take_line(&rest);
+        if (!parser->is_mid_row) {
+            row->line = number;
+            row->is_comment = take_comment_mark(&line);
+            /* A spreadsheet's "sep=;" is no row. */
+            if ((row->is_comment && !parser->reader->wants_comments) ||
+                (number == 1 && starts_with(line, "sep=")))
+                continue;
+        }
+        parser->is_mid_row = true;
+        feed_line(parser, line);
+        if (row->is_comment)
+            csv_fini(&parser->csv, end_field, end_row, parser);
+        if (rest.start == rest.end && parser->is_mid_row)
+            feed(parser, "\n", 1);
+    }
+    if (parser->is_mid_row && !parser->failed)
+        return FAIL(parser->failure, "line %" PRIu64 ": a quote is never closed", row->line);
+    return !parser->failed;
+}
+
+static bool parse_text(const Text *text, const TableReader *reader, Failure *failure) {
+    Span whole = {text->bytes, text->bytes + text->size};
+    if (memchr(text->bytes, '\0', text->size))
+        return FAIL(failure, "this is not text, or is UTF-16 without a mark; save it as UTF-8");
+    whole.start += starts_with(whole, "\xef\xbb\xbf") ? 3 : 0;
+    Parser parser = {.reader = reader, .failure = failure, .row.separator = ' '};
+    csv_init(&parser.csv, CSV_REPALL_NL);
+    if (reader->only_blanks)
+        csv_set_quote(&parser.csv, '\0');
+    else
+        parser.row.separator = find_separator(whole);
+    csv_set_delim(&parser.csv, parser.row.separator);
+    csv_set_blk_size(&parser.csv, text->size / 64 + BUFSIZ); /* so that a long field grows in few steps */
+    bool done = parse_lines(&parser, whole);
+    csv_free(&parser.csv);
+    free(parser.letters);
+    free(parser.fields);
+    return done;
+}
+
+bool table_read(const char *path, const TableReader *reader, Failure *failure) {
+    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
+    Text text = {0};
+    bool done = file ? load_text(file, &text, failure) : FAIL(failure, "%s", strerror(errno));
+    if (file && file != stdin)
+        fclose(file);
+    done = done && decode_text(&text, failure) && parse_text(&text, reader, failure);
+    text_free(&text);
+    if (!done)
+        failure->subject = path;
+    return done;
+}
+#else
+bool table_read(const char *path, const TableReader *reader, Failure *failure) {
+    (void)reader;
+    failure->subject = path;
+    return FAIL(failure, "this build cannot read text tables; install libcsv-dev and build again");
+}
+#endif
