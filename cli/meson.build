@@ -5,7 +5,7 @@ npy_dep = declare_dependency(
   link_with: static_library('npy', 'failure.c', 'npy.c', 'npy_header.c'),
 )
 
-unisort_command = executable('unisort', 'main.c', 'options.c', 'output.c', 'preview.c',
+unisort_command = executable('unisort', 'main.c', 'options.c', 'output.c', 'preview.c', 'work.c',
   dependencies: [unisort_dep, npy_dep, libm],
   install: true,
   install_rpath: get_option('prefix') / get_option('libdir'),

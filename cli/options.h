@@ -11,16 +11,28 @@ typedef enum Command {
     COMMAND_VERSION,
     COMMAND_DEVICES,
     COMMAND_SORT,
-    COMMAND_ARGSORT
+    COMMAND_ARGSORT,
+    COMMAND_TOPK,
+    COMMAND_UNIQUE,
+    COMMAND_COUNT
 } Command;
+
+typedef enum Result {
+    RESULT_MAIN,
+    RESULT_INDICES, /* of topk, or the inverse of unique */
+    RESULT_COUNTS,
+    RESULT_COUNT
+} Result;
 
 /* What was not given is zero. */
 typedef struct Options {
     Command command;
     const char *input;
-    const char *output;
+    const char *outputs[RESULT_COUNT];
     const char *offsets;
     const char *device;
+    unisort_operation operation;
+    uint64_t k;
     unisort_direction direction;
     unisort_algorithm algorithm;
     bool explain;
@@ -29,5 +41,14 @@ typedef struct Options {
 extern const char options_help[];
 
 bool options_parse(int argc, char **argv, Options *options, Failure *failure);
+
+static inline bool options_name_an_output(const Options *options) {
+    return options->outputs[RESULT_MAIN] || options->outputs[RESULT_INDICES] ||
+           options->outputs[RESULT_COUNTS];
+}
+
+static inline bool finds_runs(unisort_operation operation) {
+    return operation == UNISORT_UNIQUE || operation == UNISORT_RUN_LENGTHS;
+}
 
 #endif

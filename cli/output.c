@@ -8,8 +8,14 @@
 
 enum { MAX_LINKS = 40 }; /* as in Linux */
 
-static char temporary[PATH_MAX];
-static volatile sig_atomic_t temporary_exists;
+typedef struct Temporary {
+    char path[PATH_MAX];
+    volatile sig_atomic_t exists;
+} Temporary;
+
+static Temporary temporaries[MAX_OUTPUTS];
+
+/* ---- Before the work ---- */
 
 static bool fail_with_errno(const Output *output, const char *doing, Failure *failure) {
     failure->subject = output->kind == OUTPUT_STDOUT ? "standard output" : output->name;
@@ -47,17 +53,27 @@ static bool follow_links(char target[PATH_MAX], const char *path) {
     return false;
 }
 
+static bool is_same_node(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 static bool is_same_file(const char *name, const struct stat *status) {
     struct stat other;
     int found = strcmp(name, "-") == 0 ? fstat(STDIN_FILENO, &other) : stat(name, &other);
-    return found == 0 && other.st_dev == status->st_dev && other.st_ino == status->st_ino;
+    return found == 0 && is_same_node(&other, status);
 }
 
-bool output_prepare(Output *output, const char *name, const char *input_name, Failure *failure) {
-    *output = (Output){.kind = OUTPUT_NEW_FILE, .name = name};
+static bool is_file(const Output *output) {
+    return output->kind == OUTPUT_NEW_FILE || output->kind == OUTPUT_EXISTING_FILE;
+}
+
+static bool prepare(Output *output, Failure *failure) {
+    const char *name = output->name;
     if (strcmp(name, "-") == 0 || strcmp(name, "/dev/stdout") == 0 ||
         strcmp(name, "/dev/fd/1") == 0) {
         output->kind = OUTPUT_STDOUT;
+        if (fstat(STDOUT_FILENO, &output->existing) != 0)
+            return fail_with_errno(output, "write", failure);
         return !isatty(STDOUT_FILENO) ||
                FAIL(failure, "standard output is a terminal; leave out -o for a preview");
     }
@@ -72,31 +88,63 @@ bool output_prepare(Output *output, const char *name, const char *input_name, Fa
             return true;
         }
         output->kind = OUTPUT_EXISTING_FILE;
-        output->replaces_input = is_same_file(input_name, &output->existing);
     } else if (errno != ENOENT) {
         return fail_with_errno(output, "write", failure);
     }
 
     char folder[PATH_MAX];
     return (follow_links(output->target, name) && beside(folder, output->target, ".") &&
-            access(folder, W_OK) == 0) ||
+            access(folder, W_OK) == 0 &&
+            (output->kind != OUTPUT_NEW_FILE || stat(folder, &output->existing) == 0)) ||
            fail_with_errno(output, "create a file in its folder", failure);
 }
 
-static void discard_temporary(void) {
-    if (temporary_exists)
-        unlink(temporary);
-    temporary_exists = false;
+static const char *last_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+/* A device such as /dev/null may take any number of arrays. */
+static bool collide(const Output *a, const Output *b) {
+    return is_same_node(&a->existing, &b->existing) && !S_ISCHR(a->existing.st_mode) &&
+           (a->kind != OUTPUT_NEW_FILE || strcmp(last_name(a->target), last_name(b->target)) == 0);
+}
+
+bool outputs_add(Outputs *outputs, const char *name, const NpyArray *array, const char *input_name,
+                 Failure *failure) {
+    Output *output = &outputs->at[outputs->count++];
+    *output = (Output){.kind = OUTPUT_NEW_FILE, .name = name, .array = array};
+    if (!prepare(output, failure))
+        return false;
+    for (const Output *other = outputs->at; other < output; other++) {
+        if (collide(output, other))
+            return FAIL(failure, "'%s' and '%s' are one file; each output needs its own",
+                        other->name, name);
+    }
+    outputs->take_stdout |= output->kind == OUTPUT_STDOUT;
+    outputs->replace_input |=
+        output->kind == OUTPUT_EXISTING_FILE && is_same_file(input_name, &output->existing);
+    return true;
+}
+
+/* ---- Temporary files ---- */
+
+static void discard_temporaries(void) {
+    for (Temporary *temporary = temporaries; temporary < temporaries + MAX_OUTPUTS; temporary++) {
+        if (temporary->exists)
+            unlink(temporary->path);
+        temporary->exists = false;
+    }
 }
 
 static void discard_and_die(int number) {
-    discard_temporary();
+    discard_temporaries();
     raise(number);
 }
 
-static void discard_on_signals(void) {
-    static const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-    struct sigaction action = {.sa_handler = discard_and_die, .sa_flags = SA_RESETHAND};
+static void on_fatal_signals(void (*handler)(int)) {
+    static const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE};
+    struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESETHAND};
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
         struct sigaction before;
         if (sigaction(numbers[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
@@ -120,47 +168,98 @@ static int set_permissions(const Output *output, int descriptor) {
     return fchmod(descriptor, mode);
 }
 
-static FILE *open_temporary(const Output *output) {
-    discard_on_signals();
-    if (!beside(temporary, output->target, ".unisort-XXXXXX"))
-        return NULL;
-    int descriptor = mkstemp(temporary);
+/* A new file in the output's folder: its descriptor, or -1. */
+static int create_beside(const Output *output, char path[PATH_MAX]) {
+    return beside(path, output->target, ".unisort-XXXXXX") ? mkstemp(path) : -1;
+}
+
+static FILE *open_output(const Output *output, Temporary *temporary) {
+    if (!is_file(output))
+        return output->kind == OUTPUT_STDOUT ? stdout : fopen(output->name, "wb");
+    int descriptor = create_beside(output, temporary->path);
     if (descriptor < 0)
         return NULL;
-    temporary_exists = true;
+    temporary->exists = true;
     /* FAT and some network file systems have no permissions to set. */
     (void)set_permissions(output, descriptor);
     return fdopen(descriptor, "wb");
 }
 
-bool output_begin(Output *output, Failure *failure) {
-    signal(SIGXFSZ, SIG_IGN); /* a file size limit becomes an ordinary write error */
-    if (output->kind == OUTPUT_STDOUT)
-        output->file = stdout;
-    else if (output->kind == OUTPUT_STREAM)
-        output->file = fopen(output->name, "wb");
-    else
-        output->file = open_temporary(output);
-    if (output->file)
-        return true;
-    fail_with_errno(output, "write", failure);
-    discard_temporary();
-    return false;
-}
-
-bool output_finish(Output *output, Failure *failure) {
-    FILE *file = output->file;
+static bool write_output(const Outputs *outputs, size_t i, Failure *failure) {
+    const Output *output = &outputs->at[i];
+    FILE *file = open_output(output, &temporaries[i]);
+    if (!file)
+        return fail_with_errno(output, "write", failure);
+    npy_write(file, output->array);
     /* The disk is waited for only if a power cut could otherwise lose the one copy of the data. */
-    bool written = (!ferror(file) && fflush(file) == 0 &&
-                    (!output->replaces_input || fsync(fileno(file)) == 0)) ||
+    bool waits = outputs->replace_input && is_file(output);
+    bool written = (!ferror(file) && fflush(file) == 0 && (!waits || fsync(fileno(file)) == 0)) ||
                    fail_with_errno(output, "write", failure);
     if (file != stdout && fclose(file) != 0 && written)
         written = fail_with_errno(output, "write", failure);
-    if (written && temporary_exists) {
-        written = rename(temporary, output->target) == 0 ||
-                  fail_with_errno(output, "replace it", failure);
-        temporary_exists = !written;
+    return written;
+}
+
+/* Files first, since what goes into a pipe cannot be taken back. */
+static bool write_all(const Outputs *outputs, Failure *failure) {
+    for (size_t turn = 0; turn < 2 * outputs->count; turn++) {
+        size_t i = turn % outputs->count;
+        if (is_file(&outputs->at[i]) == (turn == i) && !write_output(outputs, i, failure))
+            return false;
     }
-    discard_temporary();
+    return true;
+}
+
+/* ---- Renaming ---- */
+
+static bool set_aside(const Output *output, char path[PATH_MAX]) {
+    int descriptor = create_beside(output, path);
+    if (descriptor < 0)
+        return false;
+    close(descriptor);
+    if (rename(output->target, path) == 0)
+        return true;
+    int cause = errno;
+    unlink(path);
+    errno = cause;
+    return false;
+}
+
+/* Puts the outputs from `first` on in place. A file that can be written may still refuse to be
+ * replaced, as a mounted one does. So an old file is only set aside until all later ones are in. */
+static bool put_in_place(const Outputs *outputs, size_t first, Failure *failure) {
+    if (first == outputs->count)
+        return true;
+    const Output *output = &outputs->at[first];
+    if (!is_file(output))
+        return put_in_place(outputs, first + 1, failure);
+
+    char old[PATH_MAX];
+    bool keeps_old = output->kind == OUTPUT_EXISTING_FILE && first + 1 < outputs->count;
+    if (keeps_old && !set_aside(output, old))
+        return fail_with_errno(output, "replace it", failure);
+    bool is_in = rename(temporaries[first].path, output->target) == 0 ||
+                 fail_with_errno(output, "replace it", failure);
+    temporaries[first].exists = !is_in;
+
+    bool all_are_in = is_in && put_in_place(outputs, first + 1, failure);
+    if (keeps_old && all_are_in)
+        unlink(old);
+    else if (keeps_old)
+        (void)rename(old, output->target);
+    else if (is_in && !all_are_in)
+        unlink(output->target);
+    return all_are_in;
+}
+
+bool outputs_write(const Outputs *outputs, Failure *failure) {
+    if (outputs->count == 0)
+        return true;
+    signal(SIGXFSZ, SIG_IGN); /* a file size limit becomes an ordinary write error */
+    on_fatal_signals(discard_and_die);
+    bool written = write_all(outputs, failure);
+    on_fatal_signals(SIG_IGN); /* it is too late to stop halfway */
+    written = written && put_in_place(outputs, 0, failure);
+    discard_temporaries();
     return written;
 }

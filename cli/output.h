@@ -1,13 +1,14 @@
-/* An output that appears whole or not at all. A file is written under a temporary name and then
- * renamed. Pipes, devices and standard output are written directly. One output at a time. */
+/* Outputs that all appear whole, or not at all. Files are written under temporary names and then
+ * renamed. Pipes, devices and standard output are written directly. One set a process. */
 #ifndef UNISORT_CLI_OUTPUT_H
 #define UNISORT_CLI_OUTPUT_H
 
 #include <limits.h>
-#include <stdio.h>
 #include <sys/stat.h>
 
-#include "failure.h"
+#include "npy.h"
+
+enum { MAX_OUTPUTS = 3 };
 
 typedef enum OutputKind {
     OUTPUT_NEW_FILE,
@@ -20,17 +21,24 @@ typedef struct Output {
     OutputKind kind;
     const char *name;      /* as given; "-" is standard output */
     char target[PATH_MAX]; /* files: where the symbolic links lead */
-    struct stat existing;
-    bool replaces_input;
-    FILE *file; /* between output_begin() and output_finish() */
+    struct stat existing;  /* for a new file, its folder */
+    const NpyArray *array;
 } Output;
 
-/* Finds out, before any work is done, whether `name` can be written. It changes nothing. */
-bool output_prepare(Output *output, const char *name, const char *input_name, Failure *failure);
+/* Starts zeroed. */
+typedef struct Outputs {
+    Output at[MAX_OUTPUTS];
+    size_t count;
+    bool take_stdout;
+    bool replace_input;
+} Outputs;
 
-bool output_begin(Output *output, Failure *failure);
+/* Finds out, before any work is done, whether `name` can be written. It changes nothing, and does
+ * not read `array` yet. */
+bool outputs_add(Outputs *outputs, const char *name, const NpyArray *array, const char *input_name,
+                 Failure *failure);
 
-/* Puts the output in place if every write to `file` succeeded, and discards it otherwise. */
-bool output_finish(Output *output, Failure *failure);
+/* A failure leaves every file as it was. */
+bool outputs_write(const Outputs *outputs, Failure *failure);
 
 #endif

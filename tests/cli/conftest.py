@@ -41,6 +41,12 @@ class Unisort:
         self.succeed(command, self.save(array), "-o", "out.npy", *arguments)
         return np.load(self.folder / "out.npy")
 
+    def results(self, command, array, options, *arguments):
+        """The arrays written to the files that these options name."""
+        files = [part for option in options for part in (option, f"out{option}.npy")]
+        self.succeed(command, self.save(array), *files, *arguments)
+        return [np.load(self.folder / name) for name in files[1::2]]
+
     def files(self):
         return {path.name for path in self.folder.iterdir()}
 

@@ -128,3 +128,62 @@ def test_an_interrupted_write_leaves_the_old_file(unisort, long_run):
         (unisort.folder / "out.npy").write_bytes(b"precious")
         pytest.skip("the run ended before it could be interrupted")
     assert process.returncode == -signal.SIGTERM
+
+
+# Several outputs. With these keys the values take 2 MB and the indices 16.
+@pytest.fixture
+def two_outputs(unisort):
+    """The start of a run that would replace out.npy, and must leave it as it was."""
+    (unisort.folder / "out.npy").write_bytes(b"precious")
+    yield ["topk", "-k", 2**21, unisort.save(np.zeros(2**21, "u1")), "-o", "out.npy", "--indices"]
+    assert (unisort.folder / "out.npy").read_bytes() == b"precious"
+    assert unisort.files() == {"in.npy", "out.npy"}
+
+
+def test_a_failed_second_file_leaves_the_first(unisort, two_outputs):
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2**23, 2**23))
+
+    assert "new.npy: cannot write" in unisort.fail(*two_outputs, "new.npy", preexec_fn=limit_files)
+    assert "No space" in unisort.fail(*two_outputs, "/dev/full")
+
+
+def test_a_closed_pipe_leaves_the_other_file(unisort, two_outputs):
+    reader, writer = os.pipe()
+    os.close(reader)
+    assert unisort.run(*two_outputs, "-", stdout=writer).returncode == -signal.SIGPIPE
+    os.close(writer)
+
+
+@pytest.mark.parametrize("first_exists", [False, True])
+def test_a_failed_rename_undoes_the_one_before(unisort, first_exists):
+    first = unisort.folder / "first.npy"
+    if first_exists:
+        first.write_bytes(b"precious")
+    os.mkfifo(unisort.folder / "pipe")
+    command = [unisort.program, "topk", "-k1", "pipe", "-o", first, "--indices", "second"]
+    with subprocess.Popen(command, cwd=unisort.folder, stderr=subprocess.PIPE) as process:
+        # The input is opened after the outputs are checked.
+        with (unisort.folder / "pipe").open("wb") as pipe:
+            (unisort.folder / "second").mkdir()
+            pipe.write((unisort.folder / unisort.save(KEYS)).read_bytes())
+        assert b"second: cannot replace it" in process.communicate()[1]
+    assert unisort.files() - {"first.npy"} == {"in.npy", "pipe", "second"}
+    assert first.read_bytes() == b"precious" if first_exists else not first.exists()
+
+
+def test_several_files_are_replaced(unisort):
+    unisort.save([0], "out.npy")
+    unisort.succeed("topk", "-k2", unisort.save(KEYS), "-o", "in.npy", "--indices", "out.npy")
+    assert np.load(unisort.folder / "in.npy").tolist() == [3, 2]
+    assert np.load(unisort.folder / "out.npy").tolist() == [0, 2]
+    assert unisort.files() == {"in.npy", "out.npy"}
+
+
+@pytest.mark.parametrize(
+    "names", [("new", "./new"), ("new", "link"), ("in.npy", "./in.npy"), ("-", "/dev/stdout")]
+)
+def test_two_outputs_cannot_be_one_file(unisort, names):
+    (unisort.folder / "link").symlink_to("new")
+    cause = unisort.fail("topk", "-k1", unisort.save(KEYS), "-o", names[0], "--indices", names[1])
+    assert "are one file" in cause

@@ -7,31 +7,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from arrays import TYPES, bits, keys_of, stable_argsort
 from numpy.testing import assert_array_equal
-
-TYPES = ["b1", "u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f2", "f4", "f8"]
-
-
-def keys_of(dtype, shape):
-    """Any bit patterns, with many ties, and for floats the awkward values."""
-    random = np.random.default_rng(1)
-    dtype = np.dtype(dtype)
-    pool = np.frombuffer(random.bytes(60 * dtype.itemsize), dtype).copy()
-    if dtype.kind == "b":
-        pool = np.array([False, True])
-    if dtype.kind == "f":
-        pool[:6] = [0.0, -0.0, np.inf, -np.inf, np.nan, -np.nan]
-    return pool[random.integers(len(pool), size=shape)]
-
-
-def stable_argsort(keys, descending=False):
-    if not descending:
-        return np.argsort(keys, kind="stable")
-    return keys.shape[-1] - 1 - np.argsort(keys[..., ::-1], kind="stable")[..., ::-1]
-
-
-def bits(array):
-    return np.ascontiguousarray(array).view(f"u{array.itemsize}")
 
 
 def check_both(unisort, keys, descending=False):
@@ -175,3 +152,18 @@ def test_explain_names_the_device_and_the_plan(unisort):
     assert text.startswith(b"device: " + best)
     assert b"f32" in text
     assert b"2100" in text
+
+
+@pytest.mark.parametrize("algorithm", ["quicksort", "odd-even"])
+def test_every_algorithm_gives_the_same_bytes(unisort, algorithm):
+    keys = keys_of("f4", (3, 1000))
+    flags = ["--algorithm", algorithm]
+    assert_array_equal(unisort.result("argsort", keys, *flags), stable_argsort(keys))
+    assert_array_equal(
+        bits(unisort.result("sort", keys, *flags)), bits(unisort.result("sort", keys))
+    )
+    assert algorithm in unisort.succeed("sort", "in.npy", "--explain", *flags).decode()
+
+
+def test_odd_even_names_its_limit(unisort):
+    assert "1024" in unisort.fail("sort", unisort.save(np.zeros(1025)), "--algorithm", "odd-even")
