@@ -21,8 +21,12 @@ public_include = include_directories('include')
 subdir('src')
 summary({'CUDA': have_cuda, 'OpenCL': have_opencl}, section: 'Backends', bool_yn: true)
 
-unisort_shared_dep = declare_dependency(include_directories: public_include, link_with: libshared)
-unisort_static_dep = declare_dependency(include_directories: public_include, link_with: libstatic)
+public_interface = {
+  'include_directories': public_include,
+  'variables': {'includedir': meson.current_source_dir() / 'include'},
+}
+unisort_shared_dep = declare_dependency(link_with: libshared, kwargs: public_interface)
+unisort_static_dep = declare_dependency(link_with: libstatic, kwargs: public_interface)
 unisort_dep = get_option('default_library') == 'static' ? unisort_static_dep : unisort_shared_dep
 unisort_internal_dep = declare_dependency(
   include_directories: [public_include, internal_include],

@@ -1,5 +1,16 @@
 # What other projects need to find the library: headers, and a word for each build system.
-install_headers('../include/unisort/unisort.h', subdir: 'unisort')
+foreach name : ['unisort', 'kernels', 'dialect', 'dialect_cuda', 'dialect_opencl', 'scalars']
+  install_headers('../include/unisort/@0@.h'.format(name), subdir: 'unisort')
+endforeach
+
+embed_script = files('../src/embed.py')
+meson.override_find_program('unisort-embed', embed_script)
+install_data(embed_script,
+  rename: 'unisort-embed',
+  install_dir: get_option('bindir'),
+  install_mode: 'rwxr-xr-x',
+  install_tag: 'devel',
+)
 
 meson.override_dependency('unisort', unisort_shared_dep, static: false)
 meson.override_dependency('unisort', unisort_static_dep, static: true)

@@ -4,6 +4,7 @@ embed = [python, files('embed.py')]
 
 sources = files(
   'core/buffer.c',
+  'core/choice.c',
   'core/context.c',
   'core/describe.c',
   'core/descriptor.c',
@@ -17,6 +18,7 @@ sources = files(
   'core/plan.c',
   'core/planner.c',
   'core/program.c',
+  'core/shared_contexts.c',
   'core/transfer.c',
   'core/types.c',
   'core/version.c',

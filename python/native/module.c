@@ -1,5 +1,6 @@
-/* unisort._native: the C API, with arrays given as buffers or DLPack capsules. _native.pyi lists the
- * functions. The module has no state, and the GIL is released whenever a driver may be called. */
+/* unisort._native: the C API, with arrays given as buffers or DLPack capsules. _native.pyi lists
+ * the functions. The module has no state, and the GIL is released whenever a driver may be called.
+ */
 #include <Python.h>
 #include <stdbool.h>
 

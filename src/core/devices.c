@@ -1,5 +1,6 @@
 #include "core/devices.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,6 +21,8 @@ static const Backend *const backends[BACKEND_COUNT + 1] = {
 #endif
     [BACKEND_COUNT] = NULL,
 };
+
+static atomic_bool was_found[UNISORT_DEVICE_CPU + 1];
 
 typedef struct DeviceList {
     const Backend *backend;
@@ -88,13 +91,15 @@ static bool answers_to(const unisort_device_info *device, const char *name) {
     return !strchr(name, ':') || strcmp(device->id, name) == 0;
 }
 
-static unisort_status find_named(const char *name, const Backend **backend, size_t *index) {
+static unisort_status find_named(const char *name, FoundDevice *found) {
     DeviceList list;
     US_TRY(list_candidates(name, &list));
-    *backend = list.backend;
-    for (*index = 0; *index < list.count; ++*index) {
-        if (answers_to(&list.devices[*index], name))
+    for (size_t index = 0; index < list.count; index++) {
+        if (answers_to(&list.devices[index], name)) {
+            *found = (FoundDevice){list.backend, index, &list.devices[index]};
+            was_found[found->info->kind] = true;
             return UNISORT_OK;
+        }
     }
     if (strcmp(name, "cpu") == 0)
         return US_FAIL(UNISORT_ERROR_NO_DEVICE, "OpenCL has no CPU device; install the package "
@@ -103,16 +108,39 @@ static unisort_status find_named(const char *name, const Backend **backend, size
                    name);
 }
 
-unisort_status us_device_find(const char *name, const Backend **backend, size_t *index) {
-    if (name)
-        return find_named(name, backend, index);
+static const char *default_name(void) {
     const char *variable = getenv("UNISORT_DEVICE");
-    if (!variable || !*variable)
-        return find_named("auto", backend, index);
-    unisort_status status = find_named(variable, backend, index);
-    if (status != UNISORT_OK)
-        us_set_message("UNISORT_DEVICE=%s: %s", variable, unisort_last_error());
+    return variable && *variable ? variable : "auto";
+}
+
+bool us_device_is_auto(const char *name) {
+    return strcmp(name ? name : default_name(), "auto") == 0;
+}
+
+bool us_device_was_found(unisort_device_kind kind) {
+    return was_found[kind];
+}
+
+unisort_status us_device_lookup(const char *name, FoundDevice *found) {
+    unisort_status status = find_named(name ? name : default_name(), found);
+    if (status != UNISORT_OK && !name && !us_device_is_auto(name))
+        us_set_message("UNISORT_DEVICE=%s: %s", default_name(), unisort_last_error());
     return status;
+}
+
+unisort_status us_device_find(const char *name, const Backend **backend, size_t *index) {
+    FoundDevice found;
+    US_TRY(us_device_lookup(name, &found));
+    *backend = found.backend;
+    *index = found.index;
+    return UNISORT_OK;
+}
+
+bool us_device_try(const char *name, FoundDevice *found) {
+    us_mute_messages(true);
+    unisort_status status = find_named(name, found);
+    us_mute_messages(false);
+    return status == UNISORT_OK;
 }
 
 static unisort_status list_all(DeviceList lists[BACKEND_COUNT], size_t *total) {

@@ -1,15 +1,15 @@
 #include "core/host.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "core/choice.h"
 #include "core/descriptor.h"
-#include "core/devices.h"
 #include "core/error.h"
 #include "core/job.h"
 #include "core/kit.h"
 #include "core/plan.h"
+#include "core/shared_contexts.h"
 #include "core/transfer.h"
 
 /* A validated call. The workspace is no operand of it. */
@@ -18,6 +18,7 @@ typedef struct Call {
     Job job;
     Operands operands;
     void *arrays[SLOT_COUNT];
+    bool has_written; /* a GPU's results have begun to replace the caller's arrays */
 } Call;
 
 /* ---- Validation ---- */
@@ -147,7 +148,7 @@ static unisort_status download_outputs(Kit *kit, const Call *call, const unisort
     return kit->context->backend->wait(kit->context->device, kit->stream);
 }
 
-static unisort_status run_with_kit(Kit *kit, const Call *call) {
+static unisort_status run_with_kit(Kit *kit, Call *call) {
     const unisort_plan *plan;
     US_TRY(us_kit_plan(kit, &call->problem, &plan));
 
@@ -160,6 +161,7 @@ static unisort_status run_with_kit(Kit *kit, const Call *call) {
     /* If a GPU fails, learn of it before its copy overwrites the caller's array. */
     if (!kit->context->caps.is_cpu)
         US_TRY(kit->context->backend->wait(kit->context->device, kit->stream));
+    call->has_written = true;
     return download_outputs(kit, call, buffers);
 }
 
@@ -173,7 +175,7 @@ static bool has_nothing_to_move(const Call *call) {
            memcmp(keys, keys + size, (call->problem.count - 1) * size) == 0;
 }
 
-static unisort_status run_call(unisort_context *context, const Call *call) {
+static unisort_status run_call(unisort_context *context, Call *call) {
     if (call->job.task == TASK_SORT &&
         (call->job.count == 0 || (context->caps.is_cpu && has_nothing_to_move(call))))
         return UNISORT_OK;
@@ -195,53 +197,37 @@ unisort_status us_context_run_host(unisort_context *context, const unisort_probl
     return run_call(context, &call);
 }
 
-/* ---- One context a device, kept until the process ends ---- */
+/* ---- The public functions ---- */
 
-typedef struct SharedContext {
-    size_t index;
+static unisort_status run_on(const FoundDevice *device, Call *call) {
     unisort_context *context;
-    struct SharedContext *next;
-} SharedContext;
-
-static pthread_mutex_t shared_lock = PTHREAD_MUTEX_INITIALIZER;
-static SharedContext *shared_contexts;
-
-static unisort_status find_or_open(const Backend *backend, size_t index,
-                                   unisort_context **context) {
-    for (const SharedContext *shared = shared_contexts; shared; shared = shared->next) {
-        if (shared->context->backend == backend && shared->index == index) {
-            *context = shared->context;
-            return UNISORT_OK;
-        }
-    }
-    US_TRY(us_context_open(backend, index, context));
-    SharedContext *added = malloc(sizeof *added);
-    if (!added) {
-        unisort_context_destroy(*context);
-        return US_NO_HOST_MEMORY();
-    }
-    *added = (SharedContext){index, *context, shared_contexts};
-    shared_contexts = added;
-    return UNISORT_OK;
-}
-
-static unisort_status shared_context(const char *device, unisort_context **context) {
-    const Backend *backend;
-    size_t index;
-    US_TRY(us_device_find(device, &backend, &index)); /* stops a forked process before the lock */
-    pthread_mutex_lock(&shared_lock);
-    unisort_status status = find_or_open(backend, index, context);
-    pthread_mutex_unlock(&shared_lock);
-    return status;
+    US_TRY(us_shared_context(device, &context));
+    return run_call(context, call);
 }
 
 unisort_status unisort_run_host(const unisort_problem *problem, const unisort_arrays *arrays,
                                 const char *device) {
     Call call;
     US_TRY(make_call(problem, arrays, &call));
-    unisort_context *context;
-    US_TRY(shared_context(device, &context));
-    return run_call(context, &call);
+    FoundDevice found;
+    US_TRY(us_choose_device(device, &call.job, true, &found));
+    unisort_status status = run_on(&found, &call);
+
+    /* A GPU has less memory than its host, and other programs may hold it all. */
+    bool tries_cpu = status == UNISORT_ERROR_OUT_OF_MEMORY && !call.has_written &&
+                     found.info->kind == UNISORT_DEVICE_GPU && us_device_is_auto(device);
+    return tries_cpu && us_device_try("cpu", &found) ? run_on(&found, &call) : status;
+}
+
+unisort_status unisort_host_device(const unisort_problem *problem, const char *device,
+                                   unisort_device_info *info) {
+    unisort_problem imported;
+    US_TRY(us_import_problem(problem, &imported));
+    Job job;
+    US_TRY(us_job_make(&imported, &job));
+    FoundDevice found;
+    US_TRY(us_choose_device(device, &job, false, &found));
+    return us_export_device_info(found.info, info);
 }
 
 unisort_status unisort_sort(void *keys, uint64_t count, unisort_type type) {
