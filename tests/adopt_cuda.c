@@ -158,6 +158,20 @@ static void a_graph_replays_on_new_keys(void **state) {
     }
 }
 
+/* The keys decide the number of runs and the depth of a quicksort, so no plan may ask for them. */
+static void a_graph_replays_every_other_task(void **state) {
+    (void)state;
+    const Distribution distributions[REPLAYS] = {DIST_ZIPF, DIST_CONSTANT, DIST_SORTED};
+    for (OtherTask task = 0; task < OTHER_TASKS; task++) {
+        Case cases[REPLAYS];
+        for (size_t i = 0; i < REPLAYS; i++) {
+            cases[i] = other_case(task, 2 * LONG_COUNT, i);
+            cases[i].distribution = distributions[i];
+        }
+        assert_replays(cases);
+    }
+}
+
 /* First 501 segments of 3 1 2, then segments long enough to need every other method. */
 static void a_graph_replays_on_new_segments(void **state) {
     (void)state;
@@ -178,6 +192,14 @@ static void a_graph_replays_on_new_segments(void **state) {
     cases[0].pattern = (uint64_t[]){3, 1, 2};
     cases[0].pattern_length = 3;
     assert_replays(cases);
+
+    for (size_t task = 0; task < 2; task++) {
+        for (size_t i = 0; i < REPLAYS; i++) {
+            cases[i].problem.operation = task ? UNISORT_TOP_K : UNISORT_COUNT_DISTINCT;
+            cases[i].problem.k = 5;
+        }
+        assert_replays(cases);
+    }
 }
 
 int main(void) {
@@ -185,6 +207,7 @@ int main(void) {
         cmocka_unit_test(sorts_own_memory_on_own_stream),
         cmocka_unit_test(host_calls_leave_the_current_context_alone),
         cmocka_unit_test(a_graph_replays_on_new_keys),
+        cmocka_unit_test(a_graph_replays_every_other_task),
         cmocka_unit_test(a_graph_replays_on_new_segments),
         cmocka_unit_test(an_adopted_context_need_not_be_current),
     };

@@ -134,11 +134,20 @@ static void all_calls_of_a_host_sort_fail_from_each_on(void **state) {
     fail_each_call(*state, rows_case(), use_staged_host_api, true);
 }
 
+static void each_call_of_top_k_and_unique_fails_once(void **state) {
+    for (OtherTask task = TOP_K_TASK; task <= UNIQUE_TASK; task++) {
+        Case what = other_case(task, ITEMS, 4);
+        what.misaligned = what.on_host = true; /* so that a CPU copies the arrays too */
+        fail_each_call(*state, what, use_host_api, false);
+    }
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_call_of_a_plan_fails_once),
         cmocka_unit_test(each_call_of_a_host_sort_fails_once),
         cmocka_unit_test(each_call_of_a_staged_host_sort_fails_once),
+        cmocka_unit_test(each_call_of_top_k_and_unique_fails_once),
         cmocka_unit_test(all_calls_of_a_host_sort_fail_from_each_on),
     };
     return run_on_devices(argc > 1 ? argv[1] : NULL, tests, LENGTH_OF(tests));

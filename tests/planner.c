@@ -33,12 +33,39 @@ static void roll_shape(Dice *dice, unisort_problem *problem, uint64_t most) {
     }
 }
 
+/* Makes a sort another operation or algorithm, and gives it a shape that this allows. */
+static void roll_task(Dice *dice, unisort_problem *problem) {
+    if (roll_one_in(dice, 2))
+        problem->operation = UNISORT_TOP_K + roll_below(dice, 4);
+    if (problem->operation <= UNISORT_SORT_PAIRS || roll_one_in(dice, 4))
+        problem->algorithm = roll_one_in(dice, 2) ? UNISORT_QUICKSORT : UNISORT_ODD_EVEN;
+    const bool finds_runs =
+        problem->operation == UNISORT_UNIQUE || problem->operation == UNISORT_RUN_LENGTHS;
+    if (problem->algorithm == UNISORT_ODD_EVEN) {
+        problem->segment_count = 0;
+        problem->row_length = roll_length(dice, UNISORT_ODD_EVEN_LIMIT);
+        problem->count =
+            finds_runs ? problem->row_length : us_round_up(problem->count, problem->row_length);
+    }
+    if (finds_runs) {
+        problem->row_length = problem->segment_count = 0;
+        problem->extras = roll_below(dice, 4);
+    }
+    if (problem->operation == UNISORT_TOP_K)
+        problem->k =
+            roll_length(dice, problem->row_length ? problem->row_length
+                                                  : 1 + (problem->count - 1) /
+                                                            us_max(problem->segment_count / 4, 1));
+}
+
 static unisort_problem roll_problem(Dice *dice, uint64_t most) {
     unisort_problem problem = {.size = sizeof problem,
                                .operation = roll_below(dice, UNISORT_SORT_PAIRS + 1),
                                .key_type = UNISORT_U8 + roll_below(dice, UNISORT_F64),
                                .direction = roll_below(dice, 2)};
     roll_shape(dice, &problem, most);
+    if (!roll_one_in(dice, 3))
+        roll_task(dice, &problem);
     if (problem.operation == UNISORT_SORT_PAIRS)
         problem.value_size = 1 + (uint32_t)roll_below(dice, 16);
     else if (problem.operation != UNISORT_SORT)
@@ -71,14 +98,23 @@ static Schedule make_schedule(const unisort_problem *problem, const Capabilities
 }
 
 static uint64_t slot_bytes(const unisort_problem *problem, const Schedule *schedule, Slot slot) {
-    const uint64_t key_bytes = problem->count * unisort_type_size(problem->key_type);
+    const unisort_operation op = problem->operation;
+    const uint64_t rows = problem->row_length ? problem->count / problem->row_length : 1;
+    const uint64_t ranges = problem->segment_count ? problem->segment_count : rows;
+    const uint64_t items_out = op == UNISORT_TOP_K ? ranges * problem->k : problem->count;
+    const bool finds_runs = op == UNISORT_UNIQUE || op == UNISORT_RUN_LENGTHS;
+    const bool has_keys = op != UNISORT_ARGSORT && op != UNISORT_COUNT_DISTINCT;
+    const bool has_indices = op <= UNISORT_TOP_K || problem->extras & UNISORT_WITH_INVERSE;
+    const bool has_counts = op > UNISORT_UNIQUE || problem->extras & UNISORT_WITH_COUNTS;
     const uint64_t bytes[SLOT_COUNT] = {
-        [SLOT_KEYS_IN] = key_bytes,
-        [SLOT_KEYS_OUT] = problem->operation == UNISORT_ARGSORT ? 0 : key_bytes,
+        [SLOT_KEYS_IN] = problem->count * unisort_type_size(problem->key_type),
+        [SLOT_KEYS_OUT] = has_keys * items_out * unisort_type_size(problem->key_type),
         [SLOT_VALUES_IN] = problem->count * problem->value_size,
         [SLOT_VALUES_OUT] = problem->count * problem->value_size,
-        [SLOT_INDICES] = problem->count * problem->index_size,
+        [SLOT_INDICES] = has_indices * items_out * problem->index_size,
         [SLOT_OFFSETS] = problem->segment_count ? 8 * (problem->segment_count + 1) : 0,
+        [SLOT_COUNTS] = has_counts * (finds_runs ? problem->count : ranges) * problem->index_size,
+        [SLOT_RUN_COUNT] = finds_runs ? 8 : 0,
         [SLOT_WORKSPACE] = schedule->workspace_bytes};
     return bytes[slot];
 }
@@ -271,6 +307,21 @@ static void large_gpu_segments_need_about_one_spare_copy(void **state) {
     assert_lean_on_every_gpu(true);
 }
 
+static void top_k_of_a_long_array_needs_little_workspace(void **state) {
+    (void)state;
+    const unisort_problem problem = {.size = sizeof problem,
+                                     .operation = UNISORT_TOP_K,
+                                     .key_type = UNISORT_F32,
+                                     .count = 1 << 28,
+                                     .k = 1024};
+    const Capabilities caps[] = {sm_90, {.is_cpu = true, .compute_units = 16, .vector_bytes = 32}};
+    for (size_t i = 0; i < LENGTH_OF(caps); i++) {
+        Schedule schedule = make_schedule(&problem, &caps[i]);
+        assert_in_range(schedule.workspace_bytes, 0, problem.count * sizeof(float) / 8);
+        us_schedule_free(&schedule);
+    }
+}
+
 static void no_items_need_no_steps(void **state) {
     (void)state;
     const unisort_problem problem = {.size = sizeof problem, .key_type = UNISORT_F32};
@@ -288,6 +339,7 @@ int main(void) {
         cmocka_unit_test(a_plan_depends_only_on_problem_and_capabilities),
         cmocka_unit_test(large_gpu_rows_need_about_one_spare_copy),
         cmocka_unit_test(large_gpu_segments_need_about_one_spare_copy),
+        cmocka_unit_test(top_k_of_a_long_array_needs_little_workspace),
         cmocka_unit_test(no_items_need_no_steps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

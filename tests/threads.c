@@ -10,6 +10,7 @@ typedef struct Team {
     const char *device;
     unisort_context *context;
     unisort_plan *plan;
+    Case what; /* of the plan */
     bool (*work)(struct Team *team, unsigned member);
     pthread_barrier_t start;
     atomic_uint members;
@@ -35,7 +36,8 @@ static void assert_team_succeeds(Team *team) {
 
 /* The threads meet just before they queue, so that their launches interleave. */
 static bool run_shared_plan(Team *team, unsigned member) {
-    const Case what = pairs_case(LONG_COUNT, member);
+    Case what = team->what;
+    what.seed = member;
     Trial trial = trial_make(&what, unisort_plan_workspace_bytes(team->plan));
     bool passed = succeeded(trial_upload(&trial, team->context, NULL));
     const unisort_buffers buffers = trial_buffers(&trial);
@@ -49,13 +51,18 @@ static bool run_shared_plan(Team *team, unsigned member) {
     return passed;
 }
 
-static void eight_threads_share_one_plan(void **state) {
-    const Case what = pairs_case(LONG_COUNT, 0);
-    Team team = {.context = open_or_skip(*state), .work = run_shared_plan};
+static void share_plan(const char *device, Case what) {
+    Team team = {.context = open_or_skip(device), .what = what, .work = run_shared_plan};
     team.plan = make_plan(team.context, &what);
     assert_team_succeeds(&team);
     unisort_plan_destroy(team.plan);
     unisort_context_destroy(team.context);
+}
+
+static void eight_threads_share_one_plan(void **state) {
+    share_plan(*state, pairs_case(LONG_COUNT, 0));
+    for (OtherTask task = 0; task < OTHER_TASKS; task++)
+        share_plan(*state, other_case(task, LONG_COUNT, 0));
 }
 
 static bool make_and_run_own_plan(Team *team, unsigned member) {
@@ -88,6 +95,22 @@ static void eight_threads_sort_host_arrays(void **state) {
     assert_team_succeeds(&(Team){.device = *state, .work = sort_host_arrays});
 }
 
+/* The scratch and the plans that one call leaves behind then serve other operations. */
+static bool mix_host_calls(Team *team, unsigned member) {
+    bool passed = true;
+    for (unsigned round = 0; round < OTHER_TASKS; round++) {
+        const Case what =
+            other_case((member + round) % OTHER_TASKS, LONG_COUNT / (1 + member % 3), member);
+        pthread_barrier_wait(&team->start);
+        passed &= host_call_passes(&what, team->device);
+    }
+    return passed;
+}
+
+static void eight_threads_mix_operations(void **state) {
+    assert_team_succeeds(&(Team){.device = *state, .work = mix_host_calls});
+}
+
 static bool keep_own_message(Team *team, unsigned member) {
     char name[] = "device-?";
     *strchr(name, '?') = (char)('a' + member);
@@ -107,6 +130,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(eight_threads_share_one_plan),
         cmocka_unit_test(eight_threads_plan_in_one_context),
         cmocka_unit_test(eight_threads_sort_host_arrays),
+        cmocka_unit_test(eight_threads_mix_operations),
         cmocka_unit_test(each_thread_keeps_its_own_message),
     };
     return run_on_devices(argc > 1 ? argv[1] : NULL, tests, LENGTH_OF(tests));

@@ -36,6 +36,22 @@ static const BadProblem bad_problems[] = {
     {"bit", {TEN_U32, .begin_bit = 8, .end_bit = 8}},
     {"bit", {TEN_U32, .begin_bit = 9, .end_bit = 8}},
     {"bit", {.key_type = UNISORT_F32, .count = 10, .end_bit = 16}},
+    {"k is 0", {TEN_U32, .operation = UNISORT_TOP_K}},
+    {"the array has only 10", {TEN_U32, .operation = UNISORT_TOP_K, .k = 11}},
+    {"a row has only 5", {TEN_U32, .operation = UNISORT_TOP_K, .row_length = 5, .k = 6}},
+    {"only 0", {.key_type = UNISORT_U32, .operation = UNISORT_TOP_K, .k = 1}},
+    {"limit", {TEN_U32, .operation = UNISORT_TOP_K, .segment_count = 4, .k = 1ULL << 62}},
+    {"one array", {TEN_U32, .operation = UNISORT_UNIQUE, .row_length = 5}},
+    {"one array", {TEN_U32, .operation = UNISORT_RUN_LENGTHS, .segment_count = 1}},
+    {"extras", {TEN_U32, .operation = UNISORT_UNIQUE, .extras = 4}},
+    {"index_size", {TEN_U32, .operation = UNISORT_COUNT_DISTINCT, .index_size = 2}},
+    {"index_size",
+     {.key_type = UNISORT_U8,
+      .count = 1ULL << 32,
+      .operation = UNISORT_RUN_LENGTHS,
+      .index_size = 4}},
+    {"up to 1024",
+     {.key_type = UNISORT_U32, .count = UNISORT_ODD_EVEN_LIMIT + 1, .algorithm = UNISORT_ODD_EVEN}},
 };
 
 static void bad_problems_are_refused(void **state) {
@@ -192,6 +208,75 @@ static void bad_device_buffers_are_refused(void **state) {
     unisort_context_destroy(context);
 }
 
+/* Passes the address of `onto` for `slot`, and the right ones for the other arrays. */
+static void assert_move_is_refused(const char *device, OtherTask task, Slot slot, Slot onto) {
+    const Case what = other_case(task, 1000, 1);
+    Trial trial = trial_make(&what, 0);
+    Trial moved = trial;
+    moved.arrays[slot] = trial.arrays[onto];
+    const unisort_arrays arrays = trial_arrays(&moved);
+    const char *words = onto == SLOT_NONE          ? "is NULL"
+                        : trial.arrays[slot].block ? "overlap"
+                                                   : "does not use";
+    assert_error(unisort_run_host(&what.problem, &arrays, device), UNISORT_ERROR_INVALID, words);
+    assert_true(trial_inputs_are_intact(&trial));
+    trial_free(&trial);
+}
+
+static void only_sorts_work_in_place(void **state) {
+    assert_move_is_refused(*state, TOP_K_TASK, SLOT_KEYS_OUT, SLOT_KEYS_IN);
+    assert_move_is_refused(*state, TOP_K_TASK, SLOT_INDICES, SLOT_KEYS_IN);
+    assert_move_is_refused(*state, UNIQUE_TASK, SLOT_KEYS_OUT, SLOT_KEYS_IN);
+    assert_move_is_refused(*state, UNIQUE_TASK, SLOT_COUNTS, SLOT_INDICES);
+    assert_move_is_refused(*state, UNIQUE_TASK, SLOT_RUN_COUNT, SLOT_COUNTS);
+    assert_move_is_refused(*state, RUN_LENGTHS_TASK, SLOT_KEYS_OUT, SLOT_KEYS_IN);
+    assert_move_is_refused(*state, COUNT_DISTINCT_TASK, SLOT_COUNTS, SLOT_KEYS_IN);
+}
+
+static void each_operation_takes_just_its_own_arrays(void **state) {
+    assert_move_is_refused(*state, TOP_K_TASK, SLOT_INDICES, SLOT_NONE);
+    assert_move_is_refused(*state, TOP_K_TASK, SLOT_COUNTS, SLOT_INDICES);
+    assert_move_is_refused(*state, UNIQUE_TASK, SLOT_RUN_COUNT, SLOT_NONE);
+    assert_move_is_refused(*state, RUN_LENGTHS_TASK, SLOT_COUNTS, SLOT_NONE);
+    assert_move_is_refused(*state, RUN_LENGTHS_TASK, SLOT_INDICES, SLOT_COUNTS);
+    assert_move_is_refused(*state, COUNT_DISTINCT_TASK, SLOT_KEYS_OUT, SLOT_COUNTS);
+}
+
+/* A struct of the first release, with garbage where later fields would be. */
+static void *cut_short(void *descriptor, size_t size, size_t first_size) {
+    memset((char *)descriptor + first_size, 0xa5, size - first_size);
+    memcpy(descriptor, &first_size, sizeof first_size);
+    return descriptor;
+}
+
+static void programs_built_for_the_first_release_run(void **state) {
+    enum { PROBLEM_BYTES = 64, ARRAYS_BYTES = 56, BUFFERS_BYTES = 128 };
+    if (sizeof(void *) != 8)
+        skip();
+    const Case what = segments_case((uint64_t[]){0, 5, LONG_COUNT});
+    unisort_problem problem = what.problem;
+    cut_short(&problem, sizeof problem, PROBLEM_BYTES);
+
+    Trial trial = trial_make(&what, 0);
+    unisort_arrays arrays = trial_arrays(&trial);
+    assert_ok(unisort_run_host(&problem, cut_short(&arrays, sizeof arrays, ARRAYS_BYTES), *state));
+    assert_true(trial_is_right(&trial));
+    trial_free(&trial);
+
+    unisort_context *context = open_or_skip(*state);
+    unisort_plan *plan = make_plan(context, &(Case){.problem = problem});
+    trial = trial_make(&what, unisort_plan_workspace_bytes(plan));
+    assert_ok(trial_upload(&trial, context, NULL));
+    unisort_buffers buffers = trial_buffers(&trial);
+    assert_ok(unisort_plan_run(plan, cut_short(&buffers, sizeof buffers, BUFFERS_BYTES), NULL));
+    assert_ok(trial_download(&trial, context, NULL));
+    assert_true(trial_is_right(&trial));
+    trial_free_buffers(&trial, context);
+    trial_free(&trial);
+    unisort_plan_destroy(plan);
+    unisort_context_destroy(context);
+}
+
 static void keys_may_be_their_own_values(void **state) {
     const Case what = pairs_case(3, 0);
     const float keys[] = {3, 1, 2};
@@ -224,6 +309,9 @@ int main(int argc, char **argv) {
         cmocka_unit_test(null_arguments_are_refused),
         cmocka_unit_test(bad_host_arrays_are_refused),
         cmocka_unit_test(bad_device_buffers_are_refused),
+        cmocka_unit_test(only_sorts_work_in_place),
+        cmocka_unit_test(each_operation_takes_just_its_own_arrays),
+        cmocka_unit_test(programs_built_for_the_first_release_run),
         cmocka_unit_test(keys_may_be_their_own_values),
         cmocka_unit_test(an_impossible_allocation_is_an_error),
     };

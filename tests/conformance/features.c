@@ -100,6 +100,18 @@ static void nothing_but_extremes(void **state) {
     end_test(suite);
 }
 
+/* Top-k and runs do their sorting with the algorithm that is asked for. */
+static void with_each_algorithm(void **state) {
+    Suite *suite = begin_sweep(state);
+    for (unsigned turn = 0; turn < 4 * SHAPE_COUNT; turn++) {
+        Case what = draw_case_of(suite, suite->widths[0]);
+        what.problem.algorithm = turn % 2 ? UNISORT_QUICKSORT : UNISORT_ODD_EVEN;
+        const uint64_t longest = turn % 2 ? suite->effort->usual_items : UNISORT_ODD_EVEN_LIMIT;
+        check_shape(suite, what, turn / 4, 1 + roll_below(&suite->dice, longest));
+    }
+    end_test(suite);
+}
+
 /* ---- Odd shapes ---- */
 
 static void check_offsets(Suite *suite, uint64_t count, const uint64_t *offsets,
@@ -202,6 +214,7 @@ static const Test tests[] = {
     {cmocka_unit_test(bit_ranges), FOR_ALL},
     {cmocka_unit_test(every_distribution), FOR_ALL},
     {cmocka_unit_test(nothing_but_extremes), FOR_ALL},
+    {cmocka_unit_test(with_each_algorithm), FOR_TOP_K | FOR_RUNS},
     {cmocka_unit_test(no_items), FOR_ALL},
     {cmocka_unit_test(items_outside_all_segments), FOR_ALL},
     {cmocka_unit_test(far_more_segments_than_items), FOR_ALL},

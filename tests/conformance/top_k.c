@@ -72,7 +72,7 @@ static void check_k(Suite *suite, Case what, uint64_t k) {
 static void round_each_change_in_k(void **state) {
     Suite *suite = begin_test(state);
     const uint64_t usual = suite->effort->usual_items;
-    const uint64_t lengths[] = {usual / 64 + 3, usual / 4 + 5, 5 * usual};
+    const uint64_t lengths[] = {usual / 64 + 3, usual / 4 + 5, 5 * usual + 37};
     for (size_t turn = 0; turn < SHAPE_COUNT * LENGTH_OF(lengths); turn++) {
         const uint64_t length = lengths[turn / SHAPE_COUNT];
         if (length > usual && !suite->effort->sweeps && turn % SHAPE_COUNT != SHAPE_ARRAY)
@@ -139,6 +139,22 @@ static void keys_that_defeat_a_threshold(void **state) {
     end_test(suite);
 }
 
+/* More than one group holds, and still a small share of the range. */
+static void large_k_of_long_ranges(void **state) {
+    static const Distribution distributions[] = {DIST_RANDOM, DIST_FEW_DISTINCT, DIST_CONSTANT,
+                                                 DIST_SORTED};
+    Suite *suite = begin_sweep(state);
+    const uint64_t usual = suite->effort->usual_items;
+    for (size_t i = 0; i < SHAPE_COUNT * LENGTH_OF(distributions); i++) {
+        Case what = draw_case(suite);
+        const uint64_t length = 6 * usual + roll_below(&suite->dice, 6 * usual);
+        what.distribution = distributions[i / SHAPE_COUNT];
+        what.problem.k = length / (16 + roll_below(&suite->dice, 32));
+        check_shape(suite, what, i % SHAPE_COUNT, length);
+    }
+    end_test(suite);
+}
+
 /* The best keys lie a fixed stride apart, so that one lane or thread meets them all. */
 static void best_keys_at_a_stride(void **state) {
     enum { MAX_STRIDE = 1024 };
@@ -184,6 +200,7 @@ static const Test tests[] = {
     {cmocka_unit_test(every_small_k), FOR_TOP_K},
     {cmocka_unit_test(k_round_powers_of_two), FOR_TOP_K},
     {cmocka_unit_test(keys_that_defeat_a_threshold), FOR_TOP_K},
+    {cmocka_unit_test(large_k_of_long_ranges), FOR_TOP_K},
     {cmocka_unit_test(best_keys_at_a_stride), FOR_TOP_K},
     {cmocka_unit_test(large_cases), FOR_TOP_K},
 };

@@ -1,6 +1,16 @@
 #include "support/basics.h"
 
 #include <math.h>
+#include <pthread.h>
+
+/* Unoptimised GPU kernels come close to filling the usual 8 MiB stacks of PoCL's threads. */
+__attribute__((constructor)) static void enlarge_thread_stacks(void) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, 64 << 20);
+    pthread_setattr_default_np(&attributes);
+    pthread_attr_destroy(&attributes);
+}
 
 void assert_status_at(unisort_status found, unisort_status wanted, const char *words,
                       const char *file, int line) {

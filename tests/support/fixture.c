@@ -9,6 +9,25 @@ Case pairs_case(uint64_t count, uint64_t seed) {
                   .seed = seed};
 }
 
+Case other_case(OtherTask task, uint64_t count, uint64_t seed) {
+    const unisort_problem problems[OTHER_TASKS] = {
+        [TOP_K_TASK] = {.operation = UNISORT_TOP_K, .k = 50},
+        [UNIQUE_TASK] = {.operation = UNISORT_UNIQUE,
+                         .extras = UNISORT_WITH_COUNTS | UNISORT_WITH_INVERSE},
+        [TOP_K_OF_ROWS_TASK] = {.operation = UNISORT_TOP_K, .k = 300, .row_length = 1000},
+        [RUN_LENGTHS_TASK] = {.operation = UNISORT_RUN_LENGTHS},
+        [COUNT_DISTINCT_TASK] = {.operation = UNISORT_COUNT_DISTINCT, .row_length = 1000},
+        [QUICKSORT_TASK] = {.operation = UNISORT_ARGSORT, .algorithm = UNISORT_QUICKSORT},
+        [ODD_EVEN_TASK] = {
+            .operation = UNISORT_ARGSORT, .algorithm = UNISORT_ODD_EVEN, .row_length = 100}};
+    Case what = {.problem = problems[task], .distribution = DIST_ZIPF, .seed = seed};
+    what.problem.size = sizeof what.problem;
+    what.problem.key_type = UNISORT_F32;
+    what.problem.count = count;
+    what.problem.index_size = 4;
+    return what;
+}
+
 unisort_context *open_or_skip(const char *device) {
     unisort_context *context = NULL;
     const unisort_status status = unisort_context_create(device, &context);

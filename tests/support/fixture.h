@@ -10,6 +10,20 @@ enum { LONG_COUNT = 300000 };
 /* Key-value pairs of 4 bytes each. Tests that keep to these widths compile few kernels. */
 Case pairs_case(uint64_t count, uint64_t seed);
 
+typedef enum OtherTask {
+    TOP_K_TASK,
+    UNIQUE_TASK,
+    TOP_K_OF_ROWS_TASK,
+    RUN_LENGTHS_TASK,
+    COUNT_DISTINCT_TASK,
+    QUICKSORT_TASK,
+    ODD_EVEN_TASK,
+    OTHER_TASKS
+} OtherTask;
+
+/* Keys of 4 bytes, many of them equal. `count` is a multiple of 1,000. */
+Case other_case(OtherTask task, uint64_t count, uint64_t seed);
+
 /* Skips the test if there is no such device. */
 unisort_context *open_or_skip(const char *device);
 unisort_plan *make_plan(unisort_context *context, const Case *what);
