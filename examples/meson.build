@@ -8,6 +8,8 @@ embed_kernels = generator(python,
   ] + (have_cuda ? ['--nvcc', nvcc.full_path(), '--archs', ','.join(cuda_archs)] : []),
 )
 
+installed_example = {'install': true, 'install_rpath': get_option('prefix') / get_option('libdir')}
+
 executable('unisort-demo', 'demo.c', dependencies: unisort_dep)
 
 subdir('common')

@@ -30,10 +30,10 @@ static unisort_type type_of(int datatype) {
     static const struct {
         int datatype;
         unisort_type type;
-    } types[] = {{DT_UINT8, UNISORT_U8},    {DT_UINT16, UNISORT_U16},  {DT_UINT32, UNISORT_U32},
-                 {DT_UINT64, UNISORT_U64},  {DT_INT8, UNISORT_I8},     {DT_INT16, UNISORT_I16},
-                 {DT_INT32, UNISORT_I32},   {DT_INT64, UNISORT_I64},   {DT_FLOAT32, UNISORT_F32},
-                 {DT_FLOAT64, UNISORT_F64}, {DT_RGB24, UNISORT_U8},    {DT_RGBA32, UNISORT_U8}};
+    } types[] = {{DT_UINT8, UNISORT_U8},    {DT_UINT16, UNISORT_U16}, {DT_UINT32, UNISORT_U32},
+                 {DT_UINT64, UNISORT_U64},  {DT_INT8, UNISORT_I8},    {DT_INT16, UNISORT_I16},
+                 {DT_INT32, UNISORT_I32},   {DT_INT64, UNISORT_I64},  {DT_FLOAT32, UNISORT_F32},
+                 {DT_FLOAT64, UNISORT_F64}, {DT_RGB24, UNISORT_U8},   {DT_RGBA32, UNISORT_U8}};
     for (size_t i = 0; i < sizeof types / sizeof *types; i++) {
         if (types[i].datatype == datatype)
             return types[i].type;
@@ -97,7 +97,8 @@ bool read_nifti(const char *path, Image *image, Failure *failure) {
     if (!done)
         failure_set(failure, is_packed ? "this gzip file holds no NIfTI volume; unpack it first"
                                        : "the NIfTI header is damaged");
-    done = done && describe(header, file_bytes(path), is_packed ? DEFLATE_RATIO : 1, image, failure) &&
+    done = done &&
+           describe(header, file_bytes(path), is_packed ? DEFLATE_RATIO : 1, image, failure) &&
            image_allocate(image, failure) && read_voxels(file, header, image, failure) &&
            check_ending(file, failure);
     nifti_image_free(header);

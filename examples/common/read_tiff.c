@@ -95,14 +95,17 @@ static bool check_page_is_held(const Tiff *tiff) {
     uint32_t blocks = TIFFIsTiled(file) ? TIFFNumberOfTiles(file) : TIFFNumberOfStrips(file);
     uint64_t held = 0;
     for (uint32_t block = 0; block < blocks; block++) {
-        uint64_t start = TIFFGetStrileOffset(file, block), bytes = TIFFGetStrileByteCount(file, block);
+        uint64_t start = TIFFGetStrileOffset(file, block),
+                 bytes = TIFFGetStrileByteCount(file, block);
         if (bytes == 0 || start > tiff->file_bytes || bytes > tiff->file_bytes - start)
             return FAIL(tiff->failure, "truncated: the header promises pixels that the file lacks");
         held += bytes;
     }
-    double promised = fmax(page_bytes(&tiff->layout), TIFFIsTiled(file) ? (double)TIFFTileSize64(file) : 0);
+    double promised =
+        fmax(page_bytes(&tiff->layout), TIFFIsTiled(file) ? (double)TIFFTileSize64(file) : 0);
     return check_promise(promised, held,
-                         best_ratio(short_field(tiff, TIFFTAG_COMPRESSION, COMPRESSION_NONE)), tiff->failure);
+                         best_ratio(short_field(tiff, TIFFTAG_COMPRESSION, COMPRESSION_NONE)),
+                         tiff->failure);
 }
 
 static bool count_pages(const Tiff *tiff, uint64_t *pages) {
@@ -110,7 +113,8 @@ static bool count_pages(const Tiff *tiff, uint64_t *pages) {
         Layout layout = layout_of(tiff);
         if (memcmp(&layout, &tiff->layout, sizeof layout) != 0)
             return FAIL(tiff->failure,
-                        "page %" PRIu64 " differs from the first in size or type; save each in a file of its own",
+                        "page %" PRIu64
+                        " differs from the first in size or type; save each in a file of its own",
                         *pages + 1);
         if (!check_page_is_held(tiff))
             return false;
@@ -127,7 +131,8 @@ static uint16_t extra_sample_kind(const Tiff *tiff) {
 static bool choose_type(const Tiff *tiff) {
     const Layout *layout = &tiff->layout;
     unsigned colours = layout->photometric == PHOTOMETRIC_RGB ? 3 : 1;
-    bool has_alpha = layout->photometric != PHOTOMETRIC_PALETTE && extra_sample_kind(tiff) != EXTRASAMPLE_UNSPECIFIED;
+    bool has_alpha = layout->photometric != PHOTOMETRIC_PALETTE &&
+                     extra_sample_kind(tiff) != EXTRASAMPLE_UNSPECIFIED;
     if (layout->photometric > PHOTOMETRIC_PALETTE || layout->channels != colours + has_alpha ||
         (layout->channels > 1 && (layout->bits < 8 || layout->bits > 32)))
         return FAIL(tiff->failure, "its pixels are not grey, RGB or a palette's; save one channel");
@@ -141,7 +146,9 @@ static bool choose_type(const Tiff *tiff) {
     else if (layout->sample_format == SAMPLEFORMAT_IEEEFP && is_whole)
         *type = UNISORT_F32;
     else
-        return FAIL(tiff->failure, "its kind of %u-bit samples is not supported; save it with 16 bits", layout->bits);
+        return FAIL(tiff->failure,
+                    "its kind of %u-bit samples is not supported; save it with 16 bits",
+                    layout->bits);
     while (8 * unisort_type_size(*type) < layout->bits)
         ++*type;
     return true;
@@ -160,21 +167,24 @@ static bool describe(Tiff *tiff, uint64_t pages) {
     const Stack stack = tiff->stack = stack_describe(description, pages, image->spacing);
 
     /* ImageJ writes a large stack as one page, with the other planes' bytes straight after it. */
-    bool is_run_on = stack.is_imagej && pages == 1 && !TIFFIsTiled(tiff->file) && tiff->layout.channels == 1 &&
+    bool is_run_on = stack.is_imagej && pages == 1 && !TIFFIsTiled(tiff->file) &&
+                     tiff->layout.channels == 1 &&
                      tiff->layout.bits == 8 * unisort_type_size(image->type) &&
                      short_field(tiff, TIFFTAG_COMPRESSION, COMPRESSION_NONE) == COMPRESSION_NONE;
-    if ((stack.planes != pages && !is_run_on) || stack.stride == 0 || stack.planes % stack.stride != 0 ||
-        stack.planes / stack.stride % stack.slices != 0)
+    if ((stack.planes != pages && !is_run_on) || stack.stride == 0 ||
+        stack.planes % stack.stride != 0 || stack.planes / stack.stride % stack.slices != 0)
         return FAIL(tiff->failure,
-                    "its description announces a stack that its %" PRIu64 " pages do not make up; open it in Fiji and save it again",
+                    "its description announces a stack that its %" PRIu64
+                    " pages do not make up; open it in Fiji and save it again",
                     pages);
     image->shape[X] = tiff->layout.width;
     image->shape[Y] = tiff->layout.height;
     image->shape[Z] = stack.slices;
     image->frames = stack.planes / stack.slices;
     image->high_is_dark = tiff->layout.photometric == PHOTOMETRIC_MINISWHITE;
-    return !is_run_on || check_promise(page_bytes(&tiff->layout) * (double)stack.planes,
-                                       tiff->file_bytes - TIFFGetStrileOffset(tiff->file, 0), 1, tiff->failure);
+    return !is_run_on ||
+           check_promise(page_bytes(&tiff->layout) * (double)stack.planes,
+                         tiff->file_bytes - TIFFGetStrileOffset(tiff->file, 0), 1, tiff->failure);
 }
 
 /* ---- Pixels ---- */
@@ -188,7 +198,8 @@ static uint16_t packed_sample(const uint8_t *row, uint64_t index, unsigned bits)
 }
 
 /* The samples go `step` places apart. */
-static void unpack_row(const Tiff *tiff, char *to, uint64_t step, const uint8_t *row, uint64_t count) {
+static void unpack_row(const Tiff *tiff, char *to, uint64_t step, const uint8_t *row,
+                       uint64_t count) {
     unsigned bits = tiff->layout.bits;
     size_t size = unisort_type_size(tiff->image->type);
     if (bits == 8 * size && step == 1) {
@@ -213,9 +224,11 @@ static bool read_blocks(const Tiff *tiff, char *to, uint8_t *block) {
     const Layout *layout = &tiff->layout;
     bool is_tiled = TIFFIsTiled(file);
     uint64_t width = long_field(tiff, TIFFTAG_TILEWIDTH, layout->width);
-    uint64_t height = long_field(tiff, is_tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, layout->height);
+    uint64_t height =
+        long_field(tiff, is_tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, layout->height);
     uint64_t row_bytes = is_tiled ? TIFFTileRowSize64(file) : TIFFScanlineSize64(file);
-    unsigned layers = short_field(tiff, TIFFTAG_PLANARCONFIG, 0) == PLANARCONFIG_SEPARATE ? layout->channels : 1;
+    unsigned layers =
+        short_field(tiff, TIFFTAG_PLANARCONFIG, 0) == PLANARCONFIG_SEPARATE ? layout->channels : 1;
     size_t size = unisort_type_size(tiff->image->type);
 
     uint32_t index = 0;
@@ -224,7 +237,8 @@ static bool read_blocks(const Tiff *tiff, char *to, uint8_t *block) {
             for (uint64_t left = 0; left < layout->width; left += width, index++) {
                 uint64_t rows = top + height < layout->height ? height : layout->height - top;
                 uint64_t columns = left + width < layout->width ? width : layout->width - left;
-                tmsize_t got = (is_tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(file, index, block, -1);
+                tmsize_t got =
+                    (is_tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(file, index, block, -1);
                 if (got < (tmsize_t)(rows * row_bytes))
                     return damaged(tiff);
                 for (uint64_t row = 0; row < rows; row++) {
@@ -241,7 +255,8 @@ static bool read_blocks(const Tiff *tiff, char *to, uint8_t *block) {
 /* In ImageJ a palette only shows the values, so they are kept. Elsewhere it is the picture. */
 static bool apply_palette(const Tiff *tiff, uint8_t *plane, uint64_t count) {
     const uint16_t *red, *green, *blue;
-    if (tiff->image->type != UNISORT_U8 || !TIFFGetField(tiff->file, TIFFTAG_COLORMAP, &red, &green, &blue))
+    if (tiff->image->type != UNISORT_U8 ||
+        !TIFFGetField(tiff->file, TIFFTAG_COLORMAP, &red, &green, &blue))
         return FAIL(tiff->failure, "its palette is missing or too large; save it as grey");
     uint8_t colours[256][3], greys[256];
     unsigned entries = 1u << tiff->layout.bits;
@@ -264,11 +279,13 @@ static bool apply_palette(const Tiff *tiff, uint8_t *plane, uint64_t count) {
 static bool read_page(const Tiff *tiff, uint64_t page) {
     Image *image = tiff->image;
     const Layout layout = layout_of(tiff);
-    uint64_t count = image->shape[X] * image->shape[Y], first = stack_plane(&tiff->stack, page) * count;
+    uint64_t count = image->shape[X] * image->shape[Y],
+             first = stack_plane(&tiff->stack, page) * count;
     size_t size = unisort_type_size(image->type);
     char *plane = (char *)image->samples + first * size;
 
-    tmsize_t block_bytes = TIFFIsTiled(tiff->file) ? TIFFTileSize(tiff->file) : TIFFStripSize(tiff->file);
+    tmsize_t block_bytes =
+        TIFFIsTiled(tiff->file) ? TIFFTileSize(tiff->file) : TIFFStripSize(tiff->file);
     uint8_t *block = block_bytes > 0 ? malloc(block_bytes) : NULL;
     char *colours = layout.channels > 1 ? calloc(count, layout.channels * size) : NULL;
     bool done = block && (colours || layout.channels == 1)
@@ -277,12 +294,14 @@ static bool read_page(const Tiff *tiff, uint64_t page) {
     if (done && colours) {
         int bits = layout.bits - (layout.sample_format == SAMPLEFORMAT_INT);
         double full = layout.sample_format == SAMPLEFORMAT_IEEEFP ? 1 : ldexp(1, bits) - 1;
-        flatten_pixels(&(Pixels){colours, count, layout.channels, full, extra_sample_kind(tiff) == EXTRASAMPLE_ASSOCALPHA},
+        flatten_pixels(&(Pixels){colours, count, layout.channels, full,
+                                 extra_sample_kind(tiff) == EXTRASAMPLE_ASSOCALPHA},
                        image, first);
     }
     free(colours);
     free(block);
-    return done && (layout.photometric != PHOTOMETRIC_PALETTE || apply_palette(tiff, (uint8_t *)plane, count));
+    return done && (layout.photometric != PHOTOMETRIC_PALETTE ||
+                    apply_palette(tiff, (uint8_t *)plane, count));
 }
 
 static bool read_run_on_plane(const Tiff *tiff, uint64_t page) {

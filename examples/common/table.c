@@ -53,7 +53,8 @@ static bool load_text(FILE *file, Text *text, Failure *failure) {
     size_t size = fread(chunk, 1, sizeof chunk, file);
     while (size > 0 && fwrite(chunk, 1, size, copy) == size)
         size = fread(chunk, 1, sizeof chunk, file);
-    return (fclose(copy) == 0 && size == 0 && !ferror(file)) || FAIL(failure, "%s", strerror(errno));
+    return (fclose(copy) == 0 && size == 0 && !ferror(file)) ||
+           FAIL(failure, "%s", strerror(errno));
 }
 
 /* A byte order mark names the wide encodings. */
@@ -61,7 +62,8 @@ static bool decode_text(Text *text, Failure *failure) {
     Span whole = {text->bytes, text->bytes + text->size};
     if (!starts_with(whole, "\xff\xfe") && !starts_with(whole, "\xfe\xff"))
         return true;
-    const char *encoding = text->size >= 4 && !text->bytes[2] && !text->bytes[3] ? "UTF-32" : "UTF-16";
+    const char *encoding =
+        text->size >= 4 && !text->bytes[2] && !text->bytes[3] ? "UTF-32" : "UTF-16";
     size_t left = text->size, room = text->size / 2 * 3;
     char *decoded = malloc(room), *to = decoded;
     iconv_t decoder = iconv_open("UTF-8", encoding);
@@ -194,7 +196,8 @@ static void feed(Parser *parser, const char *bytes, size_t size) {
 }
 
 static void feed_line(Parser *parser, Span line) {
-    for (char *tab; parser->row.separator == ' ' && (tab = memchr(line.start, '\t', line.end - line.start));
+    for (char *tab;
+         parser->row.separator == ' ' && (tab = memchr(line.start, '\t', line.end - line.start));
          line.start = tab + 1) {
         feed(parser, line.start, tab - line.start);
         feed(parser, " ", 1);
@@ -238,7 +241,8 @@ static bool parse_text(const Text *text, const TableReader *reader, Failure *fai
     else
         parser.row.separator = find_separator(whole);
     csv_set_delim(&parser.csv, parser.row.separator);
-    csv_set_blk_size(&parser.csv, text->size / 64 + BUFSIZ); /* so that a long field grows in few steps */
+    csv_set_blk_size(&parser.csv,
+                     text->size / 64 + BUFSIZ); /* so that a long field grows in few steps */
     bool done = parse_lines(&parser, whole);
     csv_free(&parser.csv);
     free(parser.letters);

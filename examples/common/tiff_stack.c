@@ -33,7 +33,8 @@ static double micrometres(const char *unit, double otherwise) {
 
 /* Channels take turns fastest, then slices, then times. */
 static Stack imagej_stack(const char *text, uint64_t pages, double spacing[AXES]) {
-    Stack stack = {true, count_after(text, "\nimages=", pages), 0, count_after(text, "\nchannels=", 1)};
+    Stack stack = {true, count_after(text, "\nimages=", pages), 0,
+                   count_after(text, "\nchannels=", 1)};
     uint64_t rest = stack.planes / stack.stride / count_after(text, "\nframes=", 1);
     stack.slices = count_after(text, "\nslices=", rest ? rest : 1);
 
@@ -55,8 +56,10 @@ static Stack ome_stack(const char *text, uint64_t pages, double spacing[AXES]) {
         spacing[axis] = side > 0 ? side * micrometres(after(text, keys[axis][1]), 1) : spacing[X];
     }
     Stack stack = {false, pages, count_after(text, " SizeZ=\"", pages), 1};
-    uint64_t channels = count_after(text, " SizeC=\"", 1) / count_after(text, " SamplesPerPixel=\"", 1);
-    for (const char *axis = after(text, "DimensionOrder=\"XY"); *axis == 'C' || *axis == 'T'; axis++)
+    uint64_t channels =
+        count_after(text, " SizeC=\"", 1) / count_after(text, " SamplesPerPixel=\"", 1);
+    for (const char *axis = after(text, "DimensionOrder=\"XY"); *axis == 'C' || *axis == 'T';
+         axis++)
         stack.stride *= *axis == 'T' ? count_after(text, " SizeT=\"", 1) : channels;
     return stack;
 }
