@@ -47,6 +47,7 @@ GpuSort us_gpu_sort(Schedule *schedule, const Job *job, const Capabilities *caps
         .widens = job->value_bytes > sort.carried_bytes,
         .stores_keys = job->keys_out.slot != SLOT_NONE,
         .count = job->count,
+        .needless_at = job->needless_at,
         .order = job->order,
     };
     return sort;

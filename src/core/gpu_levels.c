@@ -126,6 +126,24 @@ static uint64_t most_buckets(const GpuSort *sort, const Level *level, uint64_t c
     return us_min(cuts * level->max_buckets, sort->job->count / level->bucket_length + cuts);
 }
 
+#include <stdlib.h>
+/* For a lone range, if the device has a compute unit for each group. */
+static void add_ranking(const GpuSort *sort, SortParams *params, uint32_t samples, ItemPlaces in) {
+    SortLaunch launch = {us_gpu_kernel(sort, "rank_samples"),
+                         us_div_up(samples, RANKED_TOGETHER) * RANK_PARTS, .in = in};
+    launch.kernel.value_bytes = 4;
+    launch.threads = us_gpu_largest_group(sort->caps) / RANKED_TOGETHER * RANKED_TOGETHER;
+    launch.local_bytes = RANKED_TOGETHER * sizeof(u32) + (samples / RANK_PARTS + 1) * sizeof(u64);
+    params->to.is_ranked =
+        params->ranges.row_count == 1 && params->from.tile_length == 0 &&
+        sort->position_bytes == 4 && launch.threads > 0 &&
+        launch.groups <= sort->caps->compute_units * (getenv("RK") ? atoi(getenv("RK")) : 1);
+    if (!params->to.is_ranked)
+        return;
+    params->to.ranks_at = reserve_at(sort, samples, RANK_PARTS * sizeof(u16));
+    us_gpu_launch(sort, &launch, params);
+}
+
 static void add_sampling(const GpuSort *sort, SortParams params, uint64_t cuts, ItemPlaces in) {
     uint32_t samples = params.to.max_buckets * params.to.oversampling;
     uint64_t threads = us_round_up(us_max(us_div_up(samples, HELD), params.to.max_buckets), LANES);
@@ -133,6 +151,8 @@ static void add_sampling(const GpuSort *sort, SortParams params, uint64_t cuts, 
     launch.kernel.value_bytes = launch.kernel.position_bytes;
     launch.threads = (uint32_t)us_min(threads, us_gpu_sample_threads(sort));
     launch.local_bytes = us_gpu_chip_bytes(sort, HOLDS_SAMPLE, launch.threads);
+    params.to.most_samples = launch.threads * HELD;
+    add_ranking(sort, &params, (uint32_t)us_min(samples, params.to.most_samples), in);
     bool reads_codes = sort->carried_bytes == 0 && params.from.tile_length != 0;
     if (reads_codes)
         params.order = (KeyOrder){.ceiling = UINT64_MAX, .mask = UINT64_MAX};

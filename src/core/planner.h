@@ -46,6 +46,9 @@ typedef struct Job {
     Place offsets;
     Place counts;
     Place run_count;
+    /* If not 0, where a u32 lies in the workspace that is set when nobody will read the outputs.
+     * A sort may then leave its work undone. */
+    uint64_t needless_at;
 } Job;
 
 /* Rows or segments. An empty array counts as one row, and an empty batch of rows as none. */

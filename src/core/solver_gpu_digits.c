@@ -77,6 +77,7 @@ static void add_pass(const GpuSort *sort, SortParams params, uint32_t digits, It
     scatter.kernel.entry = params.digits.fills ? "fill_digits" : "scatter_digits";
     scatter.groups = rows * tiles;
     scatter.local_bytes = us_gpu_tile_bytes(sort, threads, digits);
+    params.lookahead = 1; /* a counting group reads the next tile itself */
     us_gpu_launch(sort, &count, &params);
     us_gpu_launch(sort, &scan, &params);
     params.lookahead = us_gpu_lookahead(sort, params.to.tile_length);

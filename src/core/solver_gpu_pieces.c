@@ -2,25 +2,22 @@
  * each, and then every item finds its rank in all the pieces at once. */
 #include "core/gpu.h"
 #include "core/solvers.h"
-#include <stdlib.h>
-#define KNOB(name, value) (getenv(name) ? (uint64_t)atoll(getenv(name)) : (uint64_t)(value))
 
 enum {
-    SHORTEST = 4096,     /* a lone group sorts fewer in less time than a second launch takes */
-    ITEMS_A_UNIT = 1024, /* beyond this, the searches take longer than partitioning does */
-    MOST_PIECES = 16
+    SHORTEST = 4096,    /* a lone group sorts fewer in less time than a second launch takes */
+    ITEMS_A_UNIT = 640, /* beyond this, the searches take longer than partitioning does */
+    MOST_PIECES = 8     /* more cost more searches than their shorter sorts save */
 };
 
 static uint64_t piece_length(const Job *job) {
-    return us_round_up(us_div_up(job->count, KNOB("MP", MOST_PIECES)), NETWORK_LIMIT);
+    return us_round_up(us_div_up(job->count, MOST_PIECES), NETWORK_LIMIT);
 }
 
 static bool applies(const Job *job, const Capabilities *caps) {
     if (job->row_length != job->count || !us_gpu_carries(job, caps))
         return false;
     GpuSort sort = us_gpu_sort(NULL, job, caps);
-    return job->count > KNOB("PS", SHORTEST) &&
-           job->count <= (uint64_t)caps->compute_units * KNOB("PU", ITEMS_A_UNIT) &&
+    return job->count > SHORTEST && job->count <= (uint64_t)caps->compute_units * ITEMS_A_UNIT &&
            piece_length(job) <= us_gpu_chip_limit(&sort);
 }
 
@@ -41,13 +38,12 @@ static void plan(Schedule *schedule, const Job *job, const Capabilities *caps) {
         {length, pieces, .last_short_by = pieces * length - job->count}, pieces, length};
     us_gpu_sort_on_chip(&piece_sort, &set);
 
-    SortLaunch launch = {
-        us_gpu_kernel(&sort, "merge_pieces"),
-        us_div_up(job->count, LANES),
-        (uint32_t)us_min(us_min(pieces, KNOB("MT", 32)) * LANES, us_gpu_largest_group(caps)),
-        LANES * sizeof(u32),
-        sorted,
-        {job->keys_out, job->values_out}};
+    SortLaunch launch = {us_gpu_kernel(&sort, "merge_pieces"),
+                         us_div_up(job->count, LANES),
+                         (uint32_t)us_min(pieces * LANES, us_gpu_largest_group(caps)),
+                         LANES * sizeof(u32),
+                         sorted,
+                         {job->keys_out, job->values_out}};
     launch.kernel.entry = "merge_by_rank";
     sort.params.ranges = set.ranges;
     us_gpu_launch(&sort, &launch, &sort.params);

@@ -9,18 +9,9 @@
 #include "kernels/digit_sort.h"
 #include "kernels/spots.h"
 
-#ifndef SPIKES
-#define SPIKES 1
-#endif
-#ifndef RETRIED_BIN
-#define RETRIED_BIN 65
-#endif
-#ifndef LAST_BIN
-#define LAST_BIN 129
-#endif
 typedef struct Fullest {
     u32 count;     /* 0 if the bin is roomy */
-    bool is_spike; /* it holds more than its neighbours together, so its keys may well be equal */
+    bool is_alone; /* its neighbours are empty, so its keys may well be equal */
 } Fullest;
 
 /* Leaves each bin's first slot in `words`. */
@@ -40,7 +31,7 @@ INLINE Fullest count_bins(Chip chip, Binning binning, const u32 spot[HELD], i32 
         fullest = max(fullest, count[k]);
     }
     if (fullest > ROOMY_BIN)
-        atomic_max(&chip.flags[attempt], 2 * fullest + (2 * fullest > sum));
+        atomic_max(&chip.flags[attempt], 2 * fullest + (fullest == sum));
     u32 slot = (u32)group_scan(chip.scratch, sum).before;
     FOR_EACH (k, BINS_HELD) {
         own_bins[k] = slot;
@@ -98,11 +89,9 @@ INLINE void settle_bins(Chip chip, u32 length, u32 fullest) {
 INLINE void sort_on_chip(Chip chip, const Key key[HELD], u32 length) {
     i32 reach = reach_of(length, HELD);
     Key code[HELD];
-    FOR_EACH (k, HELD) {
-        if (SUMMARISED)
-            chip.keys[padded(first_slot(HELD)) + k * padded(LANES)] = key[k];
-        code[k] = carried_code(chip.order, key[k]);
-    }
+    if (SUMMARISED)
+        hold_keys(chip, key);
+    carried_codes(chip.order, key, code, HELD);
     clear_flags(chip);
 
     u32 spot[HELD], fullest = length;
@@ -114,23 +103,19 @@ INLINE void sort_on_chip(Chip chip, const Key key[HELD], u32 length) {
         u32 before = fullest;
         Fullest found = count_bins(chip, binning, spot, reach, attempt);
         fullest = found.count;
-#ifdef TRACE
-        if (item_id() == 0)
-            printf("T %d %d %d %d %d\n", group_id(), attempt, length, fullest, (int)found.is_spike);
-#endif
-        if (fullest <= (attempt == 0 ? CROWDED_BIN : RETRIED_BIN) || attempt + 1 == MAX_COUNTS ||
+        if (fullest <= CROWDED_BIN || attempt + 1 == MAX_COUNTS ||
             (attempt > 1 && fullest >= before))
             break;
         /* A bin that a stretch has not thinned out holds equal keys. */
         bool are_equal = attempt > 0 && (2 * fullest > before || attempt + 2 == MAX_COUNTS);
-        if (are_equal || (SPIKES && found.is_spike))
+        if (are_equal || found.is_alone)
             deal_equal_keys(chip, binning, code, are_equal, spot);
         else
             stretch_spots(chip, binning, reach, spot);
         binning = binning_up_to(chip, ~0u);
     }
 
-    bool sorted = fullest <= LAST_BIN;
+    bool sorted = fullest <= CROWDED_BIN;
     if (sorted) {
         scatter_words(chip, binning, code, spot, length);
         settle_bins(chip, length, fullest);
@@ -139,11 +124,6 @@ INLINE void sort_on_chip(Chip chip, const Key key[HELD], u32 length) {
         sorted = repair_ties(chip, binning.exact ? 0 : length);
     }
     if (!sorted) {
-#ifdef TRACE
-        if (item_id() == 0)
-            printf("D %d %d\n", group_id(), bit_width(bounds.low ^ bounds.high));
-#endif
-
         FOR_EACH (k, HELD)
             spot[k] = SUMMARISED ? first_slot(HELD) + k * LANES : (u32)code[k];
         digit_sort(chip, spot, length, bounds.low ^ bounds.high);

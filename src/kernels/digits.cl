@@ -25,9 +25,15 @@ INLINE RowTile find_row_tile(SortParams params, Arrays arrays, u32 row, u32 numb
     return tile;
 }
 
-INLINE u32 digit_of(SortParams params, Key carried) {
-    return (u32)(carried_code(params.order, carried) >> params.digits.shift) &
-           (params.to.max_buckets - 1);
+INLINE u32 digit_of(SortParams params, Key code) {
+    return (u32)(code >> params.digits.shift) & (params.to.max_buckets - 1);
+}
+
+INLINE void find_digits(SortParams params, const Key key[TILE_ITEMS], u32 digit[TILE_ITEMS]) {
+    Key code[TILE_ITEMS];
+    carried_codes(params.order, key, code, TILE_ITEMS);
+    FOR_EACH (k, TILE_ITEMS)
+        digit[k] = digit_of(params, code[k]);
 }
 
 /* What the scatter reads: the input, or its copy in the workspace where it is also the output. */
@@ -46,9 +52,11 @@ INLINE void count_tile(SortParams params, Arrays arrays, RowTile tile, LOCAL u32
     i32 reach = reach_of(tile.length, TILE_ITEMS);
     Key key[TILE_ITEMS];
     load_keys(params, arrays.in, tile.row_start + tile.position, tile.length, TILE_ITEMS, key);
+    u32 digit[TILE_ITEMS];
+    find_digits(params, key, digit);
     group_barrier();
     FOR_OWN (k, TILE_ITEMS, reach)
-        atomic_add(&counts[digit_of(params, key[k])], 1u);
+        atomic_add(&counts[digit[k]], 1u);
     if (source.keys != arrays.in.keys) {
         FOR_OWN (k, TILE_ITEMS, reach)
             (source.keys + first)[k * LANES] = final_key(params.order, key[k]);
@@ -97,7 +105,8 @@ KERNEL void scan_digits(SORT_PARAMETERS) {
 /* Where in its row the caller's staged item k goes. */
 INLINE Position target_of(SortParams params, Stage stage, LOCAL const Position *shifts, u32 k) {
     Key key = (stage.keys + first_slot(TILE_ITEMS))[k * LANES];
-    u32 digit = KEY_BYTES < 4 ? (u32)key >> RANK_SHIFT : digit_of(params, key);
+    u32 digit =
+        KEY_BYTES < 4 ? (u32)key >> RANK_SHIFT : digit_of(params, carried_code(params.order, key));
     return first_slot(TILE_ITEMS) + k * LANES + shifts[digit];
 }
 
@@ -118,8 +127,7 @@ KERNEL_WITH_REGISTERS(TILE_REGISTERS) void scatter_digits(SORT_PARAMETERS) {
     target += group_scan(stage.scratch, total).before;
 
     u32 slot[TILE_ITEMS];
-    FOR_EACH (k, TILE_ITEMS)
-        slot[k] = digit_of(params, key[k]);
+    find_digits(params, key, slot);
     prefetch_input(params, source, stored_values(params), tile.row_start + tile.position,
                    tile.length, 0);
     u32 start = stage_keys(stage, level.max_buckets, tile.length, key, slot);

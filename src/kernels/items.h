@@ -76,6 +76,18 @@ INLINE Key carried_code(KeyOrder order, Key carried) {
     return STABLE ? order_code(order, carried) : carried;
 }
 
+/* The same for many keys, so that integers can take one instruction each instead of seven. Wide
+ * keys have no registers to spare for that. */
+INLINE void carried_codes(KeyOrder order, const Key *carried, Key *code, u32 count) {
+    if (STABLE && KEY_BYTES < 8 && order.negative_flip == 0) {
+        FOR_EACH (k, count)
+            code[k] = (carried[k] ^ (Key)(order.sign_flip ^ order.reverse)) & (Key)order.mask;
+    } else {
+        FOR_EACH (k, count)
+            code[k] = carried_code(order, carried[k]);
+    }
+}
+
 INLINE bool has_values(SortParams params) {
     return STABLE && params.values_in != VALUES_NONE;
 }
@@ -103,6 +115,10 @@ INLINE bool works_on_buckets(SortParams params) {
 
 INLINE bool cuts_rows(SortParams params) {
     return !works_on_buckets(params) && params.ranges.row_length != 0;
+}
+
+INLINE bool is_needless(u64 needless_at, Arrays arrays) {
+    return needless_at != 0 && *IN_WORKSPACE(u32, arrays, needless_at);
 }
 
 INLINE u64 job_count(SortParams params, Arrays arrays) {

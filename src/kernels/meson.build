@@ -16,6 +16,7 @@ gpu_programs = {
   'interleave_tiles': [[8, 8, 8]],
   'merge_pieces': every_variant,
   'partition_tiles': every_variant,
+  'rank_samples': key_variants,
   'sample_ranges': index_variants,
   'segments': [[0, 0, 0]],
   'sort_buckets': every_variant,

@@ -81,12 +81,15 @@ typedef struct Level {
     u64 ordered_tiles_at; /* as they are partitioned; may be the same list */
     u64 table_at;         /* u16 [cut][bucket][tile]: where the bucket's run starts in the tile */
     u64 buckets_at;       /* a Source each */
+    u64 ranks_at;         /* u16 [sample][RANK_PARTS], if is_ranked */
     u64 bucket_length;    /* what to aim for */
     u64 smooth_length;    /* the same where keys are spread evenly; 0 to take no notice of that */
     u32 tile_length;      /* 0 for no level */
     u32 max_buckets;
     u32 slack; /* a bucket may end up to 1 / slack of its length late, where its last cell ends */
     u32 oversampling; /* samples a bucket, at most */
+    u32 most_samples; /* of one range */
+    u32 is_ranked;    /* rank_samples has ordered the sample */
     u32 tiles_a_row;  /* where the level cuts rows */
     u32 cluster_bits; /* samples are taken 2^cluster_bits neighbours at a time */
 } Level;
@@ -123,6 +126,7 @@ typedef struct SortParams {
     u32 lookahead;       /* how many groups ahead a group prefetches */
     u32 counts_to_clear; /* a lone sampling group saves the plan a fill */
     u64 count;
+    u64 needless_at; /* see Job */
     KeyOrder order;
     Ranges ranges; /* the work, unless `from` is a level: then its buckets are */
     Level from;

@@ -12,6 +12,8 @@ INLINE Tile find_tile(SortParams params, Arrays arrays, u32 turn) {
         tile.number = turn - tile.cut * level.tiles_a_row;
         u64 position = (u64)tile.number * level.tile_length;
         tile.length = (u32)min(params.ranges.row_length - position, (u64)level.tile_length);
+        if (is_needless(params.needless_at, arrays))
+            tile.length = 0;
     } else {
         tile = IN_WORKSPACE(Tile, arrays, level.ordered_tiles_at)[min(turn, group_count() - 1)];
         if (turn >= IN_WORKSPACE(LevelCounts, arrays, level.counts_at)->tiles)

@@ -1,43 +1,16 @@
 /* Prepares a level: one group a range sorts a sample of its keys, picks splitters, and lists the
  * range's tiles and buckets. Splitters tell equal keys apart by position, so buckets come out even
- * for any keys. The sample moves with every run, so no input is unlucky twice.
+ * for any keys.
  *
  * It needs a stable sort to know the splitters' positions, and so serves bare keys too: their codes
  * pass as keys with a neutral order. */
 #include "kernels/cutting.h"
 #include "kernels/runs.h"
+#include "kernels/sampling.h"
 
 /* Of a bucket's column, which can be very long. Odd, to spread over the banks. Their positions
  * must fit among the words, since the keys beyond those are staged with no barrier between. */
 enum { RUNS_HELD = HELD * 4 / POSITION_BYTES - 1 };
-
-/* One sample at a random place in each of `count` equal stretches of the range. */
-typedef struct Sampling {
-    u64 stride; /* in 1/65536 of an item */
-    u32 count;
-    u32 seed;
-    u32 cluster_bits; /* so many neighbours, as a power of two, share one random place */
-} Sampling;
-
-INLINE Sampling plan_sampling(SortParams params, Cut cut) {
-    Sampling sampling = {0, 1, params.seed + group_id() * 0x10001u, 0};
-    if (cut.buckets > 1) {
-        u32 count = min(cut.buckets * params.to.oversampling, group_size() * HELD);
-        sampling.cluster_bits = params.to.cluster_bits;
-        sampling.count = count >> sampling.cluster_bits << sampling.cluster_bits;
-    }
-    sampling.stride = (cut.extent.length << 16) / sampling.count;
-    return sampling;
-}
-
-INLINE Position sample_position(Sampling sampling, u32 sample) {
-    u32 others = (1u << sampling.cluster_bits) - 1, cluster = sample & ~others;
-    u32 random = (cluster + sampling.seed) * 0x9E3779B1u;
-    random = (random ^ random >> 15) * 0x85EBCA6Bu;
-    u32 stretch = (u32)min(sampling.stride << sampling.cluster_bits >> 16, (u64)~0u) - others;
-    return (Position)(cluster * sampling.stride >> 16) + multiply_high(random, stretch) +
-           (sample - cluster);
-}
 
 INLINE Position own_sample(Sampling sampling, u32 k) {
     return sample_position(sampling, min(first_slot(HELD) + k * LANES, sampling.count - 1));
@@ -128,11 +101,6 @@ INLINE Extent measure_bucket(Chip chip, Source source, Column column) {
     return extent;
 }
 
-INLINE u32 buckets_of(Level level, Extent range, u64 bucket_length) {
-    return (u32)min((Position)(range.length - 1) / (Position)bucket_length + 1,
-                    (Position)level.max_buckets);
-}
-
 /* Gives the cut its part of the table, and lists its tiles. Where they begin and end among the
  * source's runs is left to survey_bucket(). Rows are all alike, and need no list. */
 INLINE void list_tiles(SortParams params, Arrays arrays, Chip chip, Cut *cut, Source source) {
@@ -183,20 +151,35 @@ INLINE void load_sample(SortParams params, Arrays arrays, Chip chip, Cut cut, So
         key[k] = keys[item[k]];
 }
 
+/* Leaves the sample as sort_on_chip() would. `ranks` has the four parts from rank_samples. */
+INLINE void place_ranked(Sample sample, const Key key[HELD], GLOBAL const u64 *ranks) {
+    hold_keys(sample.chip, key);
+    FOR_OWN (k, HELD, reach_of(sample.count, HELD)) {
+        u32 slot = first_slot(HELD) + k * LANES;
+        u32 sums = (u32)ranks[slot] + (u32)(ranks[slot] >> 32);
+        sample.chip.words[padded((sums & 0xFFFF) + (sums >> 16))] = slot;
+    }
+    group_barrier();
+}
+
 INLINE void cut_range(SortParams params, Arrays arrays, Chip chip, Cut *cut, Source source) {
     Level level = params.to;
-    cut->buckets = buckets_of(level, cut->extent, level.bucket_length);
+    cut->buckets = buckets_of(level, cut->extent.length, level.bucket_length);
     list_tiles(params, arrays, chip, cut, source);
 
-    Sampling sampling = plan_sampling(params, *cut);
+    Sampling sampling =
+        plan_sampling(level, cut->extent.length, params.seed + group_id() * 0x10001u);
     Sample sample = {chip, sampling.count};
     Key key[HELD];
     load_sample(params, arrays, chip, *cut, source, sampling, key);
-    sort_on_chip(chip, key, sample.count);
+    if (level.is_ranked)
+        place_ranked(sample, key, IN_WORKSPACE(const u64, arrays, level.ranks_at));
+    else
+        sort_on_chip(chip, key, sample.count);
 
     Pick pick;
     u32 smooth_buckets = level.smooth_length != 0 && sample.count >= KNOT_SAMPLES
-                             ? buckets_of(level, cut->extent, level.smooth_length)
+                             ? buckets_of(level, cut->extent.length, level.smooth_length)
                              : 1;
     bool is_smooth = pick_smoothly(sample, smooth_buckets, &pick) && smooth_buckets > 1;
     if (is_smooth) {
@@ -218,6 +201,8 @@ KERNEL void sample_ranges(SORT_PARAMETERS) {
         return;
     for (u32 i = 0; i < params.counts_to_clear && item_id() == 0; i++)
         IN_WORKSPACE(u32, arrays, params.to.counts_at)[i] = 0;
+    if (is_needless(params.needless_at, arrays)) /* later kernels then find no work */
+        return;
     Layout layout = sort_layout(group_size(), KEY_BYTES, VALUE_BYTES, LANE_OPS, false);
     Chip chip = chip_in(local_memory, layout, params.order, group_size() * HELD);
 

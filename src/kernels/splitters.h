@@ -80,8 +80,10 @@ INLINE void settle_ties(Classifier classifier, const Key code[SEARCHED_TOGETHER]
 
 INLINE void look_up_cells(KeyOrder order, Classifier classifier, Cells cells,
                           const Key key[TILE_ITEMS], u32 bucket[TILE_ITEMS]) {
+    Key code[TILE_ITEMS];
+    carried_codes(order, key, code, TILE_ITEMS);
     FOR_EACH (k, TILE_ITEMS)
-        bucket[k] = classifier.index[cell_of(cells, carried_code(order, key[k]))];
+        bucket[k] = classifier.index[cell_of(cells, code[k])];
 }
 
 /* `position` is that of the caller's first item in the range. */
@@ -100,10 +102,9 @@ INLINE void classify(KeyOrder order, Classifier classifier, Cut cut, const Key k
     FOR_EACH (set, TILE_ITEMS / SEARCHED_TOGETHER) {
         u32 first = set * SEARCHED_TOGETHER, *found = bucket + first;
         Key code[SEARCHED_TOGETHER];
-        FOR_EACH (k, SEARCHED_TOGETHER) {
-            code[k] = carried_code(order, key[first + k]);
+        carried_codes(order, key + first, code, SEARCHED_TOGETHER);
+        FOR_EACH (k, SEARCHED_TOGETHER)
             found[k] = classifier.index[cell_of(cut.cells, code[k])];
-        }
         NO_UNROLL
         for (u32 step = 1u << (cut.depth - 1); step > 0; step /= 2) {
             FOR_EACH (k, SEARCHED_TOGETHER)

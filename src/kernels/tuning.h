@@ -22,6 +22,9 @@ enum {
     NETWORK_LIMIT = HELD * LANES,   /* the longest range for a sorting network */
     BUCKET_BITS = 8,                /* a bucket's number is a byte in the splitters' index */
     MAX_BUCKETS = 1 << BUCKET_BITS,
+    /* A group of rank_samples then reads a third as many keys as with the whole sample. */
+    RANK_PARTS = 4,
+    RANKED_TOGETHER = 128,
     INTERLEAVED = 8, /* buckets whose tiles take turns: a round of them fits any cache */
     /* Three tiles share a compute unit, or two large ones, whose longer runs waste fewer lines. */
     TILE_THREADS = 256,

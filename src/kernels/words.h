@@ -38,6 +38,12 @@ INLINE void clear_flags(Chip chip) {
         chip.flags[item_id()] = 0;
 }
 
+/* `key` holds the carried keys of slots first_slot(HELD) + k * LANES. */
+INLINE void hold_keys(Chip chip, const Key key[HELD]) {
+    FOR_EACH (k, HELD)
+        chip.keys[padded(first_slot(HELD)) + k * padded(LANES)] = key[k];
+}
+
 /* ---- A block is HELD neighbouring words, which start at a multiple of HELD / 2 ---- */
 
 INLINE u32 in_block(u32 first, u32 k) {

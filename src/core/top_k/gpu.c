@@ -16,12 +16,17 @@ GpuTopK us_gpu_top_k(Schedule *schedule, const Job *job, const Capabilities *cap
     return (GpuTopK){schedule, job, caps, params};
 }
 
+TopKLaunch us_gpu_top_k_sweep(const GpuTopK *top_k, const char *name, uint64_t items) {
+    Step sweep = us_gpu_sweep(top_k->caps, (KernelId){0}, us_range_count(top_k->job) * items);
+    return (TopKLaunch){.name = name, .groups = sweep.groups, .threads = sweep.group_size};
+}
+
 void us_gpu_top_k_launch(const GpuTopK *top_k, const TopKLaunch *launch) {
     const Job *job = top_k->job;
     Place workspace = {job->segment_count != 0 ? SLOT_WORKSPACE : SLOT_NONE, 0};
     Step step = {
         .kernel = {.program = launch->name,
-                   .entry = launch->name,
+                   .entry = launch->entry ? launch->entry : launch->name,
                    .key_bytes = (uint8_t)job->key_bytes,
                    .value_bytes = 4,
                    .position_bytes = 4,
@@ -39,10 +44,9 @@ void us_gpu_top_k_launch(const GpuTopK *top_k, const TopKLaunch *launch) {
 
 void us_gpu_top_k_take(GpuTopK *top_k, SortedRanges sorted) {
     const Job *job = top_k->job;
-    Step sweep = us_gpu_sweep(top_k->caps, (KernelId){0}, us_range_count(job) * job->k);
-    TopKLaunch launch = {"take_first", sweep.groups, sweep.group_size,
-                         .between = {sorted.keys, sorted.indices},
-                         .out = {job->keys_out, job->values_out}};
+    TopKLaunch launch = us_gpu_top_k_sweep(top_k, "take_first", job->k);
+    launch.between = (ItemPlaces){sorted.keys, sorted.indices};
+    launch.out = (ItemPlaces){job->keys_out, job->values_out};
     top_k->params.pitch = sorted.pitch;
     us_gpu_top_k_launch(top_k, &launch);
 }

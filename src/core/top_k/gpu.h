@@ -20,6 +20,7 @@ typedef struct TopKLaunch {
     uint32_t local_bytes;
     ItemPlaces between;
     ItemPlaces out;
+    const char *entry; /* if it is not the program's name */
 } TopKLaunch;
 
 /* Whether the kernels fit the device, and the caller leaves the choice of method to the library. */
@@ -27,6 +28,9 @@ bool us_gpu_selects(const Job *job, const Capabilities *caps);
 
 /* For segments, it adds the check of their offsets. */
 GpuTopK us_gpu_top_k(Schedule *schedule, const Job *job, const Capabilities *caps);
+
+/* A launch, still without its places, whose work-items stride over so many items of each range. */
+TopKLaunch us_gpu_top_k_sweep(const GpuTopK *top_k, const char *name, uint64_t items);
 
 void us_gpu_top_k_launch(const GpuTopK *top_k, const TopKLaunch *launch);
 void us_gpu_top_k_take(GpuTopK *top_k, SortedRanges sorted);

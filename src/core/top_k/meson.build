@@ -1,12 +1,14 @@
 sources += files(
   'gpu.c',
   'solver_cpu.c',
+  'solver_gpu_blocks.c',
   'solver_gpu_extract.c',
   'solver_gpu_select.c',
   'solver_sort_and_take.c',
   'solvers.c',
 )
 gpu_programs += {
+  'top_k/blocks': key_variants,
   'top_k/extract_rows': key_variants,
   'top_k/select_best': key_variants,
   'top_k/take_first': key_variants,

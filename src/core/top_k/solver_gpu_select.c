@@ -9,6 +9,7 @@ enum {
     STREAMING_THREADS = 256, /* four such groups keep a compute unit's loads in flight */
     TILES_A_RANGE = 8,       /* so many make the trims a small part of a group's work */
     LEAST_PIECE_RATIO = 8,
+    PIECE_ALIGNMENT = 32, /* keys; pieces then start on a cache line where their range does */
     /* A lone group reads two tiles in the time that a second launch would take. */
     LONE_TILES = 2,
     /* No piece, and no range's picks, may reach the shortlist's 2^30 positions. */
@@ -54,12 +55,18 @@ static uint32_t group_threads(const Job *job, const Capabilities *caps, uint64_t
     return threads_for(job, caps, us_max(2 * job->k, us_max(streaming, filling)));
 }
 
+/* A large k takes larger groups, and so fewer pieces, whose picks one group must then read. */
+static uint32_t piece_threads(const Job *job, const Capabilities *caps) {
+    uint64_t list =
+        us_max(job->k * KNOB("LK", LEAST_PIECE_RATIO), KNOB("ST", STREAMING_THREADS) * HELD);
+    return threads_for(job, caps, list);
+}
+
 /* Pieces that keep every compute unit busy, and are worth selecting from. */
 static uint64_t piece_length(const Job *job, const Capabilities *caps) {
     uint64_t lone_limit =
         (uint64_t)threads_for(job, caps, UINT64_MAX) * HELD * KNOB("LT", LONE_TILES);
-    uint32_t threads =
-        threads_for(job, caps, us_max(2 * job->k, KNOB("ST", STREAMING_THREADS) * HELD));
+    uint32_t threads = piece_threads(job, caps);
     uint64_t groups = us_max(device_threads(caps) / threads, 1), longest = job->count;
     uint64_t least = us_max((uint64_t)threads * HELD, job->k * LEAST_PIECE_RATIO);
     uint64_t length = us_max(job->count / groups, least);
@@ -68,7 +75,8 @@ static uint64_t piece_length(const Job *job, const Capabilities *caps) {
         uint64_t pieces = us_min(groups / us_range_count(job), longest / least);
         length = longest / us_max(pieces, 1);
     }
-    return us_min(longest <= lone_limit ? longest : length, LONGEST_PIECE);
+    return us_min(longest <= lone_limit ? longest : length / PIECE_ALIGNMENT * PIECE_ALIGNMENT,
+                  LONGEST_PIECE);
 }
 
 static ItemPlaces reserve_picks(const GpuTopK *top_k, uint64_t ranges) {
@@ -77,11 +85,11 @@ static ItemPlaces reserve_picks(const GpuTopK *top_k, uint64_t ranges) {
                         us_reserve(top_k->schedule, ranges * job->k * job->value_bytes)};
 }
 
-static void add_selection(const GpuTopK *top_k, uint64_t groups, uint64_t length, ItemPlaces picks,
+static void add_selection(const GpuTopK *top_k, uint64_t groups, uint32_t threads, ItemPlaces picks,
                           ItemPlaces out) {
-    uint32_t threads = group_threads(top_k->job, top_k->caps, groups, length);
-    TopKLaunch launch = {
-        "select_best", groups, threads, select_bytes(top_k->job, top_k->caps, threads), picks, out};
+    TopKLaunch launch = {"select_best", groups,
+                         threads,       select_bytes(top_k->job, top_k->caps, threads),
+                         picks,         .out = out};
     us_gpu_top_k_launch(top_k, &launch);
 }
 
@@ -98,11 +106,11 @@ static void select_best(GpuTopK *top_k, ItemPlaces out) {
     if (most_pieces > 1) {
         picks = reserve_picks(top_k, pieces);
         top_k->params.of_pieces = true;
-        add_selection(top_k, pieces, length, (ItemPlaces){0}, picks);
+        add_selection(top_k, pieces, piece_threads(job, top_k->caps), (ItemPlaces){0}, picks);
         top_k->params.of_pieces = false;
     }
-    add_selection(top_k, ranges, usual_pieces > 1 ? usual_pieces * job->k : usual_length(job),
-                  picks, out);
+    uint64_t usual = usual_pieces > 1 ? usual_pieces * job->k : usual_length(job);
+    add_selection(top_k, ranges, group_threads(job, top_k->caps, ranges, usual), picks, out);
     top_k->schedule->workspace_top = top;
 }
 

@@ -6,6 +6,7 @@
 
 extern const Solver us_solver_gpu_extract;
 extern const Solver us_solver_gpu_select;
+extern const Solver us_solver_gpu_blocks;
 extern const Solver us_solver_cpu_top_k;
 extern const Solver us_solver_sort_and_take;
 

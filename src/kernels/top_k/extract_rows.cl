@@ -33,12 +33,11 @@ INLINE void rank_block(Blocks blocks, u32 block, const Key code[HELD], u32 left)
 }
 
 INLINE void stage_block(KeyOrder order, Blocks blocks, GLOBAL const StoredKey *keys, u32 mask) {
-    Key code[HELD];
-    load_block(keys, mask, code);
-    FOR_EACH (k, HELD) {
-        code[k] = order_code(order, code[k]);
+    Key key[HELD], code[HELD];
+    load_block(keys, mask, key);
+    carried_codes(order, key, code, HELD);
+    FOR_EACH (k, HELD)
         blocks.codes[item_id() * BLOCK_PITCH + k] = code[k];
-    }
     rank_block(blocks, item_id(), code, mask);
 }
 

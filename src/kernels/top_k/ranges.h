@@ -36,12 +36,21 @@ INLINE u64 load_index(TopKParams params, Indexed from, u64 at) {
                                    : ((GLOBAL const u64 *)from.indices)[at];
 }
 
-INLINE void store_indexed(TopKParams params, Indexed to, u64 at, StoredKey key, u64 index) {
-    to.keys[at] = key;
+INLINE void store_index(TopKParams params, Indexed to, u64 at, u64 index) {
     if (params.index_bytes == 4)
         ((GLOBAL u32 *)to.indices)[at] = (u32)index;
     else
         ((GLOBAL u64 *)to.indices)[at] = index;
+}
+
+INLINE void store_indexed(TopKParams params, Indexed to, u64 at, StoredKey key, u64 index) {
+    to.keys[at] = key;
+    store_index(params, to, at, index);
+}
+
+/* No key comes after it, so behind real keys it serves as padding. */
+INLINE StoredKey last_key(KeyOrder order) {
+    return (StoredKey)key_of_code(order, ~(Key)0);
 }
 
 /* Offsets that break their rules make every segment empty. */

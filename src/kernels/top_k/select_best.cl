@@ -26,13 +26,14 @@ typedef struct Stream {
 
 INLINE u32 passing_in_block(Shortlist list, Stream stream, u32 first, Key limit) {
     u32 mask = block_mask((i32)(stream.next - first), (i32)(stream.end - first)), passing = 0;
-    Key key[HELD];
+    Key key[HELD], code[HELD];
     load_block(list.keys + first, mask, key);
     if (LANE_OPS && first + list_capacity() < stream.end &&
         first * KEY_BYTES % LINE_BYTES < HELD * KEY_BYTES)
         prefetch_line((GLOBAL const char *)(list.keys + first + list_capacity()));
+    carried_codes(list.order, key, code, HELD);
     FOR_EACH (k, HELD)
-        passing |= order_code(list.order, key[k]) <= limit ? 1u << k : 0;
+        passing |= code[k] <= limit ? 1u << k : 0;
     return passing & mask;
 }
 
@@ -152,6 +153,33 @@ INLINE Work work_of_range(TopKParams params, TopKArrays arrays, u64 range) {
     return work;
 }
 
+/* All loads come first, so that they overlap. A short segment's spare places are padded. */
+INLINE void store_picks(TopKParams params, TopKArrays arrays, Work work, Shortlist list,
+                        u32 first) {
+    enum { PICKS_HELD = HELD / 2 };
+    StoredKey key[PICKS_HELD];
+    u64 index[PICKS_HELD];
+    if (item_id() >= params.k)
+        return;
+    FOR_EACH (k, PICKS_HELD) {
+        u32 pick = item_id() + k * group_size();
+        key[k] = last_key(params.order);
+        index[k] = 0;
+        if (pick < min(params.k, work.extent.length)) {
+            u32 position = list.positions[padded(pick)] - first;
+            key[k] = list.keys[first + position];
+            index[k] = work.reads_picks
+                           ? load_index(params, arrays.between, work.extent.start + position)
+                           : work.first_index + position;
+        }
+    }
+    FOR_EACH (k, PICKS_HELD) {
+        u32 pick = item_id() + k * group_size();
+        if (pick < params.k)
+            store_indexed(params, arrays.out, group_id() * params.k + pick, key[k], index[k]);
+    }
+}
+
 KERNEL void select_best(TOP_K_PARAMETERS LOCAL_MEMORY_PARAMETER) {
     start_kernel();
     TopKArrays arrays = TOP_K_ARRAYS;
@@ -163,7 +191,7 @@ KERNEL void select_best(TOP_K_PARAMETERS LOCAL_MEMORY_PARAMETER) {
     /* Positions count from a boundary, so that blocks are read in the widest accesses. */
     GLOBAL const StoredKey *keys =
         (work.reads_picks ? arrays.between.keys : arrays.keys) + work.extent.start;
-    u32 first = keys_past_boundary(keys), length = (u32)work.extent.length, k = (u32)params.k;
+    u32 first = keys_past_boundary(keys), length = (u32)work.extent.length;
     Layout layout = select_layout(group_size(), KEY_BYTES, LANE_OPS);
     Shortlist list = {IN_LOCAL(u64, local_memory, layout.scratch),
                       IN_LOCAL(u32, local_memory, layout.flags),
@@ -172,19 +200,6 @@ KERNEL void select_best(TOP_K_PARAMETERS LOCAL_MEMORY_PARAMETER) {
                       keys - first,
                       params.order};
     Stream whole = {first, first + length};
-    select_positions(list, whole, k);
-
-    /* The places that a short segment leaves over get the last key there is. */
-    for (u32 i = item_id(); i < k; i += group_size()) {
-        StoredKey key = (StoredKey)key_of_code(params.order, ~(Key)0);
-        u64 index = 0;
-        if (i < length) {
-            u32 position = list.positions[padded(i)] - first;
-            key = keys[position];
-            index = work.reads_picks
-                        ? load_index(params, arrays.between, work.extent.start + position)
-                        : work.first_index + position;
-        }
-        store_indexed(params, arrays.out, (u64)group_id() * k + i, key, index);
-    }
+    select_positions(list, whole, (u32)params.k);
+    store_picks(params, arrays, work, list, first);
 }

@@ -35,12 +35,10 @@ INLINE LOCAL u32 *own_entry(Shortlist list, u32 k) {
 }
 
 INLINE void load_listed(Shortlist list, i32 reach, Key code[HELD]) {
-    FOR_EACH (k, HELD)
-        code[k] = 0;
+    Key key[HELD] = {0};
     FOR_OWN (k, HELD, reach)
-        code[k] = list.keys[*own_entry(list, k)];
-    FOR_EACH (k, HELD)
-        code[k] = order_code(list.order, code[k]);
+        key[k] = list.keys[*own_entry(list, k)];
+    carried_codes(list.order, key, code, HELD);
 }
 
 /* Counts the codes inside the border into bins, and shrinks it to the bin of the last one wanted.
@@ -95,19 +93,21 @@ INLINE void trim_list(Shortlist list, const Key code[HELD], u32 listed, Border b
     group_barrier();
 
     /* One scan serves both sides: the low half counts BELOW_BORDER, and the high half ON_BORDER. */
-    u32 entry[HELD], sides = 0;
-    FOR_EACH (k, HELD) {
-        entry[k] = item_id() * HELD + k < listed ? list.positions[padded(item_id() * HELD) + k] : 0;
-        sides += (entry[k] >> POSITION_BITS & BELOW_BORDER) + (entry[k] >> 31 << 16);
+    u32 entry[HELD], sides = 0, first = item_id() * HELD;
+    if (first < listed) {
+        FOR_EACH (k, HELD) {
+            entry[k] = first + k < listed ? list.positions[padded(first) + k] : 0;
+            sides += (entry[k] >> POSITION_BITS & BELOW_BORDER) + (entry[k] >> 31 << 16);
+        }
     }
     u32 before = group_scan(list.scratch, sides).before;
     u32 on_border = min(before >> 16, border.wanted), slot = (before & 0xFFFF) + on_border;
-    FOR_EACH (k, HELD) {
-        u32 side = entry[k] >> POSITION_BITS;
-        on_border += side == ON_BORDER;
-        if (side == BELOW_BORDER || (side == ON_BORDER && on_border <= border.wanted)) {
-            list.positions[padded(slot)] = entry[k] % (1u << POSITION_BITS);
-            slot++;
+    if (sides != 0) {
+        FOR_EACH (k, HELD) {
+            u32 side = entry[k] >> POSITION_BITS;
+            on_border += side == ON_BORDER;
+            if (side == BELOW_BORDER || (side == ON_BORDER && on_border <= border.wanted))
+                list.positions[padded(slot++)] = entry[k] % (1u << POSITION_BITS);
         }
     }
     group_barrier();
