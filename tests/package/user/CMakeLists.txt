@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.16)
+project(user C CXX)
+
+find_package(unisort ${WANTED} REQUIRED)
+add_executable(c_shared main.c)
+add_executable(cpp_shared main.cpp)
+add_executable(c_static main.c)
+target_link_libraries(c_shared PRIVATE unisort::unisort)
+target_link_libraries(cpp_shared PRIVATE unisort::unisort)
+target_link_libraries(c_static PRIVATE unisort::static)
