@@ -16,10 +16,6 @@ has_header() {
     cc -E -x "${2:-c}" -include "$1" /dev/null
 }
 
-has_python_module() {
-    python3 -c "import $1" || /usr/bin/python3 -c "import $1"
-}
-
 install_missing() {
     ((${#missing[@]})) || return 0
     echo "These packages are missing: ${missing[*]}"
@@ -80,9 +76,27 @@ configure() {
     meson setup "$folder" "${cuda[@]}" -Dopencl=enabled "$@"
 }
 
-need_test_tools() {
+need_example_libraries() {
+    need libpng-dev pkg-config --exists libpng
+    need libtiff-dev pkg-config --exists libtiff-4
+    need libnifti2-dev has_header nifti/nifti2.h
+    need libcsv-dev has_header csv.h
+    need libjson-c-dev pkg-config --exists json-c
+}
+
+has_python_headers() {
+    test -f "$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h"
+}
+
+install_test_tools() {
     need libcmocka-dev pkg-config --exists cmocka
     need oclgrind command -v oclgrind
-    need python3-numpy has_python_module 'numpy, pytest'
-    need python3-pytest has_python_module 'numpy, pytest'
+    need g++ command -v g++
+    need cmake command -v cmake
+    need git command -v git
+    need python3-dev has_python_headers
+    need_example_libraries
+    install_build_tools
+    python3 -c 'import hypothesis, nibabel, numpy.exceptions, pip, png, pytest, tifffile' &>/dev/null ||
+        install_python_tools hypothesis nibabel 'numpy>=1.25' pypng pytest tifffile
 }

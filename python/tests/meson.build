@@ -1,21 +1,26 @@
-can_run = have_python and run_command(py, '-c', 'import hypothesis, numpy, pytest',
-  check: false).returncode() == 0
-skip = 'these tests need Python 3.11 with its headers, NumPy, pytest and Hypothesis'
+environment = {'PYTHONPATH': python_path}
+areas = ['numpy', 'errors', 'frameworks', 'process']
 if get_option('b_sanitize').contains('address')
-  can_run = false
-  skip = 'this Python is not built with the address sanitizer'
+  # Python lacks the sanitizer, which must come first and needs the C++ library that PoCL will use.
+  # Python also keeps memory to the end.
+  libasan = run_command(cc.cmd_array(), '-print-file-name=libasan.so', check: true).stdout().strip()
+  environment += {'LD_PRELOAD': libasan + ':libstdc++.so.6', 'ASAN_OPTIONS': 'detect_leaks=0'}
+  areas = ['numpy', 'errors']
 endif
 
-foreach name : ['numpy', 'errors', 'frameworks', 'process']
+probe = 'import hypothesis, numpy.exceptions, pytest'
+can_run = have_python and run_command(py, '-c', probe, check: false).returncode() == 0
+foreach area : areas
   if can_run
-    test('python_' + name, py,
+    test('python_' + area, py,
       args: ['-B', '-m', 'pytest', '--verbose', '-p', 'no:cacheprovider',
-        files('test_@0@.py'.format(name))],
-      env: {'PYTHONPATH': python_path},
+        files('test_@0@.py'.format(area))],
+      env: environment,
       depends: python_package,
       timeout: 1800,
     )
   else
-    test('python_' + name, find_program('sh'), args: ['-c', 'echo "$0"; exit 77', skip])
+    needs = 'these tests need Python 3.11 with its headers, NumPy 1.25, pytest and Hypothesis'
+    test('python_' + area, find_program('sh'), args: ['-c', 'echo "$0"; exit 77', needs])
   endif
 endforeach

@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
-import unisort
 from numpy.exceptions import AxisError
+
+import unisort
 from unisort import _native
 
 X = np.array([3, 1, 2, 0], "f4")

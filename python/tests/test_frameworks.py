@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 import reference
-import unisort
 from reference import assert_same, random_keys
+
+import unisort
 from unisort import _call
 
 

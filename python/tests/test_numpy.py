@@ -6,11 +6,12 @@ import itertools
 import numpy as np
 import pytest
 import reference
-import unisort
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as hnp
 from reference import assert_same, random_keys
+
+import unisort
 
 DTYPES = [
     "?",

@@ -9,8 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import reference
-import unisort
 from reference import assert_same, random_keys
+
+import unisort
 
 
 def output_of(script):

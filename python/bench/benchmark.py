@@ -1,4 +1,4 @@
-"""Times whole calls, with their allocations, beside NumPy, PyTorch and CuPy, and checks the outputs.
+"""Times whole calls beside those of NumPy, PyTorch and CuPy, and checks the outputs.
 
 A case is FRAMEWORK:OPERATION:DTYPE:SHAPE[:axis=A][:k=K], such as torch:topk:float32:64x2^17:k=50.
 """
@@ -25,8 +25,8 @@ def gpu_suite(framework: str) -> list[str]:
     cases += [f"{operation}:{t}:2^24" for t in ("int64", "float64") for operation in SORTS]
     cases += [f"{operation}:float32:2^12x2^12:axis=0" for operation in SORTS]
     if framework == "torch":
-        shapes = ("1000:k=10", "2^24:k=100", "128x2^17:k=50", "2^16x256:k=8", "2^12x2^12:k=64")
-        cases += [f"topk:float32:{shape}" for shape in shapes]
+        picks = ("1000:k=10", "2^24:k=100", "128x2^17:k=50", "2^16x256:k=8", "2^12x2^12:k=64")
+        cases += [f"topk:float32:{pick}" for pick in picks]
     cases += [f"unique:int64:{shape}" for shape in ("1000", "2^24")]
     return [f"{framework}:{case}" for case in cases]
 
