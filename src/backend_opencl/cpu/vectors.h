@@ -42,6 +42,12 @@ enum { LANE_BITS = 3 };
 
 enum { LANES = 1 << LANE_BITS };
 
+typedef union Lanes {
+    Vector vector;
+    u32 lanes[LANES];
+    u64 wide_lanes[LANES / 2];
+} Lanes;
+
 typedef struct __attribute__((packed)) Unaligned {
     Vector vector;
 } Unaligned;
@@ -68,14 +74,32 @@ INLINE u32 bits_of(Truths truths) {
 #elif defined(CLANG_ON_X86) && VECTOR_BYTES == 32 && defined(__AVX__)
     return __builtin_ia32_movmskps256(as_float8(truths));
 #else
-    union {
-        Vector vector;
-        u32 lanes[LANES];
-    } weights = {truths ? (Vector)1 << LANE_NUMBERS : (Vector)0};
+    Lanes weights = {truths ? (Vector)1 << LANE_NUMBERS : (Vector)0};
     u32 bits = 0;
     UNROLL_FULLY
     for (int lane = 0; lane < LANES; lane++)
         bits |= weights.lanes[lane];
+    return bits;
+#endif
+}
+
+/* Bit i is set if lane i is below `limit`. */
+INLINE u32 lanes_below(Vector words, u32 limit) {
+    return bits_of(words < limit);
+}
+
+/* The same for lanes of 8 bytes. */
+INLINE u32 wide_lanes_below(Vector words, u64 limit) {
+#if defined(CLANG_ON_X86) && VECTOR_BYTES == 64 && defined(__AVX512DQ__)
+    return __builtin_ia32_cvtq2mask512(as_ulong8(words) < limit);
+#elif defined(CLANG_ON_X86) && VECTOR_BYTES == 32 && defined(__AVX__)
+    return __builtin_ia32_movmskpd256(as_double4(as_ulong4(words) < limit));
+#else
+    Lanes all = {words};
+    u32 bits = 0;
+    UNROLL_FULLY
+    for (int lane = 0; lane < LANES / 2; lane++)
+        bits |= (u32)(all.wide_lanes[lane] < limit) << lane;
     return bits;
 #endif
 }
