@@ -44,7 +44,7 @@ typedef struct SortLaunch {
 } SortLaunch;
 
 /* What a group keeps on chip while it sorts. */
-typedef enum Holding { HOLDS_INPUT, HOLDS_BUCKET, HOLDS_SAMPLE } Holding;
+typedef enum Holding { HOLDS_INPUT, HOLDS_INPUT_BUT_KEYS, HOLDS_BUCKET, HOLDS_SAMPLE } Holding;
 
 enum { KIB = 1024 };
 
@@ -99,6 +99,9 @@ uint32_t us_gpu_sample_threads(const GpuSort *sort);
 
 /* The longest row or segment that one group can sort. */
 uint32_t us_gpu_chip_limit(const GpuSort *sort);
+
+/* The same for rows alone, whose keys can be read again where local memory is scarce. */
+uint32_t us_gpu_row_limit(const GpuSort *sort);
 
 /* The most buckets, a power of two, that leave a tile with runs of a useful length. */
 Tiling us_gpu_tiling(const GpuSort *sort);

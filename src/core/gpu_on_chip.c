@@ -27,10 +27,12 @@ static SortLaunch network_launch(const GpuSort *sort, const RangeSet *set, SortP
 
 static SortLaunch bins_launch(const GpuSort *sort, const RangeSet *set, SortParams *params) {
     bool of_rows = set->ranges.row_length != 0;
-    SortLaunch launch = {.kernel = us_gpu_kernel(sort, of_rows ? "sort_rows" : "sort_segments"),
-                         .groups = set->count};
+    bool is_tight = set->longest > us_gpu_chip_limit(sort);
+    const char *name = is_tight ? "sort_tight_rows" : of_rows ? "sort_rows" : "sort_segments";
+    SortLaunch launch = {.kernel = us_gpu_kernel(sort, name), .groups = set->count};
     launch.threads = (uint32_t)us_round_up(us_div_up(set->longest, HELD), LANES);
-    launch.local_bytes = us_gpu_chip_bytes(sort, HOLDS_INPUT, launch.threads);
+    launch.local_bytes =
+        us_gpu_chip_bytes(sort, is_tight ? HOLDS_INPUT_BUT_KEYS : HOLDS_INPUT, launch.threads);
     params->lookahead = of_rows ? us_gpu_lookahead(sort, (uint32_t)set->longest) : 0;
     return launch;
 }

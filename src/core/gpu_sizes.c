@@ -26,11 +26,12 @@ uint32_t us_gpu_shared_bytes(const Capabilities *caps, uint32_t groups) {
 
 uint32_t us_gpu_chip_bytes(const GpuSort *sort, Holding holding, uint32_t threads) {
     uint32_t value_bytes = holding == HOLDS_SAMPLE ? sort->position_bytes : sort->carried_bytes;
-    bool holds_values = (holding == HOLDS_INPUT && sort->job->payload == PAYLOAD_VALUES) ||
-                        (holding == HOLDS_BUCKET && sort->job->payload != PAYLOAD_NONE);
+    bool holds_values = holding == HOLDS_BUCKET
+                            ? sort->job->payload != PAYLOAD_NONE
+                            : holding != HOLDS_SAMPLE && sort->job->payload == PAYLOAD_VALUES;
     Layout layout = sort_layout(threads, sort->job->key_bytes, value_bytes,
                                 sort->caps->has_lane_ops, holds_values);
-    return layout.bytes;
+    return holding == HOLDS_INPUT_BUT_KEYS ? without_keys(layout).bytes : layout.bytes;
 }
 
 uint32_t us_gpu_chip_threads(const GpuSort *sort, Holding holding, uint32_t most,
@@ -43,6 +44,11 @@ uint32_t us_gpu_chip_threads(const GpuSort *sort, Holding holding, uint32_t most
 
 uint32_t us_gpu_chip_limit(const GpuSort *sort) {
     return HELD * us_gpu_chip_threads(sort, HOLDS_INPUT, MAX_GROUP_SIZE, sort->caps->local_bytes);
+}
+
+uint32_t us_gpu_row_limit(const GpuSort *sort) {
+    Holding holding = sort->caps->has_lane_ops ? HOLDS_INPUT : HOLDS_INPUT_BUT_KEYS;
+    return HELD * us_gpu_chip_threads(sort, holding, MAX_GROUP_SIZE, sort->caps->local_bytes);
 }
 
 uint32_t us_gpu_sample_threads(const GpuSort *sort) {

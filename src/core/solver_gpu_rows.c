@@ -10,7 +10,7 @@ static void plan(Schedule *schedule, const Job *job, const Capabilities *caps) {
     GpuSort sort = us_gpu_sort(schedule, job, caps);
     uint64_t rows = job->count / job->row_length;
     RangeSet set = {{.row_length = job->row_length, .row_count = rows}, rows, job->row_length};
-    if (job->row_length > us_gpu_chip_limit(&sort)) {
+    if (job->row_length > us_gpu_row_limit(&sort)) {
         us_gpu_sort_in_levels(&sort, &set);
         return;
     }

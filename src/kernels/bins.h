@@ -89,7 +89,7 @@ INLINE void settle_bins(Chip chip, u32 length, u32 fullest) {
 INLINE void sort_on_chip(Chip chip, const Key key[HELD], u32 length) {
     i32 reach = reach_of(length, HELD);
     Key code[HELD];
-    if (SUMMARISED)
+    if (SUMMARISED && !REREADS_KEYS)
         hold_keys(chip, key);
     carried_codes(chip.order, key, code, HELD);
     clear_flags(chip);

@@ -24,4 +24,5 @@ gpu_programs = {
   'sort_rows': every_variant,
   'sort_segments': every_variant,
   'sort_short_ranges': every_variant,
+  'sort_tight_rows': [], # only for GPUs without lane operations
 }

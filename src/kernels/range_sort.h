@@ -1,5 +1,5 @@
 /* Sorts ranges that fit on chip, one to a group: rows, segments, or the buckets of the last level.
- * Each item is read once and written once. The four kernels have a program each, because OpenCL
+ * Each item is read once and written once. The kernels have a program each, because OpenCL
  * compiles whole programs. */
 #ifndef UNISORT_KERNELS_RANGE_SORT_H
 #define UNISORT_KERNELS_RANGE_SORT_H
@@ -12,15 +12,22 @@ INLINE void store_sorted(SortParams params, Chip chip, LOCAL const Value *values
     i32 reach = reach_of(length, HELD);
     u64 first = start + first_slot(HELD);
     u32 word[HELD];
+    Key key[HELD];
     Value value[HELD];
-    if (reach <= 0)
+    if (reach <= 0 && !REREADS_KEYS)
         return;
     FOR_EACH (k, HELD)
         word[k] = chip.words[padded(first_slot(HELD)) + k * padded(LANES)];
+    if (REREADS_KEYS) { /* all before any is written, since the output may be the input */
+        FOR_OWN (k, HELD, with_keys ? reach : 0)
+            key[k] = key_of(chip, word[k]);
+        group_barrier_global();
+    }
     if (with_keys) {
         FOR_OWN (k, HELD, reach) {
-            Key key = SUMMARISED ? chip.keys[padded(slot_of(chip, word[k]))] : word[k];
-            (out.keys + first)[k * LANES] = final_key(params.order, key);
+            if (!REREADS_KEYS)
+                key[k] = SUMMARISED ? key_of(chip, word[k]) : word[k];
+            (out.keys + first)[k * LANES] = final_key(params.order, key[k]);
         }
     }
     if (loads_values(params)) {
@@ -40,20 +47,23 @@ INLINE void store_sorted(SortParams params, Chip chip, LOCAL const Value *values
 }
 
 INLINE Layout range_layout(SortParams params) {
-    return sort_layout(group_size(), KEY_BYTES, VALUE_BYTES, LANE_OPS, loads_values(params));
+    Layout layout =
+        sort_layout(group_size(), KEY_BYTES, VALUE_BYTES, LANE_OPS, loads_values(params));
+    return REREADS_KEYS ? without_keys(layout) : layout;
 }
 
-INLINE void sort_and_store(SortParams params, LOCAL u64 *memory, Items out, const Key key[HELD],
+INLINE void sort_and_store(SortParams params, LOCAL u64 *memory, Arrays arrays, const Key key[HELD],
                            const Value value[HELD], Extent extent, bool with_keys) {
     Layout layout = range_layout(params);
     Chip chip = chip_in(memory, layout, params.order, group_size() * HELD);
+    chip.input = arrays.in.keys + extent.start;
     LOCAL Value *values = IN_LOCAL(Value, memory, layout.values);
     if (loads_values(params)) {
         FOR_EACH (k, HELD)
             values[first_slot(HELD) + k * LANES] = value[k];
     }
     sort_on_chip(chip, key, (u32)extent.length);
-    store_sorted(params, chip, values, out, extent.start, (u32)extent.length, with_keys);
+    store_sorted(params, chip, values, arrays.out, extent.start, (u32)extent.length, with_keys);
 }
 
 INLINE void sort_range(SortParams params, Arrays arrays, LOCAL u64 *memory, Extent extent) {
@@ -66,7 +76,7 @@ INLINE void sort_range(SortParams params, Arrays arrays, LOCAL u64 *memory, Exte
                            params.lookahead);
     }
     load_keys(params, arrays.in, extent.start, (u32)extent.length, HELD, key);
-    sort_and_store(params, memory, arrays.out, key, value, extent, params.stores_keys);
+    sort_and_store(params, memory, arrays, key, value, extent, params.stores_keys);
 }
 
 INLINE u32 take_overflow_entry(SortParams params, Arrays arrays) {

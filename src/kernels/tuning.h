@@ -94,6 +94,12 @@ SHARED_FUNCTION Layout sort_layout(u32 threads, u32 key_bytes, u32 value_bytes, 
     return layout;
 }
 
+SHARED_FUNCTION Layout without_keys(Layout layout) {
+    layout.bytes -= layout.values - layout.keys;
+    layout.values = layout.keys;
+    return layout;
+}
+
 SHARED_FUNCTION Layout network_layout(u32 threads, u32 key_bytes, u32 value_bytes, bool lane_ops) {
     Layout layout = sort_layout(threads, key_bytes, value_bytes, lane_ops, false);
     layout.windows = take_local(&layout, threads * 16);

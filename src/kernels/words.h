@@ -10,6 +10,11 @@
 
 #define SUMMARISED (STABLE || KEY_BYTES == 8)
 
+/* Keys then wait in the input instead. */
+#ifndef REREADS_KEYS
+#define REREADS_KEYS 0
+#endif
+
 /* Fills slots past a range's end. No summary reaches it, and a bare key that does is its like. */
 #define PAD_WORD 0xFFFFFFFFu
 
@@ -23,6 +28,7 @@ typedef struct Chip {
     LOCAL Key *keys;  /* likewise, as carried; from the start of the caller's range */
     KeyOrder order;
     u32 slot_bits;
+    GLOBAL const StoredKey *input; /* the range, if REREADS_KEYS */
 } Chip;
 
 INLINE Chip chip_in(LOCAL u64 *memory, Layout layout, KeyOrder order, u32 capacity) {
@@ -66,8 +72,14 @@ INLINE u32 slot_of(Chip chip, u32 word) {
     return word & ((1u << chip.slot_bits) - 1);
 }
 
+/* As carried. */
+INLINE Key key_of(Chip chip, u32 word) {
+    return REREADS_KEYS ? carried_key(chip.order, chip.input[slot_of(chip, word)])
+                        : chip.keys[padded(slot_of(chip, word))];
+}
+
 INLINE Key code_of(Chip chip, u32 word) {
-    return carried_code(chip.order, chip.keys[padded(slot_of(chip, word))]);
+    return carried_code(chip.order, key_of(chip, word));
 }
 
 INLINE bool summaries_tie(Chip chip, u32 a, u32 b) {
