@@ -18,10 +18,12 @@ static const Solver *const radix_solvers[] = {
     NULL,
 };
 
-static const Solver *const *family_of(const Job *job) {
+static const Solver *const *family_of(const Job *job, const Capabilities *caps) {
     if (job->task != TASK_SORT)
         return job->task == TASK_TOP_K ? us_top_k_solvers : us_run_solvers;
     switch (job->algorithm) {
+    case UNISORT_AUTO:
+        return us_odd_even_is_fastest(job, caps->is_cpu) ? us_odd_even_solvers : radix_solvers;
     case UNISORT_QUICKSORT:
         return us_quicksort_solvers;
     case UNISORT_ODD_EVEN:
@@ -52,7 +54,7 @@ void us_solve(Schedule *schedule, const Job *job, const Capabilities *caps) {
         plan_for_no_items(schedule, job);
         return;
     }
-    for (const Solver *const *solver = family_of(job); *solver; solver++) {
+    for (const Solver *const *solver = family_of(job, caps); *solver; solver++) {
         if ((*solver)->applies(job, caps)) {
             (*solver)->plan(schedule, job, caps);
             return;

@@ -20,4 +20,13 @@ extern const Solver us_solver_gpu_gather;
 /* The radix sort, on CPUs. */
 extern const Solver us_solver_cpu;
 
+/* The other algorithms. */
+extern const Solver us_solver_gpu_quicksort;
+extern const Solver us_solver_cpu_quicksort;
+extern const Solver us_solver_gpu_odd_even;
+extern const Solver us_solver_cpu_odd_even;
+
+/* Whether UNISORT_AUTO takes the odd-even sort for this job. Otherwise it takes the radix sort. */
+bool us_odd_even_is_fastest(const Job *job, bool on_cpu);
+
 #endif
