@@ -1,3 +1,4 @@
 #include "core/solvers.h"
 
-const Solver *const us_quicksort_solvers[] = {NULL};
+const Solver *const us_quicksort_solvers[] = {&us_solver_gpu_quicksort, &us_solver_gpu_gather,
+                                              NULL};
