@@ -2,8 +2,8 @@ found = {
   'PNG': dependency('libpng', required: get_option('png')),
   'TIFF': dependency('libtiff-4', version: '>=4.1', required: get_option('tiff')),
   'NIFTI': cc.find_library('nifti2', required: get_option('nifti')),
-  'CSV': cc.find_library('csv', has_headers: 'csv.h', required: false),
-  'JSON': dependency('json-c', required: false),
+  'CSV': cc.find_library('csv', has_headers: 'csv.h', required: get_option('csv')),
+  'JSON': dependency('json-c', required: get_option('json')),
 }
 
 common_sources = files('device.c', 'format.c', 'image.c', 'report.c', 'table.c')
