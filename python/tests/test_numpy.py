@@ -164,6 +164,18 @@ def test_results_lie_as_numpys_do():
     assert unisort.sort(np.asfortranarray(x), 0).flags.f_contiguous
 
 
+def test_a_large_result_is_reused_only_after_its_last_view():
+    x = np.tile(np.arange(255, -1, -1, dtype="f4"), (1 << 14, 1))
+    view = unisort.sort(x)[-1, ::-1]
+    other = unisort.sort(-x)
+    assert_same(view, x[0])
+    address = other.ctypes.data
+    del other
+    results = [unisort.sort(x) for _ in range(5)]
+    assert address in {result.ctypes.data for result in results}
+    assert all(np.array_equal(result, x[:, ::-1]) for result in results)
+
+
 def test_misaligned_array():
     x = np.frombuffer(b"\0" + random_keys(100, "f8").tobytes(), "f8", offset=1)
     assert_same(unisort.argsort(x), reference.order(x))

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from . import _native
-from ._framework import Array, Framework
+from . import _native, _pool
+from ._framework import Array, DType, Framework, Shape
 
 
 class NumPy(Framework):
@@ -32,13 +32,18 @@ class NumPy(Framework):
     def export(self, x: Array) -> object:
         return x
 
+    def empty(self, like: Array, shape: Shape, dtype: DType) -> Array:
+        return _pool.empty(shape, dtype)
+
     def contiguous(self, x: Array) -> Array:
         if x.flags.c_contiguous:
             return x
-        copy = np.empty(x.shape, x.dtype)
+        copy = _pool.empty(x.shape, x.dtype)
         _native.copy(copy, x)
         return copy
 
     def head(self, x: Array, length: int) -> Array:
+        if not x.flags.owndata:
+            return super().head(x, length)
         x.resize(length, refcheck=False)
         return x

@@ -23,6 +23,7 @@ foreach name : [
   '_native.pyi',
   '_numpy.py',
   '_operations.py',
+  '_pool.py',
   '_torch.py',
   'py.typed',
 ]
