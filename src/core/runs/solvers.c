@@ -1,3 +1,0 @@
-#include "core/solvers.h"
-
-const Solver *const us_run_solvers[] = {NULL};

@@ -1,0 +1,216 @@
+/* Finds runs on a GPU, in the two passes of marks.h. A group goes through its strip a tile at a
+ * time, and a tile has one word of marks for each work-item. */
+#include "kernels/group.h"
+#include "kernels/runs/layout.h"
+#include "kernels/runs/marks.h"
+
+/* Loads that a work-item has in flight. */
+enum { BATCH = KEY_BYTES == 8 ? 8 : 16 };
+
+INLINE u32 tile_items(Stretch rest) {
+    return (u32)min(rest.end - rest.start, (u64)group_size() * WORD_MARKS);
+}
+
+INLINE MarkLayout own_layout(void) {
+    return mark_layout(group_size(), LANE_OPS);
+}
+
+/* ---- Marking. Work-items take turns to read items, and hand over a byte for each. ---- */
+
+/* The slots past the tile's end repeat its last key, and the array's first key follows itself. */
+INLINE void flag_keys(KeyOrder order, bool floats, GLOBAL const StoredKey *keys, i32 lowest,
+                      i32 last, LOCAL u8 *flags) {
+    NO_UNROLL
+    for (i32 slot = (i32)first_slot(WORD_MARKS), left = WORD_MARKS; left > 0; left -= BATCH) {
+        Key key[BATCH], previous[BATCH];
+        bool is_inside = slot > 0 && slot + (BATCH - 1) * LANES <= last;
+        if (is_inside) {
+            FOR_EACH (k, BATCH) {
+                key[k] = (keys + slot)[k * LANES];
+                previous[k] = (keys + slot - 1)[k * LANES];
+            }
+        } else {
+            FOR_EACH (k, BATCH) {
+                key[k] = keys[min(slot + (i32)k * LANES, last)];
+                previous[k] = keys[max(min(slot + (i32)k * LANES - 1, last), lowest)];
+            }
+        }
+        FOR_EACH (k, BATCH)
+            (flags + slot)[k * LANES] = keys_differ(order, floats, key[k], previous[k]);
+        slot += BATCH * LANES;
+    }
+}
+
+INLINE void flag_slots(GLOBAL const u32 *table, u32 length, LOCAL u8 *flags) {
+    FOR_EACH (k, WORD_MARKS) {
+        u32 slot = first_slot(WORD_MARKS) + k * LANES;
+        flags[slot] = table[min(slot, length - 1)] != 0 && slot < length;
+    }
+}
+
+/* One product brings the low bits of eight bytes together. */
+INLINE u32 pack_flags(LOCAL const u64 *flags) {
+    u32 marks = 0;
+    FOR_EACH (part, WORD_MARKS / 8)
+        marks |= (u32)(flags[part] * 0x0102040810204080 >> 56) << 8 * part;
+    return marks;
+}
+
+KERNEL void mark_runs(RUN_PARAMETERS LOCAL_MEMORY_PARAMETER) {
+    start_kernel();
+    RunArrays arrays = RUN_ARRAYS;
+    LOCAL u8 *flags = IN_LOCAL(u8, local_memory, own_layout().slots);
+    LOCAL u32 *last_marked = IN_LOCAL(u32, local_memory, own_layout().latest);
+    Choice choice = read_choice(params, arrays);
+    Stretch strip = own_strip(params, item_count(params, choice)), rest = strip;
+    if (strip.start == strip.end)
+        return;
+    if (item_id() == 0)
+        *last_marked = 0;
+
+    u32 marked = 0, last = 0;
+    do {
+        u32 length = tile_items(rest);
+        GLOBAL const StoredKey *keys = arrays.keys + rest.start;
+        i32 lowest = rest.start == 0 ? 0 : -1;
+        if (choice.span != 0)
+            flag_slots(REGION(u32, tally.table_at) + rest.start, length, flags);
+        else if (are_floats(params.order))
+            flag_keys(params.order, true, keys, lowest, (i32)length - 1, flags);
+        else
+            flag_keys(params.order, false, keys, lowest, (i32)length - 1, flags);
+        group_barrier();
+
+        u64 first = rest.start + item_id() * WORD_MARKS;
+        u32 marks = pack_flags((LOCAL const u64 *)(flags + item_id() * WORD_MARKS));
+        marks |= first == 0 && choice.span == 0;
+        Scan scan = group_scan(local_memory, count_ones(marks));
+        MarkWord word = {marks, marked + (u32)scan.before};
+        REGION(MarkWord, words_at)[first / WORD_MARKS] = word;
+        last = marks != 0 ? (u32)(first - strip.start) + highest_bit(marks) : last;
+        marked += (u32)scan.total;
+        rest.start += length;
+    } while (rest.start < rest.end);
+
+    local_max(last_marked, last);
+    group_barrier();
+    Strip summary = {marked, *last_marked};
+    if (item_id() == 0)
+        REGION(Strip, strips_at)[group_id()] = summary;
+}
+
+/* ---- Writing ---- */
+
+INLINE Progress progress_before_strip(RunParams params, RunArrays arrays, LOCAL u64 *memory,
+                                      u64 items) {
+    GLOBAL const Strip *strips = REGION(Strip, strips_at);
+    LOCAL u32 *latest_strip = IN_LOCAL(u32, memory, own_layout().latest);
+    u64 runs = 0;
+    u32 latest = 0;
+    if (item_id() == 0)
+        *latest_strip = 0;
+    for (u32 strip = item_id(); strip < group_id(); strip += group_size()) {
+        runs += strips[strip].marks;
+        latest = strips[strip].marks != 0 ? strip : latest;
+    }
+    runs = group_scan(memory, runs).total;
+    local_max(latest_strip, latest);
+    group_barrier();
+    latest = *latest_strip;
+    Progress progress = {runs, latest * strip_length(params, items) + strips[latest].last};
+    return progress;
+}
+
+/* Lists the slots at which the tile's runs start. `words` count from the strip's start. */
+INLINE void list_starts(LOCAL const MarkWord *words, LOCAL u16 *starts) {
+    u32 earlier = words[0].before + 1;
+    FOR_EACH (k, WORD_MARKS) {
+        MarkWord word = words[team_id() * LANES + k];
+        if (word.marks >> lane_id() & 1)
+            starts[marks_through(word, lane_id()) - earlier] =
+                (u16)(first_slot(WORD_MARKS) + k * LANES);
+    }
+}
+
+INLINE void write_inverse(RunParams params, RunArrays arrays, LOCAL const MarkWord *words,
+                          u64 tile_start, u32 length, u64 runs_before_strip) {
+    NO_UNROLL
+    for (u32 done = 0; done < WORD_MARKS; done += BATCH) {
+        u32 slot = first_slot(WORD_MARKS) + done * LANES;
+        u64 source[BATCH];
+        FOR_EACH (k, BATCH)
+            source[k] = source_of(params, arrays, tile_start + min(slot + k * LANES, length - 1));
+        FOR_EACH (k, BATCH) {
+            u32 marks = marks_through(words[slot / WORD_MARKS + k], lane_id());
+            if (slot + k * LANES < length)
+                store_number(arrays.inverse, params.index_bytes, source[k],
+                             runs_before_strip + marks - 1);
+        }
+    }
+}
+
+/* The start of a run gives its key, and the length of the run before it. */
+INLINE void write_started_runs(RunParams params, RunArrays arrays, LOCAL const u16 *starts,
+                               u32 count, u64 tile_start, Progress progress) {
+    enum { RUNS = 8 };
+    for (u32 first = item_id(); first < count; first += RUNS * group_size()) {
+        StoredKey key[RUNS];
+        FOR_EACH (k, RUNS)
+            key[k] = (arrays.keys + tile_start)[starts[min(first + k * group_size(), count - 1)]];
+        FOR_EACH (k, RUNS) {
+            u32 i = first + k * group_size();
+            if (i >= count)
+                continue;
+            u64 run = progress.runs + i;
+            u64 previous = i > 0 ? tile_start + starts[i - 1] : progress.latest;
+            arrays.keys_out[run] = key[k];
+            if (run > 0)
+                store_number(arrays.counts, params.count_bytes, run - 1,
+                             tile_start + starts[i] - previous);
+        }
+    }
+}
+
+KERNEL void write_runs(RUN_PARAMETERS LOCAL_MEMORY_PARAMETER) {
+    start_kernel();
+    RunArrays arrays = RUN_ARRAYS;
+    LOCAL MarkWord *words = IN_LOCAL(MarkWord, local_memory, own_layout().words);
+    LOCAL u16 *starts = IN_LOCAL(u16, local_memory, own_layout().slots);
+    Choice choice = read_choice(params, arrays);
+    u64 items = item_count(params, choice);
+    Stretch rest = own_strip(params, items);
+    if (rest.start == rest.end)
+        return;
+
+    Progress progress = progress_before_strip(params, arrays, local_memory, items);
+    u64 runs_before_strip = progress.runs;
+    do {
+        u32 length = tile_items(rest);
+        words[item_id()] = REGION(MarkWord, words_at)[rest.start / WORD_MARKS + item_id()];
+        group_barrier();
+        u32 count = marks_through(words[group_size() - 1], WORD_MARKS - 1) - words[0].before;
+        list_starts(words, starts);
+        if (choice.span == 0 && params.index_bytes != 0)
+            write_inverse(params, arrays, words, rest.start, length, runs_before_strip);
+        group_barrier();
+
+        if (choice.span == 0)
+            write_started_runs(params, arrays, starts, count, rest.start, progress);
+        for (u32 i = item_id(); i < count && choice.span != 0; i += group_size())
+            write_tallied_run(params, arrays, choice.spread, (u32)rest.start + starts[i],
+                              progress.runs + i);
+        progress.runs += count;
+        progress.latest = count > 0 ? rest.start + starts[count - 1] : progress.latest;
+        rest.start += length;
+    } while (rest.start < rest.end);
+
+    if (rest.end == items && item_id() == 0)
+        finish_runs(params, arrays, choice, progress);
+}
+
+/* One work-item a range. */
+KERNEL void count_distinct(RUN_PARAMETERS) {
+    start_kernel();
+    RunArrays arrays = RUN_ARRAYS;
+    count_distinct_in(params, arrays, grid_item(), params.range_count, grid_size());
+}
