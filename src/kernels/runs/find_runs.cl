@@ -17,34 +17,29 @@ INLINE MarkLayout own_layout(void) {
 
 /* ---- Marking. Work-items take turns to read items, and hand over a byte for each. ---- */
 
-/* The slots past the tile's end repeat its last key, and the array's first key follows itself. */
-INLINE void flag_keys(KeyOrder order, bool floats, GLOBAL const StoredKey *keys, i32 lowest,
+/* `from` is 1 where the tile's first key has none before it, and is compared with itself. */
+INLINE void flag_keys(KeyOrder order, bool floats, GLOBAL const StoredKey *keys, i32 from,
                       i32 last, LOCAL u8 *flags) {
+    i32 slot = (i32)first_slot(WORD_MARKS), end = slot + WORD_MARKS * LANES;
     NO_UNROLL
-    for (i32 slot = (i32)first_slot(WORD_MARKS), left = WORD_MARKS; left > 0; left -= BATCH) {
+    for (; slot < end && slot + (BATCH - 1) * LANES <= last; slot += BATCH * LANES) {
         Key key[BATCH], previous[BATCH];
-        bool is_inside = slot > 0 && slot + (BATCH - 1) * LANES <= last;
-        if (is_inside) {
-            FOR_EACH (k, BATCH) {
-                key[k] = (keys + slot)[k * LANES];
-                previous[k] = (keys + slot - 1)[k * LANES];
-            }
-        } else {
-            FOR_EACH (k, BATCH) {
-                key[k] = keys[min(slot + (i32)k * LANES, last)];
-                previous[k] = keys[max(min(slot + (i32)k * LANES - 1, last), lowest)];
-            }
+        FOR_EACH (k, BATCH) {
+            key[k] = (keys + slot)[k * LANES];
+            previous[k] = (keys + slot - 1)[k == 0 && slot < from ? 1 : k * LANES];
         }
         FOR_EACH (k, BATCH)
             (flags + slot)[k * LANES] = keys_differ(order, floats, key[k], previous[k]);
-        slot += BATCH * LANES;
     }
+    for (; slot < end; slot += LANES)
+        flags[slot] = slot <= last && keys_differ(order, floats, keys[slot], keys[max(slot, from) - 1]);
 }
 
 INLINE void flag_slots(GLOBAL const u32 *table, u32 length, LOCAL u8 *flags) {
     FOR_EACH (k, WORD_MARKS) {
-        u32 slot = first_slot(WORD_MARKS) + k * LANES;
-        flags[slot] = table[min(slot, length - 1)] != 0 && slot < length;
+        u32 slot = first_slot(WORD_MARKS);
+        bool exists = (i32)(k * LANES) < reach_of(length, WORD_MARKS);
+        (flags + slot)[k * LANES] = (exists ? (table + slot)[k * LANES] : 0) != 0;
     }
 }
 
@@ -72,13 +67,13 @@ KERNEL void mark_runs(RUN_PARAMETERS LOCAL_MEMORY_PARAMETER) {
     do {
         u32 length = tile_items(rest);
         GLOBAL const StoredKey *keys = arrays.keys + rest.start;
-        i32 lowest = rest.start == 0 ? 0 : -1;
+        i32 from = rest.start == 0;
         if (choice.span != 0)
             flag_slots(REGION(u32, tally.table_at) + rest.start, length, flags);
         else if (are_floats(params.order))
-            flag_keys(params.order, true, keys, lowest, (i32)length - 1, flags);
+            flag_keys(params.order, true, keys, from, (i32)length - 1, flags);
         else
-            flag_keys(params.order, false, keys, lowest, (i32)length - 1, flags);
+            flag_keys(params.order, false, keys, from, (i32)length - 1, flags);
         group_barrier();
 
         u64 first = rest.start + item_id() * WORD_MARKS;

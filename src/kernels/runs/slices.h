@@ -13,6 +13,7 @@
 #define UNISORT_KERNELS_RUNS_SLICES_H
 
 #include "kernels/group.h"
+#include "kernels/runs/layout.h"
 #include "kernels/runs/marks.h"
 
 INLINE u32 slice_of(RunParams params, Key code) {

@@ -1,5 +1,4 @@
 /* Chooses whether to tally the keys, counts them and gives the inverse. See slices.h. */
-#include "kernels/runs/layout.h"
 #include "kernels/runs/slices.h"
 
 /* ---- Choosing ---- */
