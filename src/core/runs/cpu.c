@@ -37,6 +37,10 @@ static Step over_strips(const RunPlan *plan, const char *entry) {
     return step_of(plan, "cpu_runs", entry, plan->params.strips);
 }
 
+static Step write_inverse(const RunPlan *plan) {
+    return over_strips(plan, "write_inverse");
+}
+
 static void check_offsets(RunPlan *plan) {
     plan->params.broken_at = us_reserve(plan->schedule, sizeof(u32)).offset;
     us_runs_launch(plan, step_of(plan, "cpu_runs", "check_offsets", 1), plan->job->keys_in);
@@ -74,9 +78,5 @@ static void add_tally(RunPlan *plan) {
     schedule->workspace_top = top;
 }
 
-static Step look_up_runs(const RunPlan *plan) {
-    return tally_step(plan, "look_up_runs", plan->params.strips);
-}
-
 const RunDevice us_runs_on_cpu = {cut_strips,  max_span,       add_tally,   check_offsets,
-                                  over_strips, count_distinct, look_up_runs};
+                                  over_strips, count_distinct, write_inverse};

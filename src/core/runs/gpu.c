@@ -59,6 +59,10 @@ static Step over_strips(const RunPlan *plan, const char *entry) {
                           mark_layout(strip_threads(plan), plan->caps->has_lane_ops).bytes);
 }
 
+static Step write_inverse(const RunPlan *plan) {
+    return find_runs_step(plan, "write_inverse", plan->params.strips, 0);
+}
+
 static void check_offsets(RunPlan *plan) {
     plan->params.broken_at = us_gpu_check_offsets(plan->schedule, plan->job, plan->caps, 0).offset;
 }
@@ -133,11 +137,5 @@ static void add_tally(RunPlan *plan) {
     schedule->workspace_top = top;
 }
 
-static Step look_up_runs(const RunPlan *plan) {
-    uint32_t threads = strip_threads(plan);
-    return step_of(plan, "tally_keys", "look_up_runs",
-                   groups_for(plan, threads * HELD, STRIPS_A_UNIT), threads, 0);
-}
-
 const RunDevice us_runs_on_gpu = {cut_strips,  max_span,       add_tally,   check_offsets,
-                                  over_strips, count_distinct, look_up_runs};
+                                  over_strips, count_distinct, write_inverse};

@@ -25,7 +25,7 @@ typedef struct RunDevice {
     /* Launches still without their places. */
     Step (*over_strips)(const RunPlan *plan, const char *entry);
     Step (*count_distinct)(const RunPlan *plan);
-    Step (*look_up_runs)(const RunPlan *plan);
+    Step (*write_inverse)(const RunPlan *plan);
 } RunDevice;
 
 extern const RunDevice us_runs_on_gpu, us_runs_on_cpu;

@@ -117,8 +117,8 @@ static void plan_runs(Schedule *schedule, const Job *job, const Capabilities *ca
         return;
     }
     us_runs_launch(&plan, device->over_strips(&plan, "write_runs"), keys);
-    if (params->tally.max_span != 0 && params->index_bytes != 0)
-        us_runs_launch(&plan, device->look_up_runs(&plan), job->keys_in);
+    if (params->index_bytes != 0)
+        us_runs_launch(&plan, device->write_inverse(&plan), job->keys_in);
 }
 
 static const Solver solver = {applies, plan_runs};

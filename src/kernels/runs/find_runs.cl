@@ -1,11 +1,11 @@
 /* Finds runs on a GPU, in the two passes of marks.h. A group goes through its strip a tile at a
- * time, and a tile has one word of marks for each work-item. */
+ * time, and a tile has one word of marks for each work-item. An empty strip has one empty tile. */
 #include "kernels/group.h"
 #include "kernels/runs/layout.h"
 #include "kernels/runs/marks.h"
 
 /* Loads that a work-item has in flight. */
-enum { BATCH = KEY_BYTES == 8 ? 8 : 16 };
+enum { BATCH = 8, KEY_BATCH = KEY_BYTES == 8 ? 8 : 16 };
 
 INLINE u32 tile_items(Stretch rest) {
     return (u32)min(rest.end - rest.start, (u64)group_size() * WORD_MARKS);
@@ -22,13 +22,13 @@ INLINE void flag_keys(KeyOrder order, bool floats, GLOBAL const StoredKey *keys,
                       i32 last, LOCAL u8 *flags) {
     i32 slot = (i32)first_slot(WORD_MARKS), end = slot + WORD_MARKS * LANES;
     NO_UNROLL
-    for (; slot < end && slot + (BATCH - 1) * LANES <= last; slot += BATCH * LANES) {
-        Key key[BATCH], previous[BATCH];
-        FOR_EACH (k, BATCH) {
+    for (; slot < end && slot + (KEY_BATCH - 1) * LANES <= last; slot += KEY_BATCH * LANES) {
+        Key key[KEY_BATCH], previous[KEY_BATCH];
+        FOR_EACH (k, KEY_BATCH) {
             key[k] = (keys + slot)[k * LANES];
             previous[k] = (keys + slot - 1)[k == 0 && slot < from ? 1 : k * LANES];
         }
-        FOR_EACH (k, BATCH)
+        FOR_EACH (k, KEY_BATCH)
             (flags + slot)[k * LANES] = keys_differ(order, floats, key[k], previous[k]);
     }
     for (; slot < end; slot += LANES)
@@ -58,8 +58,6 @@ KERNEL void mark_runs(RUN_PARAMETERS LOCAL_MEMORY_PARAMETER) {
     LOCAL u32 *last_marked = IN_LOCAL(u32, local_memory, own_layout().latest);
     Choice choice = read_choice(params, arrays);
     Stretch strip = own_strip(params, item_count(params, choice)), rest = strip;
-    if (strip.start == strip.end)
-        return;
     if (item_id() == 0)
         *last_marked = 0;
 
@@ -81,7 +79,8 @@ KERNEL void mark_runs(RUN_PARAMETERS LOCAL_MEMORY_PARAMETER) {
         marks |= first == 0 && choice.span == 0;
         Scan scan = group_scan(local_memory, count_ones(marks));
         MarkWord word = {marks, marked + (u32)scan.before};
-        REGION(MarkWord, words_at)[first / WORD_MARKS] = word;
+        if (length > 0)
+            REGION(MarkWord, words_at)[first / WORD_MARKS] = word;
         last = marks != 0 ? (u32)(first - strip.start) + highest_bit(marks) : last;
         marked += (u32)scan.total;
         rest.start += length;
@@ -89,7 +88,7 @@ KERNEL void mark_runs(RUN_PARAMETERS LOCAL_MEMORY_PARAMETER) {
 
     local_max(last_marked, last);
     group_barrier();
-    Strip summary = {marked, *last_marked};
+    Strip summary = {marked, *last_marked, 0};
     if (item_id() == 0)
         REGION(Strip, strips_at)[group_id()] = summary;
 }
@@ -127,32 +126,14 @@ INLINE void list_starts(LOCAL const MarkWord *words, LOCAL u16 *starts) {
     }
 }
 
-INLINE void write_inverse(RunParams params, RunArrays arrays, LOCAL const MarkWord *words,
-                          u64 tile_start, u32 length, u64 runs_before_strip) {
-    NO_UNROLL
-    for (u32 done = 0; done < WORD_MARKS; done += BATCH) {
-        u32 slot = first_slot(WORD_MARKS) + done * LANES;
-        u64 source[BATCH];
-        FOR_EACH (k, BATCH)
-            source[k] = source_of(params, arrays, tile_start + min(slot + k * LANES, length - 1));
-        FOR_EACH (k, BATCH) {
-            u32 marks = marks_through(words[slot / WORD_MARKS + k], lane_id());
-            if (slot + k * LANES < length)
-                store_number(arrays.inverse, params.index_bytes, source[k],
-                             runs_before_strip + marks - 1);
-        }
-    }
-}
-
 /* The start of a run gives its key, and the length of the run before it. */
 INLINE void write_started_runs(RunParams params, RunArrays arrays, LOCAL const u16 *starts,
                                u32 count, u64 tile_start, Progress progress) {
-    enum { RUNS = 8 };
-    for (u32 first = item_id(); first < count; first += RUNS * group_size()) {
-        StoredKey key[RUNS];
-        FOR_EACH (k, RUNS)
+    for (u32 first = item_id(); first < count; first += BATCH * group_size()) {
+        StoredKey key[BATCH];
+        FOR_EACH (k, BATCH)
             key[k] = (arrays.keys + tile_start)[starts[min(first + k * group_size(), count - 1)]];
-        FOR_EACH (k, RUNS) {
+        FOR_EACH (k, BATCH) {
             u32 i = first + k * group_size();
             if (i >= count)
                 continue;
@@ -174,33 +155,76 @@ KERNEL void write_runs(RUN_PARAMETERS LOCAL_MEMORY_PARAMETER) {
     Choice choice = read_choice(params, arrays);
     u64 items = item_count(params, choice);
     Stretch rest = own_strip(params, items);
-    if (rest.start == rest.end)
-        return;
 
     Progress progress = progress_before_strip(params, arrays, local_memory, items);
-    u64 runs_before_strip = progress.runs;
+    if (item_id() == 0)
+        REGION(Strip, strips_at)[group_id()].runs_before = progress.runs;
     do {
         u32 length = tile_items(rest);
-        words[item_id()] = REGION(MarkWord, words_at)[rest.start / WORD_MARKS + item_id()];
+        MarkWord word = {0, 0};
+        if (length > 0)
+            word = REGION(MarkWord, words_at)[rest.start / WORD_MARKS + item_id()];
+        words[item_id()] = word;
         group_barrier();
         u32 count = marks_through(words[group_size() - 1], WORD_MARKS - 1) - words[0].before;
         list_starts(words, starts);
-        if (choice.span == 0 && params.index_bytes != 0)
-            write_inverse(params, arrays, words, rest.start, length, runs_before_strip);
         group_barrier();
 
         if (choice.span == 0)
             write_started_runs(params, arrays, starts, count, rest.start, progress);
-        for (u32 i = item_id(); i < count && choice.span != 0; i += group_size())
-            write_tallied_run(params, arrays, choice.spread, (u32)rest.start + starts[i],
-                              progress.runs + i);
+        else
+            for (u32 i = item_id(); i < count; i += group_size())
+                write_tallied_run(params, arrays, choice.spread, (u32)rest.start + starts[i],
+                                  progress.runs + i);
         progress.runs += count;
         progress.latest = count > 0 ? rest.start + starts[count - 1] : progress.latest;
         rest.start += length;
     } while (rest.start < rest.end);
 
-    if (rest.end == items && item_id() == 0)
+    if (grid_item() == grid_size() - 1)
         finish_runs(params, arrays, choice, progress);
+}
+
+/* ---- The inverse. `keys` are the caller's. ---- */
+
+INLINE void look_up_batch(RunParams params, RunArrays arrays, Choice choice, u64 first, u64 end) {
+    u32 run[BATCH];
+    FOR_EACH (k, BATCH) {
+        Key key = arrays.keys[min(first + k * LANES, end - 1)];
+        run[k] = REGION(u32, tally.table_at)[slot_of(params.order, choice, key)];
+    }
+    FOR_EACH (k, BATCH) {
+        if (first + k * LANES < end)
+            store_number(arrays.inverse, params.index_bytes, first + k * LANES, run[k]);
+    }
+}
+
+INLINE void number_batch(RunParams params, RunArrays arrays, u64 runs_before, u64 first, u64 end) {
+    u64 source[BATCH];
+    u32 marks[BATCH];
+    FOR_EACH (k, BATCH) {
+        u64 item = min(first + k * LANES, end - 1);
+        source[k] = source_of(params, arrays, item);
+        marks[k] = marks_through(REGION(MarkWord, words_at)[item / WORD_MARKS], lane_id());
+    }
+    FOR_EACH (k, BATCH) {
+        if (first + k * LANES < end)
+            store_number(arrays.inverse, params.index_bytes, source[k], runs_before + marks[k] - 1);
+    }
+}
+
+KERNEL void write_inverse(RUN_PARAMETERS) {
+    start_kernel();
+    RunArrays arrays = RUN_ARRAYS;
+    Choice choice = read_choice(params, arrays);
+    Stretch strip = own_strip(params, params.count);
+    u64 runs_before = REGION(Strip, strips_at)[group_id()].runs_before;
+    for (u64 at = strip.start + first_slot(BATCH); at < strip.end; at += group_size() * BATCH) {
+        if (choice.span != 0)
+            look_up_batch(params, arrays, choice, at, strip.end);
+        else
+            number_batch(params, arrays, runs_before, at, strip.end);
+    }
 }
 
 /* One work-item a range. */

@@ -72,14 +72,18 @@ INLINE Key nan_code(KeyOrder order) {
     return (Key)(order.ceiling ^ order.reverse);
 }
 
+INLINE u32 slot_of(KeyOrder order, Choice choice, Key key) {
+    return (u32)order_code(order, key) - (u32)choice.spread.low;
+}
+
 /* The key that stands for a slot. */
 INLINE StoredKey key_in_slot(KeyOrder order, Spread spread, u32 slot) {
-    Key code = (Key)spread.low + slot, bare = code;
-    if (are_floats(order) && code == zero_code(order))
-        bare = (Key)spread.first_zero;
-    if (are_floats(order) && code == nan_code(order))
-        bare = (Key)spread.first_nan;
-    return (StoredKey)key_of_code(order, bare);
+    Key code = (Key)spread.low + slot;
+    if (!are_floats(order))
+        return (StoredKey)key_of_code(order, code);
+    u64 bare = code == zero_code(order) ? spread.first_zero
+               : code == nan_code(order) ? spread.first_nan : code;
+    return (StoredKey)key_of_code(order, (Key)bare);
 }
 
 /* Whether a table has room for these codes. */

@@ -20,6 +20,7 @@ typedef struct MarkWord {
 typedef struct Strip {
     u32 marks;
     u32 last; /* the last marked item, counted from the strip's start */
+    u64 runs_before; /* filled in by the second pass */
 } Strip;
 
 /* What a look at some keys found. */

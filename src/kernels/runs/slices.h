@@ -4,7 +4,6 @@
  *     choose_method    decides; the later kernels do nothing if the codes lie too far apart
  *     deal_slices      clears the table, and sorts the low bits of the codes by slice
  *     tally_slices     counts a slice at a time on chip, and adds that to the table
- *     look_up_runs     gives the inverse, once the table holds the numbers of the runs
  *
  * Atomics on the table itself would be several times slower. Codes that one group can count at
  * once are not dealt, and are read from the input. The first three kernels have a work-item for

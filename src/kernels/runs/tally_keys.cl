@@ -1,4 +1,4 @@
-/* Chooses whether to tally the keys, counts them and gives the inverse. See slices.h. */
+/* Chooses whether to tally the keys, and counts them. See slices.h. */
 #include "kernels/runs/slices.h"
 
 /* ---- Choosing ---- */
@@ -174,24 +174,4 @@ KERNEL void tally_slices(RUN_PARAMETERS LOCAL_MEMORY_PARAMETER) {
         empty_bins(params, arrays, choice, bins, first_code, min(choice.span, bin_count(params)));
         start = stop;
     } while (start < end);
-}
-
-/* ---- The inverse ---- */
-
-KERNEL void look_up_runs(RUN_PARAMETERS) {
-    start_kernel();
-    RunArrays arrays = RUN_ARRAYS;
-    Choice choice = read_choice(params, arrays);
-    GLOBAL const u32 *table = REGION(u32, tally.table_at);
-    for (u64 tile = group_id(); choice.span != 0 && tile < tile_count(params, HELD);
-         tile += group_count()) {
-        Key key[HELD];
-        u32 run[HELD];
-        i32 reach = reach_of(load_tile(params, arrays, tile, HELD, key), HELD);
-        FOR_OWN (k, HELD, reach)
-            run[k] = table[(u32)order_code(params.order, key[k]) - (u32)choice.spread.low];
-        u64 first = tile * group_size() * HELD + first_slot(HELD);
-        FOR_OWN (k, HELD, reach)
-            store_number(arrays.inverse, params.index_bytes, first + k * LANES, run[k]);
-    }
 }

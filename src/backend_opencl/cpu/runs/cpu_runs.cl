@@ -1,15 +1,12 @@
 /* Finds runs on a CPU, in the two passes of kernels/runs/marks.h. Each worker has one strip. */
+#include "backend_opencl/cpu/runs/blocks.h"
 #include "backend_opencl/cpu/vectors.h"
-#include "kernels/runs/marks.h"
 
 INLINE u32 lowest_bit(u32 bits) {
     return 31 - leading_zeros(bits & (0 - bits));
 }
 
 /* ---- Marking ---- */
-
-/* Items whose flags stay in L1 until they are packed. */
-enum { BLOCK_ITEMS = 16 * WORD_MARKS };
 
 /* A flag is all ones or 0. */
 typedef union Flags {
@@ -48,9 +45,9 @@ KERNEL void mark_runs(RUN_PARAMETERS) {
     RunArrays arrays = RUN_ARRAYS;
     Choice choice = read_choice(params, arrays);
     Stretch strip = own_strip(params, item_count(params, choice));
-    Strip summary = {0, 0};
+    Strip summary = {0};
     for (u64 at = strip.start; at < strip.end; at += BLOCK_ITEMS) {
-        size_t count = MIN(strip.end - at, (u64)BLOCK_ITEMS);
+        size_t count = block_at(strip, at);
         Flags flags;
         flags.items[0] = -1; /* the array's first key starts a run */
         if (choice.span != 0)
@@ -112,10 +109,45 @@ INLINE Progress write_word(RunParams params, RunArrays arrays, Choice choice, u6
     return write_started_runs(arrays, 0, first, marks, progress);
 }
 
+KERNEL void write_runs(RUN_PARAMETERS) {
+    RunArrays arrays = RUN_ARRAYS;
+    Choice choice = read_choice(params, arrays);
+    u64 items = item_count(params, choice);
+    Stretch strip = own_strip(params, items);
+    Progress progress = {0, 0};
+    for (u32 i = 0; i < group_id(); i++) {
+        GLOBAL const Strip *earlier = REGION(Strip, strips_at) + i;
+        progress.runs += earlier->marks;
+        if (earlier->marks != 0)
+            progress.latest = i * strip_length(params, items) + earlier->last;
+    }
+    REGION(Strip, strips_at)[group_id()].runs_before = progress.runs;
+    for (u64 first = strip.start; first < strip.end; first += WORD_MARKS)
+        progress = write_word(params, arrays, choice, first,
+                              REGION(MarkWord, words_at)[first / WORD_MARKS].marks, progress);
+    if (group_id() == group_count() - 1)
+        finish_runs(params, arrays, choice, progress);
+}
+
+/* ---- The inverse. `keys` are the caller's. ---- */
+
+INLINE void look_up_runs(RunParams params, RunArrays arrays, Choice choice, Stretch strip) {
+    GLOBAL const u32 *table = REGION(u32, tally.table_at);
+    for (u64 at = strip.start; at < strip.end; at += BLOCK_ITEMS) {
+        u32 slots[BLOCK_ITEMS];
+        size_t count = block_at(strip, at);
+        find_slots(params.order, choice, arrays.keys + at, count, slots);
+        SCALAR_LOOP
+        for (size_t i = 0; i < count; i++)
+            store_number(arrays.inverse, params.index_bytes, at + i, table[slots[i]]);
+    }
+}
+
 /* The writes land all over the array, so their lines are asked for well ahead. */
-INLINE void write_inverse(RunParams params, RunArrays arrays, Stretch strip, u64 runs) {
+INLINE void number_runs(RunParams params, RunArrays arrays, Stretch strip) {
     enum { AHEAD = 64 };
     GLOBAL const MarkWord *words = REGION(MarkWord, words_at);
+    u64 runs = REGION(Strip, strips_at)[group_id()].runs_before;
     for (u64 i = strip.start; i < strip.end; i++) {
         u64 later = source_of(params, arrays, MIN(i + AHEAD, strip.end - 1));
         PREFETCH_TO_WRITE(arrays.inverse + later * params.index_bytes);
@@ -124,28 +156,13 @@ INLINE void write_inverse(RunParams params, RunArrays arrays, Stretch strip, u64
     }
 }
 
-KERNEL void write_runs(RUN_PARAMETERS) {
+KERNEL void write_inverse(RUN_PARAMETERS) {
     RunArrays arrays = RUN_ARRAYS;
     Choice choice = read_choice(params, arrays);
-    u64 items = item_count(params, choice);
-    Stretch strip = own_strip(params, items);
-    if (strip.start == strip.end)
-        return;
-
-    Progress progress = {0, 0};
-    for (u32 i = 0; i < group_id(); i++) {
-        Strip earlier = REGION(Strip, strips_at)[i];
-        progress.runs += earlier.marks;
-        if (earlier.marks != 0)
-            progress.latest = i * strip_length(params, items) + earlier.last;
-    }
-    if (choice.span == 0 && params.index_bytes != 0)
-        write_inverse(params, arrays, strip, progress.runs);
-    for (u64 first = strip.start; first < strip.end; first += WORD_MARKS)
-        progress = write_word(params, arrays, choice, first,
-                              REGION(MarkWord, words_at)[first / WORD_MARKS].marks, progress);
-    if (strip.end == items)
-        finish_runs(params, arrays, choice, progress);
+    if (choice.span != 0)
+        look_up_runs(params, arrays, choice, own_strip(params, params.count));
+    else
+        number_runs(params, arrays, own_strip(params, params.count));
 }
 
 /* ---- Rows and segments ---- */

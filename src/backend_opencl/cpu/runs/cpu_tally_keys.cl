@@ -2,17 +2,8 @@
  *
  *     survey_keys      finds the lowest and the highest code of each strip
  *     choose_method    decides; the later kernels do nothing if the codes lie too far apart
- *     tally_strips     counts each strip in a table of its own; mark_runs adds them up
- *     look_up_runs     gives the inverse, once the first table holds the numbers of the runs */
-#include "backend_opencl/cpu/hints.h"
-#include "kernels/runs/marks.h"
-
-/* Keys that are taken at a time, so that their slots stay in L1. */
-enum { BLOCK_ITEMS = 1024 };
-
-INLINE size_t block_at(Stretch strip, u64 at) {
-    return MIN(strip.end - at, (u64)BLOCK_ITEMS);
-}
+ *     tally_strips     counts each strip in a table of its own; mark_runs adds them up */
+#include "backend_opencl/cpu/runs/blocks.h"
 
 INLINE Spread no_spread(void) {
     return (Spread){~(Key)0, 0, ~(Key)0, ~(Key)0};
@@ -63,13 +54,6 @@ KERNEL void choose_method(RUN_PARAMETERS) {
     *REGION(Choice, tally.choice_at) = choice_for(params, spread);
 }
 
-INLINE void find_slots(KeyOrder order, Choice choice, GLOBAL const StoredKey *keys, size_t count,
-                       u32 *slots) {
-    VECTOR_LOOP
-    for (size_t i = 0; i < count; i++)
-        slots[i] = (u32)order_code(order, keys[i]) - (u32)choice.spread.low;
-}
-
 /* Counts are kept in bytes, four times as many of which fit the cache, and carry into the table. */
 KERNEL void tally_strips(RUN_PARAMETERS) {
     RunArrays arrays = RUN_ARRAYS;
@@ -98,19 +82,4 @@ KERNEL void tally_strips(RUN_PARAMETERS) {
     VECTOR_LOOP
     for (size_t slot = 0; slot < choice.span; slot++)
         table[slot] += low_bits[slot];
-}
-
-KERNEL void look_up_runs(RUN_PARAMETERS) {
-    RunArrays arrays = RUN_ARRAYS;
-    Choice choice = read_choice(params, arrays);
-    GLOBAL const u32 *table = REGION(u32, tally.table_at);
-    Stretch strip = own_strip(params, params.count);
-    for (u64 at = strip.start; at < strip.end && choice.span != 0; at += BLOCK_ITEMS) {
-        u32 slots[BLOCK_ITEMS];
-        size_t count = block_at(strip, at);
-        find_slots(params.order, choice, arrays.keys + at, count, slots);
-        SCALAR_LOOP
-        for (size_t i = 0; i < count; i++)
-            store_number(arrays.inverse, params.index_bytes, at + i, table[slots[i]]);
-    }
 }
