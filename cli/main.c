@@ -35,8 +35,8 @@ static bool explain(FILE *stream, const char *device, const unisort_problem *pro
     unisort_context *context = NULL;
     unisort_plan *plan = NULL;
     unisort_device_info info = {.size = sizeof info};
-    bool planned = succeeds(unisort_context_create(device, &context), failure) &&
-                   succeeds(unisort_context_device(context, &info), failure) &&
+    bool planned = succeeds(unisort_host_device(problem, device, &info), failure) &&
+                   succeeds(unisort_context_create(info.id, &context), failure) &&
                    succeeds(unisort_plan_create(context, problem, &plan), failure);
     if (planned) {
         fprintf(stream, "device: %s (%s)\n%s", info.id, info.name, unisort_plan_describe(plan));

@@ -103,6 +103,19 @@ static void every_small_k(void **state) {
     end_test(suite);
 }
 
+static void small_k_of_short_rows(void **state) {
+    Suite *suite = begin_test(state);
+    for (uint64_t k = 1; k <= 17; k += suite->effort->sweeps ? 1 : 5) {
+        for (unsigned turn = 0; turn < (suite->effort->sweeps ? 8 : 1); turn++) {
+            Case what = draw_case(suite);
+            what.problem.k = k;
+            what.extremes_one_in = turn % 4;
+            check_shape(suite, what, SHAPE_ROWS, k - 1 + roll_length(&suite->dice, 300));
+        }
+    }
+    end_test(suite);
+}
+
 static void k_round_powers_of_two(void **state) {
     Suite *suite = begin_sweep(state);
     const uint64_t usual = suite->effort->usual_items;
@@ -198,6 +211,7 @@ static const Test tests[] = {
     {cmocka_unit_test(short_segments_leave_places_over), FOR_TOP_K},
     {cmocka_unit_test(round_each_change_in_k), FOR_TOP_K},
     {cmocka_unit_test(every_small_k), FOR_TOP_K},
+    {cmocka_unit_test(small_k_of_short_rows), FOR_TOP_K},
     {cmocka_unit_test(k_round_powers_of_two), FOR_TOP_K},
     {cmocka_unit_test(keys_that_defeat_a_threshold), FOR_TOP_K},
     {cmocka_unit_test(large_k_of_long_ranges), FOR_TOP_K},

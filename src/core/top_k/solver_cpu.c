@@ -13,6 +13,11 @@ enum {
     ROWS_A_PIECE = 8,
     /* A piece's finalists are read again by a single thread, so they must be a small share. */
     KEYS_A_FINALIST = 4,
+    /* With fewer keys for each place of the output, a sort is quicker. */
+    KEYS_A_PLACE = 3,
+    /* Insertion is quickest up to these lengths: for a k of up to 4, and for a larger one. */
+    INSERTED_ROW_FOR_4 = 256,
+    INSERTED_ROW = 112,
     /* A sort costs about this many times as much as a selection on the same threads. */
     SORT_COST = 4
 };
@@ -129,10 +134,19 @@ static void sort_selected(Schedule *schedule, const Job *job, const Capabilities
                           (SortedRanges){job->keys_out, job->values_out, job->k});
 }
 
+static bool inserts(const Job *job) {
+    uint64_t longest = job->k <= 4 ? INSERTED_ROW_FOR_4 : INSERTED_ROW;
+    return job->k <= MAX_INSERTED && job->row_length && job->row_length <= longest;
+}
+
 static bool applies(const Job *job, const Capabilities *caps) {
     if (!caps->is_cpu || job->algorithm > UNISORT_RADIX)
         return false;
-    if (job->k > MAX_RANKED && 2 * job->k * us_range_count(job) > job->count)
+    if (inserts(job))
+        return true;
+    /* A sort would spend its time on the long segments, whatever the mean length. */
+    bool k_is_large = KEYS_A_PLACE * job->k * us_range_count(job) > job->count;
+    if (k_is_large && (job->row_length || job->k > MAX_RANKED))
         return false;
     uint64_t pieces = cut_into_pieces(job, caps).pieces;
     return SORT_COST * pieces >= threads_worth_waking(job, caps) &&
@@ -140,6 +154,13 @@ static bool applies(const Job *job, const Capabilities *caps) {
 }
 
 static void plan(Schedule *schedule, const Job *job, const Capabilities *caps) {
+    if (inserts(job)) {
+        CpuTopKParams rows = make_params(job, caps);
+        launch(schedule, job, caps, "select_rows", &rows, (SortedRanges){.keys = job->keys_in});
+        us_explain(schedule, "insertion, with a row in each lane, in %u piece%s", rows.pieces,
+                   rows.pieces == 1 ? "" : "s");
+        return;
+    }
     CpuTopKParams params = cut_into_pieces(job, caps);
     uint64_t workspace_top = schedule->workspace_top;
     reserve(schedule, job, &params);

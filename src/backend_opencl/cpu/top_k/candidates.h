@@ -3,6 +3,7 @@
 #define UNISORT_BACKEND_OPENCL_CPU_TOP_K_CANDIDATES_H
 
 #include "backend_opencl/cpu/top_k/codes.h"
+#include "backend_opencl/cpu/top_k/params.h"
 
 typedef struct Candidates {
     GLOBAL Code *codes;
@@ -18,31 +19,74 @@ INLINE void add_candidates(Candidates *list, Codes codes, Vector positions, u32 
     list->count += popcount(chosen);
 }
 
-/* ---- The code of a given rank, where 0 is the least ---- */
+/* ---- Comparing each with all, which has no branch to mispredict ---- */
 
-/* Compares each with all, which has no branch to mispredict. */
-INLINE Code code_among_few(GLOBAL const Code *codes, u32 count, u32 rank) {
-    Codes least = (Code)-1;
-    for (u32 at = 0; at < count; at += LANES) {
-        Codes own = padded_from(load_codes(codes + at), count - at, (Code)-1);
-        SignedCodes up_to_own = 0;
-        SCALAR_LOOP
-        for (u32 other = 0; other < count; other++)
-            up_to_own -= codes[other] <= own;
-        least = up_to_own > (SignedKey)rank ? MIN(least, own) : least;
-    }
-    return least_lane(least);
+enum {
+    /* Up to this many codes, that is quicker than a round of quickselect. */
+    FEW_CODES = 4 * LANES,
+    /* Ranking this many candidates too many is quicker than cutting them first. */
+    RANKED_EXCESS = 2 * LANES,
+    MAX_RANKED_CODES = MAX_RANKED + RANKED_EXCESS
+};
+
+/* Completes the last vector with codes that are below none. */
+INLINE void pad_codes(GLOBAL Code *codes, u32 count) {
+    store_codes(codes + count, (Code)-1);
 }
 
-/* The code of a random sample that is likely to lie just past `rank`, seen from the nearer end.
- * The sample is left behind the codes' end. */
+/* For each lane of `own`, how many codes of a padded list are below it. */
+INLINE SignedCodes count_below(GLOBAL const Code *codes, size_t count, Codes own) {
+    enum { SUMS = 4 }; /* which need not wait for each other */
+    SignedCodes below[SUMS] = {0, 0, 0, 0};
+    NO_UNROLL
+    for (size_t other = 0; other < count; other += SUMS) {
+        UNROLL_FULLY
+        for (int i = 0; i < SUMS; i++)
+            below[i] -= codes[other + i] < own;
+    }
+    return (below[0] + below[1]) + (below[2] + below[3]);
+}
+
+/* The list's positions in a stable sort by code. */
+INLINE void rank_few(const Candidates *list, u32 in_order[MAX_RANKED_CODES]) {
+    union {
+        Codes vectors[MAX_RANKED_CODES / LANES];
+        Code at[MAX_RANKED_CODES];
+    } below;
+    u8 ties_placed[MAX_RANKED_CODES] = {0};
+    pad_codes(list->codes, list->count);
+    for (u32 at = 0; at < list->count; at += LANES)
+        below.vectors[at / LANES] =
+            CONVERT(count_below(list->codes, list->count, load_codes(list->codes + at)), CODE_TYPE);
+    SCALAR_LOOP
+    for (size_t i = 0; i < list->count; i++)
+        in_order[below.at[i] + ties_placed[below.at[i]]++] = list->positions[i];
+}
+
+/* ---- The code of a given rank, where 0 is the least ---- */
+
+/* It is the greatest code with at most `rank` below it. */
+INLINE Code code_among_few(GLOBAL Code *codes, u32 count, u32 rank) {
+    Codes greatest = 0;
+    pad_codes(codes, count);
+    for (u32 at = 0; at < count; at += LANES) {
+        Codes own = load_codes(codes + at);
+        greatest =
+            count_below(codes, count, own) <= (SignedKey)rank ? MAX(greatest, own) : greatest;
+    }
+    return ~least_lane(~greatest);
+}
+
+/* The code of a random sample that is likely to lie just past `rank`, seen from the nearer end. */
 INLINE Code choose_pivot(GLOBAL const Code *codes, u32 count, u32 rank, GLOBAL Code *sample,
                          u32 *dice) {
     enum { SAMPLES = 16 };
-    for (int i = 0; i < SAMPLES; i++) {
-        *dice = *dice * 1664525 + 1013904223;
-        sample[i] = codes[(u64)*dice * count >> 32];
-    }
+    u32 stride = count / SAMPLES;
+    *dice = *dice * 1664525 + 1013904223;
+    codes += (u64)*dice * stride >> 32;
+    UNROLL_FULLY
+    for (size_t i = 0; i < SAMPLES; i++)
+        sample[i] = codes[i * stride];
     u32 place = (u32)((u64)rank * SAMPLES / count);
     return code_among_few(sample, SAMPLES, place < SAMPLES / 2 ? place + 1 : place - 1);
 }
@@ -74,9 +118,9 @@ INLINE void keep_between(GLOBAL const Code *codes, u32 count, Code low, Code hig
 
 /* Quickselect, with random pivots, so that no input is slow. It leaves the list as it is. */
 FUNCTION Code code_among_many(Candidates list, u32 rank) {
-    GLOBAL const Code *codes = list.codes;
+    GLOBAL Code *codes = list.codes;
     u32 count = list.count;
-    for (; count > 3 * LANES; codes = list.spare) {
+    for (; count > FEW_CODES; codes = list.spare) {
         Code pivot = choose_pivot(codes, count, rank, list.spare + count, &list.dice);
         Split split = split_at(codes, count, pivot);
         if (split.below <= rank && rank < split.up_to)
@@ -91,7 +135,7 @@ FUNCTION Code code_among_many(Candidates list, u32 rank) {
 }
 
 INLINE Code code_of_rank(const Candidates *list, u32 rank) {
-    return list->count <= 3 * LANES ? code_among_few(list->codes, list->count, rank)
+    return list->count <= FEW_CODES ? code_among_few(list->codes, list->count, rank)
                                     : code_among_many(*list, rank);
 }
 
@@ -120,22 +164,6 @@ INLINE Code keep_best(Candidates *list, u32 k) {
                        (lanes_where(codes < border) & present) | ties);
     }
     return border;
-}
-
-/* The places that the candidates from `at` on have in a stable sort of the list. */
-INLINE Codes places_of(const Candidates *list, u32 at) {
-    Codes own = load_codes(list->codes + at), numbers = CONVERT(LANE_NUMBERS + at, CODE_TYPE);
-    SignedCodes ahead = 0;
-    u32 other = 0;
-    SCALAR_LOOP
-    for (; other < at; other++)
-        ahead -= list->codes[other] <= own;
-    for (; other < MIN(at + LANES, list->count); other++)
-        ahead -= numbers > other ? list->codes[other] <= own : list->codes[other] < own;
-    SCALAR_LOOP
-    for (; other < list->count; other++)
-        ahead -= list->codes[other] < own;
-    return CONVERT(ahead, CODE_TYPE);
 }
 
 #endif

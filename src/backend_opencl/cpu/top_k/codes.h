@@ -2,7 +2,7 @@
 #ifndef UNISORT_BACKEND_OPENCL_CPU_TOP_K_CODES_H
 #define UNISORT_BACKEND_OPENCL_CPU_TOP_K_CODES_H
 
-#include "backend_opencl/cpu/vectors.h"
+#include "backend_opencl/cpu/square.h"
 #include "kernels/keys.h"
 
 typedef Key Code;
@@ -98,7 +98,34 @@ INLINE Codes load_keys(GLOBAL const StoredKey *keys) {
     return CONVERT(((GLOBAL const UnalignedKeys *)keys)->keys, CODE_TYPE);
 }
 
-/* ---- Least codes ---- */
+/* Reads no more than `count`. */
+INLINE Codes load_last_keys(GLOBAL const StoredKey *keys, u32 count) {
+    EachCode loaded = {0};
+    for (u32 lane = 0; lane < MIN(count, (u32)LANES); lane++)
+        loaded.lane[lane] = keys[lane];
+    return loaded.all;
+}
+
+INLINE void prefetch_vector(GLOBAL const StoredKey *keys) {
+    UNROLL_FULLY
+    for (int i = 0; i < LANES; i += 64 / KEY_BYTES)
+        PREFETCH(keys + i);
+}
+
+/* ---- Across lanes ---- */
+
+INLINE void transpose_codes(Codes v[LANES]) {
+    UNROLL_FULLY
+    for (int bit = 0; bit < LANE_BITS; bit++) {
+        UNROLL_FULLY
+        for (int pair = 0; pair < LANES / 2; pair++) {
+            int i = lower_of_pair(pair, bit);
+            Codes a = v[i], b = v[i + (1 << bit)];
+            v[i] = (Codes)(a.even, b.even);
+            v[i + (1 << bit)] = (Codes)(a.odd, b.odd);
+        }
+    }
+}
 
 /* The lesser of each two neighbours: those of `a`, then those of `b`. */
 INLINE Codes lesser_neighbours(Codes a, Codes b) {

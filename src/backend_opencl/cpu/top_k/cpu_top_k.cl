@@ -3,95 +3,15 @@
  *     select_pieces    finishes the ranges within its piece. Of a range that the piece's border
  *                      cuts, it lists the best k in the piece, as finalists
  *     select_finals    finishes the ranges that were cut, from their finalists
+ *     select_rows      does all the work where rows are short and k is small
  *     take_first       copies the first k of each sorted range, and marks the places left over
  *
  * A k above MAX_RANKED comes out in input order, for a stable sort to finish. */
+#include "backend_opencl/cpu/top_k/insertion.h"
 #include "backend_opencl/cpu/top_k/search.h"
+#include "backend_opencl/cpu/top_k/selector.h"
 
-typedef struct Indexed {
-    GLOBAL StoredKey *keys;
-    GLOBAL char *indices;
-} Indexed;
-
-typedef struct Selector {
-    CpuTopKParams job;
-    Indexed in;
-    Indexed out;
-    GLOBAL const u64 *offsets;
-    GLOBAL char *workspace;
-    bool is_broken; /* the offsets break their rules, which makes every segment empty */
-} Selector;
-
-#define ON_DESK(type, selector, piece, name)                                                       \
-    ((GLOBAL type *)((selector)->workspace + (piece) * (selector)->job.desk_bytes +                \
-                     (selector)->job.name))
-
-#define SELECTOR_KERNEL(name)                                                                      \
-    INLINE void name##_body(const Selector *selector, u32 piece);                                  \
-    KERNEL void name(CpuTopKParams job, BUFFER(keys_in), BUFFER(indices_in), BUFFER(keys_out),     \
-                     BUFFER(indices_out), BUFFER(offsets), BUFFER(workspace)) {                    \
-        Selector selector = {job,                                                                  \
-                             {POINTER(StoredKey, keys_in), POINTER(char, indices_in)},             \
-                             {POINTER(StoredKey, keys_out), POINTER(char, indices_out)},           \
-                             POINTER(u64, offsets),                                                \
-                             POINTER(char, workspace)};                                            \
-        selector.workspace += (0 - (size_t)selector.workspace) % 64;                               \
-        selector.is_broken = !job.row_length && !offsets_are_valid(&selector);                     \
-        name##_body(&selector, group_id());                                                        \
-    }                                                                                              \
-    INLINE void name##_body(const Selector *selector, u32 piece)
-
-/* ---- Ranges and pieces ---- */
-
-INLINE bool offsets_are_valid(const Selector *selector) {
-    GLOBAL const u64 *offsets = selector->offsets;
-    u64 count = selector->job.range_count, broken = offsets[count] > selector->job.count;
-    VECTOR_LOOP
-    for (u64 i = 0; i < count; i++)
-        broken |= offsets[i] > offsets[i + 1];
-    return !broken;
-}
-
-INLINE u64 start_of(const Selector *selector, u64 range) {
-    if (selector->job.row_length)
-        return range * selector->job.row_length;
-    return selector->is_broken ? 0 : selector->offsets[range];
-}
-
-INLINE u64 piece_start(const Selector *selector, u32 piece) {
-    const CpuTopKParams *job = &selector->job;
-    return job->cuts_ranges ? job->count * piece / job->pieces
-                            : job->range_count * piece / job->pieces * job->row_length;
-}
-
-/* A range belongs to the piece that it starts in. */
-INLINE u64 first_range_of(const Selector *selector, u32 piece) {
-    u64 high = selector->job.range_count, low = piece == selector->job.pieces ? high : 0;
-    u64 position = piece_start(selector, piece);
-    while (low < high) {
-        u64 middle = low + (high - low) / 2;
-        if (start_of(selector, middle) < position)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-/* ---- Writing the outputs ---- */
-
-INLINE void put(const Selector *selector, u64 place, StoredKey key, u64 index) {
-    selector->out.keys[place] = key;
-    if (selector->job.index_bytes == 4)
-        ((GLOBAL u32 *)selector->out.indices)[place] = (u32)index;
-    else
-        ((GLOBAL u64 *)selector->out.indices)[place] = index;
-}
-
-INLINE void mark_left_over(const Selector *selector, u64 range, u64 filled) {
-    for (u64 place = filled; place < selector->job.k; place++)
-        put(selector, range * selector->job.k + place, 0, (u64)-1);
-}
+/* ---- Finishing a range ---- */
 
 /* A candidate is at `begin` plus its position, or else its position picks one of the finalists. */
 typedef struct Whereabouts {
@@ -108,12 +28,8 @@ INLINE void put_candidate(const Selector *selector, u64 range, u64 place, Wherea
 
 INLINE void put_in_order(const Selector *selector, u64 range, const Candidates *list,
                          Whereabouts where) {
-    u32 in_order[MAX_RANKED];
-    for (u32 at = 0; at < list->count; at += LANES) {
-        EachCode places = {places_of(list, at)};
-        for (u32 i = at; i < MIN(at + LANES, list->count); i++)
-            in_order[places.lane[i - at]] = list->positions[i];
-    }
+    u32 in_order[MAX_RANKED_CODES];
+    rank_few(list, in_order);
     u32 filled = (u32)MIN(list->count, selector->job.k);
     SCALAR_LOOP
     for (u32 place = 0; place < filled; place++)
@@ -138,7 +54,7 @@ INLINE void put_unsorted(const Selector *selector, u64 range, const Candidates *
 INLINE void finish_range(const Selector *selector, u64 range, Candidates *list, Whereabouts where) {
     u32 k = (u32)selector->job.k;
     bool ranks = k <= MAX_RANKED;
-    if (list->count > MAX(k, ranks ? MIN(2 * k + LANES, (u32)MAX_RANKED) : 0))
+    if (list->count > k + ranks * RANKED_EXCESS)
         keep_best(list, k);
     if (ranks)
         put_in_order(selector, range, list, where);
@@ -204,11 +120,31 @@ SELECTOR_KERNEL(select_finals) {
     finish_range(selector, next - 1, &list, (Whereabouts){0, all});
 }
 
+SELECTOR_KERNEL(select_rows) {
+    const CpuTopKParams *job = &selector->job;
+    Share share = share_of_ranges(selector, piece);
+    for (u64 first = share.from; first < share.to; first += LANES) {
+        Rows rows = {job->order, selector->in.keys + first * job->row_length, (u32)job->row_length,
+                     job->count - first * job->row_length};
+        union {
+            Vector vectors[MAX_INSERTED];
+            u32 at[MAX_INSERTED][LANES];
+        } found;
+        best_of_rows(&rows, (u32)job->k, found.vectors);
+        for (size_t place = 0; place < job->k; place++) {
+            SCALAR_LOOP
+            for (size_t row = 0; row < MIN(share.to - first, (u64)LANES); row++)
+                put(selector, (first + row) * job->k + place,
+                    rows.keys[row * rows.length + found.at[place][row]], found.at[place][row]);
+        }
+    }
+}
+
 /* The input may be the output, if its pitch is k. */
 SELECTOR_KERNEL(take_first) {
     const CpuTopKParams *job = &selector->job;
-    u64 last = job->range_count * (piece + 1) / job->pieces;
-    for (u64 range = job->range_count * piece / job->pieces; range < last; range++) {
+    Share share = share_of_ranges(selector, piece);
+    for (u64 range = share.from; range < share.to; range++) {
         u64 filled = MIN(start_of(selector, range + 1) - start_of(selector, range), job->k);
         u64 from = job->pitch ? range * job->pitch : start_of(selector, range);
         for (u64 i = 0; i < filled; i++)

@@ -5,14 +5,16 @@
 #include "kernels/key_order.h"
 
 enum {
-    /* Up to this many candidates are put in order by comparing each with all. A larger k is left
-     * in input order, for a sort to finish. */
+    /* Up to this k, the best are put in order by comparing each with all. A larger k is left in
+     * input order, for a sort to finish. */
     MAX_RANKED = 64,
+    /* Up to this k, short rows keep their best in registers. */
+    MAX_INSERTED = 16,
     /* A range with this many keys for each of the k is searched by blocks. */
     MIN_BLOCKED_SHARE = 64,
     MIN_BLOCKED_KEYS = 1024,
     /* Vectors are stored whole, so lists need this much room past their end. */
-    LIST_OVERRUN = 32
+    LIST_OVERRUN = 48
 };
 
 typedef struct CpuTopKParams {

@@ -11,7 +11,6 @@
 #define UNISORT_BACKEND_OPENCL_CPU_TOP_K_SEARCH_H
 
 #include "backend_opencl/cpu/top_k/candidates.h"
-#include "backend_opencl/cpu/top_k/params.h"
 
 enum {
     /* Far enough to cover the wait for memory. The processor's own prefetch stops at each page. */
@@ -33,33 +32,25 @@ INLINE Codes whole_vector(const Stretch *stretch, size_t at) {
 /* Rough codes. Those past the end are the worst there is. */
 INLINE Codes any_vector(const Stretch *stretch, u32 at) {
     u32 left = stretch->count - at;
-    EachCode keys = {0};
-    if (RARELY(stretch->ends_input && left < LANES)) {
-        for (u32 lane = 0; lane < left; lane++)
-            keys.lane[lane] = stretch->keys[at + lane];
-    } else {
-        keys.all = load_keys(stretch->keys + at);
-    }
-    return padded_from(rough_codes(stretch->order, keys.all), left, (Code)stretch->order.mask);
+    Codes keys = RARELY(stretch->ends_input) ? load_last_keys(stretch->keys + at, left)
+                                             : load_keys(stretch->keys + at);
+    return padded_from(rough_codes(stretch->order, keys), left, (Code)stretch->order.mask);
 }
 
-INLINE void prefetch_vector(GLOBAL const StoredKey *keys) {
-    UNROLL_FULLY
-    for (int i = 0; i < LANES; i += 64 / KEY_BYTES)
-        PREFETCH(keys + i);
+/* Once the list has k, a later key that ties with the bound cannot be among the best. */
+INLINE void consider(Codes codes, u32 at, u32 present, Code bound, u32 k, Candidates *list) {
+    u32 below = lanes_where(codes < bound), up_to = lanes_where(codes <= bound);
+    add_candidates(list, codes, LANE_NUMBERS + at, (list->count < k ? up_to : below) & present);
 }
 
-/* Adds the keys of [from, to) whose codes are at most `bound`. */
-INLINE void collect(const Stretch *stretch, u32 from, u32 to, Code bound, Candidates *list) {
-    for (; from + LANES <= to; from += LANES) {
-        Codes codes = tie_codes(stretch->order, whole_vector(stretch, from));
-        add_candidates(list, codes, LANE_NUMBERS + from, lanes_where(codes <= bound));
-    }
-    if (from < to) {
-        Codes codes = tie_codes(stretch->order, any_vector(stretch, from));
-        add_candidates(list, codes, LANE_NUMBERS + from,
-                       lanes_where(codes <= bound) & first_lanes(to - from));
-    }
+/* Adds the keys of [from, to) that pass the bound. */
+INLINE void collect(const Stretch *stretch, u32 from, u32 to, Code bound, u32 k, Candidates *list) {
+    for (; from + LANES <= to; from += LANES)
+        consider(tie_codes(stretch->order, whole_vector(stretch, from)), from, first_lanes(LANES),
+                 bound, k, list);
+    if (from < to)
+        consider(tie_codes(stretch->order, any_vector(stretch, from)), from, first_lanes(to - from),
+                 bound, k, list);
 }
 
 /* ---- By columns ---- */
@@ -83,7 +74,7 @@ INLINE Code bound_from_columns(const Stretch *stretch, u32 k, Candidates list) {
 INLINE void search_columns(const Stretch *stretch, u32 k, Candidates *list) {
     Code bound = bound_from_columns(stretch, k, *list);
     list->count = 0;
-    collect(stretch, 0, stretch->count, bound, list);
+    collect(stretch, 0, stretch->count, bound, k, list);
 }
 
 /* ---- By blocks ---- */
@@ -139,7 +130,7 @@ FUNCTION u32 search_blocks(Stretch stretch, u32 k, Candidates list, GLOBAL u32 *
     for (u32 i = 0; i < k; i++) {
         prefetch_vector(stretch.keys + blocks[MIN(i + PREFETCH_BLOCKS, k - 1)] * block_keys);
         u32 from = blocks[i] * block_keys;
-        collect(&stretch, from, MIN(from + block_keys, stretch.count), bound, &list);
+        collect(&stretch, from, MIN(from + block_keys, stretch.count), bound, k, &list);
     }
     return list.count;
 }
