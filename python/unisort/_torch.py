@@ -43,7 +43,7 @@ class Torch(Framework):
         return bool(torch.cuda.is_current_stream_capturing())
 
     def empty(self, like: Array, shape: Shape, dtype: DType) -> Array:
-        return like.new_empty(shape, dtype=dtype)
+        return like.new_empty(*shape, dtype=dtype)  # a tuple takes twice as long to parse
 
     def contiguous(self, x: Array) -> Array:
         return x.contiguous()

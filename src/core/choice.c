@@ -6,18 +6,19 @@
 #include "core/error.h"
 #include "core/operands.h"
 
-/* The figures were fitted on an H100 on PCIe 5 beside 16 virtual cores. Other machines differ, but
- * where that changes the choice, the two devices are close. */
+/* The figures were fitted on an H100 on PCIe 5 beside 16 virtual cores of a Xeon. */
 
-/* The driver, a context and the first kernels. */
+/* The driver, a context and the first kernels. Beside a GPU the CPU starts little sooner: the
+ * OpenCL loader wakes every vendor's driver, and kernels that are not yet cached take seconds. */
 static const uint64_t START_NS[DEVICE_KINDS] = {
-    [UNISORT_DEVICE_GPU] = 400000000, [UNISORT_DEVICE_CPU] = 100000000};
+    [UNISORT_DEVICE_GPU] = 300000000, [UNISORT_DEVICE_CPU] = 295000000};
 
 enum {
-    GPU_CALL_NS = 30000,
-    CPU_CALL_NS = 30000,
-    ITEMS_A_THREAD = 16384, /* fewer do not wake another */
-    DIRECT_BYTES = 8 << 20, /* beyond these, a transfer gets threads of its own */
+    GPU_CALL_NS = 33000,
+    CPU_CALL_NS = 20000,
+    WAKE_NS_A_THREAD = 8000, /* PoCL wakes all, however few have work */
+    ITEMS_A_THREAD = 16384,
+    DIRECT_BYTES = 8 << 20 /* beyond these, a transfer gets threads of its own */
 };
 
 static const double DIRECT_NS_A_BYTE = 0.085;
@@ -31,15 +32,16 @@ static double transfer_ns(uint64_t bytes) {
 
 /* On one thread. Sorting networks cost the square of the logarithm, and partitions keep to it. */
 static double cpu_ns_an_item(const Job *job) {
-    double length = (double)job->count / (double)us_max(us_range_count(job), 1);
-    double bits = log2(length + 1);
-    double sort_ns =
-        (0.4 + 0.012 * bits * bits) * (0.75 + (job->key_bytes + job->value_bytes) / 16.0);
-    double pass_ns = 0.1 * job->key_bytes;
+    double length = 1 + (double)job->count / (double)us_max(us_range_count(job), 1);
+    /* Where segments are uneven, most items lie in the long ones. */
+    double bits = job->segment_count ? log2(length * (1 + (double)job->count)) / 2 : log2(length);
+    double width = 0.75 + (job->key_bytes + job->value_bytes) / 16.0;
+    double sort_ns = (0.25 + 0.008 * bits * bits) * width;
+    double pass_ns = 0.07 * job->key_bytes;
     if (job->task == TASK_TOP_K) /* only a few times k items get past the filter */
-        return pass_ns + sort_ns * fmin(1, 4 * (double)job->k / (length + 1));
+        return pass_ns + sort_ns * fmin(1, 4 * (double)job->k / length);
     bool is_counted = job->key_bytes <= 2 && job->payload == PAYLOAD_NONE;
-    return job->task == TASK_RUN_LENGTHS || is_counted ? fmin(sort_ns, 1.5) : sort_ns;
+    return job->task == TASK_RUN_LENGTHS || is_counted ? fmin(sort_ns, 1) : sort_ns;
 }
 
 /* A GPU sorts in a fraction of the time that the arrays take to reach it. */
@@ -51,11 +53,13 @@ Estimate us_estimate(const Job *job, uint32_t cpu_threads) {
         bus_ns += transfer_ns(operands.at[slot].bytes);
         memory_ns += (double)operands.at[slot].bytes * MEMORY_NS_A_BYTE;
     }
+    /* Threads share cores, caches and memory, so the speed grows as the root of their number. */
     uint64_t threads = us_max(us_min(job->count / ITEMS_A_THREAD, cpu_threads), 1);
-    double work_ns = (double)job->count * cpu_ns_an_item(job) / (double)threads;
+    double work_ns = (double)job->count * cpu_ns_an_item(job) / sqrt((double)threads);
+    uint64_t call_ns = CPU_CALL_NS + (uint64_t)cpu_threads * WAKE_NS_A_THREAD;
     return (Estimate){{
         [UNISORT_DEVICE_GPU] = GPU_CALL_NS + (uint64_t)bus_ns,
-        [UNISORT_DEVICE_CPU] = CPU_CALL_NS + (uint64_t)fmax(work_ns, memory_ns),
+        [UNISORT_DEVICE_CPU] = call_ns + (uint64_t)fmax(work_ns, memory_ns),
     }};
 }
 

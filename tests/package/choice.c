@@ -35,13 +35,13 @@ static void light_work_does_not(void **state) {
     assert_int_equal(with_both_running(top_k, 16), UNISORT_DEVICE_CPU);
 }
 
-static void only_a_huge_array_starts_the_gpu_at_once(void **state) {
+static void only_a_large_array_starts_the_gpu_at_once(void **state) {
     (void)state;
     History fresh = {0};
     Estimate small = estimate_of((unisort_problem){.count = 1 << 20}, 4);
-    Estimate huge = estimate_of((unisort_problem){.count = 1 << 30}, 4);
+    Estimate large = estimate_of((unisort_problem){.count = 1 << 26}, 4);
     assert_int_equal(us_faster_kind(&fresh, small), UNISORT_DEVICE_CPU);
-    assert_int_equal(us_faster_kind(&fresh, huge), UNISORT_DEVICE_GPU);
+    assert_int_equal(us_faster_kind(&fresh, large), UNISORT_DEVICE_GPU);
 }
 
 static void repeated_calls_earn_the_start(void **state) {
@@ -83,7 +83,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_large_sort_pays_for_its_transfers),
         cmocka_unit_test(light_work_does_not),
-        cmocka_unit_test(only_a_huge_array_starts_the_gpu_at_once),
+        cmocka_unit_test(only_a_large_array_starts_the_gpu_at_once),
         cmocka_unit_test(repeated_calls_earn_the_start),
         cmocka_unit_test(a_running_gpu_takes_small_arrays),
         cmocka_unit_test(a_named_device_is_kept),
