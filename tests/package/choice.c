@@ -46,7 +46,7 @@ static void only_a_large_array_starts_the_gpu_at_once(void **state) {
 
 static void repeated_calls_earn_the_start(void **state) {
     (void)state;
-    History history = {0};
+    History history = {.is_running[UNISORT_DEVICE_CPU] = true};
     Estimate estimate = {{[UNISORT_DEVICE_GPU] = 5000000, [UNISORT_DEVICE_CPU] = 15000000}};
     int calls = 0;
     for (; calls < 1000 && us_faster_kind(&history, estimate) == UNISORT_DEVICE_CPU; calls++)
