@@ -1,0 +1,293 @@
+/* Shortest-path searches, one to a group, so that the many rounds of a search on a road network
+ * cost a few barriers each and no launch.
+ *
+ * The first search runs backwards from the target and leaves the tree of shortest paths to it. The
+ * others start at the spurs of a path. They rate a node by the cost so far plus the tree's cost
+ * from there (A*), and end at a node whose way along the tree avoids the root, which is mostly the
+ * first they see. */
+#include <unisort/dialect.h>
+
+#include "layout.h"
+
+/* Work-items that share the arcs of one node; a road junction has about four. */
+#define ITEMS_PER_NODE (IS_CPU ? 1u : 4u)
+
+/* A round expands the open nodes up to the cheapest of a few samples. More samples repeat fewer
+ * expansions, but take more rounds, and each round reads the whole open list. */
+#define MAX_SAMPLES 3u
+
+typedef struct Search {
+    /* The arcs of node v are order[starts[v]] to order[starts[v + 1] - 1], and lead to `ends`. */
+    GLOBAL const u32 *starts, *order, *ends;
+    GLOBAL const Cost *costs;
+
+    bool is_guided; /* the next four serve only the searches from spurs */
+    GLOBAL const TreeNode *tree;
+    GLOBAL const Stretch *stretches;
+    GLOBAL const u32 *banned;
+    Spur spur;
+
+    u32 target, stamp;
+    Cost limit;
+    GLOBAL Visit *visits;
+    GLOBAL Offer *offers;
+    GLOBAL u32 *open, *next_open;
+    /* The counters only rise, which saves a barrier. A round's lists count from the bases. */
+    LOCAL u32 *counters;
+    u32 open_base, offer_base;
+} Search;
+
+INLINE Cost plus(Cost a, Cost b) {
+    Cost sum = {a.high + b.high + (a.low + b.low < a.low), a.low + b.low};
+    return sum;
+}
+
+INLINE Cost minus(Cost a, Cost b) {
+    Cost difference = {a.high - b.high - (a.low < b.low), a.low - b.low};
+    return difference;
+}
+
+INLINE bool less(Cost a, Cost b) {
+    return a.high < b.high + (a.low < b.low); /* no cost has a `high` of all ones */
+}
+
+/* The first place in [first, end) whose value is at least `value`. */
+INLINE u32 lower_bound(GLOBAL const u32 *ascending, u32 first, u32 end, u32 value) {
+    while (first < end) {
+        u32 middle = first + (end - first) / 2;
+        if (ascending[middle] < value)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    return first;
+}
+
+INLINE bool is_banned(const Search *search, u32 arc) {
+    u32 end = search->spur.end_banned;
+    u32 place = lower_bound(search->banned, search->spur.first_banned, end, arc);
+    return place < end && search->banned[place] == arc;
+}
+
+INLINE bool holds(Span span, u32 number) {
+    return span.first <= number && number < span.end;
+}
+
+/* Where an arc to `node` takes a search from a spur: nowhere if the node is on the root, to the
+ * target if the tree leads there past the root, or else to the node. */
+INLINE u32 destination(const Search *search, u32 node) {
+    Span span = search->tree[node].span;
+    if (span.first == span.end)
+        return NONE;
+    u32 result = search->target;
+    for (u32 i = 0; i <= search->spur.stretch; i++) {
+        Stretch stretch = search->stretches[i];
+        if (i == search->spur.stretch)
+            stretch.top = search->tree[search->spur.node].span;
+        if (!holds(stretch.top, span.first))
+            continue;
+        if (holds(span, stretch.bottom))
+            return NONE;
+        result = node;
+    }
+    return result;
+}
+
+INLINE void keep_open(const Search *search, u32 node) {
+    search->next_open[local_add(&search->counters[OPEN_COUNTER], 1) - search->open_base] = node;
+}
+
+/* Takes an offer if it is the best so far. The lowest arc wins a tie, whichever came first. */
+INLINE void settle(const Search *search, Offer offer) {
+    GLOBAL Visit *visit = &search->visits[offer.node];
+    bool is_new = visit->stamp != search->stamp;
+    if (!is_new && !less(offer.cost, visit->cost)) {
+        if (!less(visit->cost, offer.cost))
+            visit->arc = min(visit->arc, offer.arc);
+        return;
+    }
+    if (offer.node != search->target && (is_new || !visit->is_open)) {
+        keep_open(search, offer.node);
+        visit->is_open = 1;
+    }
+    visit->cost = offer.cost;
+    visit->arc = offer.arc;
+    visit->stamp = search->stamp;
+}
+
+/* No device has an atomic minimum as wide as a cost, so a group chains the offers for each node. */
+INLINE void make_offer(const Search *search, Offer offer) {
+    GLOBAL Visit *visit = &search->visits[offer.node];
+    if (visit->stamp == search->stamp && less(visit->cost, offer.cost))
+        return;
+    if (IS_CPU) {
+        settle(search, offer);
+        return;
+    }
+    u32 place = local_add(&search->counters[OFFER_COUNTER], 1u) - search->offer_base;
+    offer.previous = atomic_xchg(&visit->last_offer, place + 1);
+    search->offers[place] = offer;
+}
+
+/* Whoever finds the first offer of a chain settles them all. */
+INLINE void settle_offers(Search *search) {
+    u32 count = search->counters[OFFER_COUNTER] - search->offer_base;
+    search->offer_base += count;
+    for (u32 i = item_id(); i < count; i += group_size()) {
+        if (search->offers[i].previous != 0)
+            continue;
+        GLOBAL Visit *visit = &search->visits[search->offers[i].node];
+        for (u32 link = visit->last_offer; link != 0; link = search->offers[link - 1].previous)
+            settle(search, search->offers[link - 1]);
+        visit->last_offer = 0;
+    }
+}
+
+INLINE void expand(const Search *search, u32 node, Cost cost, u32 lane) {
+    if (search->is_guided)
+        cost = minus(cost, search->tree[node].to_target);
+    u32 end = search->starts[node + 1];
+    for (u32 slot = search->starts[node] + lane; slot < end; slot += ITEMS_PER_NODE) {
+        u32 arc = search->order[slot];
+        Offer offer = {plus(cost, search->costs[arc]), arc, search->ends[arc], 0};
+        if (search->is_guided) {
+            offer.cost = plus(offer.cost, search->tree[offer.node].to_target);
+            if (less(search->limit, offer.cost) ||
+                (node == search->spur.node && is_banned(search, arc)))
+                continue;
+            offer.node = destination(search, offer.node);
+        }
+        if (offer.node != NONE)
+            make_offer(search, offer);
+    }
+}
+
+/* Sampling needs no step width that suits the costs. A list that the group can expand at once is
+ * not sampled. The places are scattered, since the list may well be in order. */
+INLINE Cost round_threshold(const Search *search, u32 open_count) {
+    Cost threshold = search->limit;
+    for (u32 i = 0; i < min(open_count / group_size(), MAX_SAMPLES); i++) {
+        u32 place = multiply_high((search->open_base + i) * 0x9e3779b9u, open_count);
+        Cost sample = search->visits[search->open[place]].cost;
+        if (less(sample, threshold))
+            threshold = sample;
+    }
+    return threshold;
+}
+
+/* Expands the cheap open nodes, drops those past the limit and keeps the rest for later. */
+INLINE void sift_open(const Search *search, u32 open_count) {
+    Cost threshold = round_threshold(search, open_count);
+    u32 lane = item_id() % ITEMS_PER_NODE;
+    for (u32 i = item_id() / ITEMS_PER_NODE; i < open_count; i += group_size() / ITEMS_PER_NODE) {
+        u32 node = search->open[i];
+        Cost cost = search->visits[node].cost;
+        bool is_due = !less(threshold, cost);
+        if (lane == 0 && !is_due && !less(search->limit, cost))
+            keep_open(search, node);
+        else if (lane == 0)
+            search->visits[node].is_open = 0;
+        if (is_due)
+            expand(search, node, cost, lane);
+    }
+}
+
+INLINE bool has_arrived(const Search *search) {
+    return search->is_guided && search->visits[search->target].stamp == search->stamp;
+}
+
+/* Opens the list that the last round filled, and returns its length. */
+INLINE u32 turn_lists(Search *search) {
+    group_barrier_global();
+    u32 open_count = search->counters[OPEN_COUNTER] - search->open_base;
+    search->open_base += open_count;
+    GLOBAL u32 *filled = search->next_open;
+    search->next_open = search->open;
+    search->open = filled;
+    if (has_arrived(search))
+        search->limit = search->visits[search->target].cost;
+    group_barrier_global();
+    return open_count;
+}
+
+INLINE void run_search(Search *search, Offer start, u32 max_rounds) {
+    if (item_id() == 0)
+        settle(search, start);
+    u32 open_count = turn_lists(search);
+    do {
+        sift_open(search, open_count);
+        group_barrier_global();
+        settle_offers(search);
+        open_count = turn_lists(search);
+    } while (open_count > 0 && --max_rounds > 0);
+}
+
+/* Group g searches from spurs g, g + group_count(), ... in its own part of `visits`, `lists` and
+ * `offers`. Without spurs, one group leaves the tree in `visits`. */
+KERNEL void search_paths(SearchParams params, BUFFER(starts), BUFFER(order), BUFFER(ends),
+                         BUFFER(costs), BUFFER(tree), BUFFER(spurs), BUFFER(stretches),
+                         BUFFER(banned), BUFFER(visits), BUFFER(lists), BUFFER(offers),
+                         BUFFER(outcomes) LOCAL_MEMORY_PARAMETER) {
+    start_kernel();
+    u64 node_count = params.graph.node_count;
+    Search search;
+    search.starts = POINTER(u32, starts);
+    search.order = POINTER(u32, order);
+    search.ends = POINTER(u32, ends);
+    search.costs = POINTER(Cost, costs);
+    search.is_guided = params.spur_count > 0;
+    search.tree = POINTER(TreeNode, tree);
+    search.stretches = POINTER(Stretch, stretches);
+    search.banned = POINTER(u32, banned);
+    search.target = search.is_guided ? params.target : NONE;
+    search.visits = POINTER(Visit, visits) + group_id() * node_count;
+    search.offers = POINTER(Offer, offers) + group_id() * (u64)params.graph.arc_count;
+    search.open = POINTER(u32, lists) + group_id() * 2 * node_count;
+    search.next_open = search.open + node_count;
+    search.counters = (LOCAL u32 *)local_memory;
+    search.open_base = search.offer_base = 0;
+    if (item_id() == 0)
+        search.counters[OPEN_COUNTER] = search.counters[OFFER_COUNTER] = 0;
+
+    u32 index = group_id();
+    do {
+        Offer start = {{0, 0}, NONE, params.target, 0};
+        if (search.is_guided) {
+            search.spur = POINTER(Spur, spurs)[index];
+            start.node = search.spur.node;
+            start.cost = plus(search.spur.root_cost, search.tree[start.node].to_target);
+        }
+        search.stamp = params.first_stamp + index;
+        search.limit = params.limit;
+        run_search(&search, start, params.max_rounds);
+        if (search.is_guided && item_id() == 0) {
+            Outcome outcome = {search.limit, NONE};
+            if (has_arrived(&search))
+                outcome.last_arc = search.visits[search.target].arc;
+            POINTER(Outcome, outcomes)[index] = outcome;
+        }
+        index += group_count();
+    } while (index < params.spur_count);
+}
+
+/* Lists the arcs of the detour that group 0 found last, backwards. One work-item runs it. */
+KERNEL void trace_detour(TraceParams params, BUFFER(visits), BUFFER(tails), BUFFER(arcs)) {
+    start_kernel();
+    GLOBAL u32 *arc = POINTER(u32, arcs);
+    for (u32 node = params.target; node != params.spur; node = POINTER(u32, tails)[*arc++])
+        *arc = POINTER(Visit, visits)[node].arc;
+}
+
+/* From the sorted nodes that the arcs leave: the place at which each node's arcs start. The
+ * work-item that sees the nodes change writes it, also for the nodes between, which have none. */
+KERNEL void find_starts(GraphParams graph, BUFFER(sorted), BUFFER(starts)) {
+    start_kernel();
+    u32 share = graph.arc_count / group_count() + 1;
+    u32 end = min((group_id() + 1) * share, graph.arc_count + 1);
+    for (u32 slot = group_id() * share + item_id(); slot < end; slot += group_size()) {
+        u32 first = slot > 0 ? POINTER(u32, sorted)[slot - 1] + 1 : 0;
+        u32 last = slot < graph.arc_count ? POINTER(u32, sorted)[slot] : graph.node_count;
+        for (u32 node = first; node <= last; node++)
+            POINTER(u32, starts)[node] = slot;
+    }
+}

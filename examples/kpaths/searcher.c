@@ -1,0 +1,147 @@
+#include "searcher.h"
+
+#include <sys/param.h>
+
+#include "arrays.h"
+
+enum {
+    TREE_GROUP_SIZE = 1024, /* one group is all that the tree gets */
+    GROUP_SIZE = 256,       /* most other searches see a few dozen nodes */
+    MAX_STATE_BYTES = 1 << 30,
+};
+
+static GraphParams sizes_of(const Searcher *searcher) {
+    return (GraphParams){searcher->graph->nodes.count, searcher->graph->arc_count};
+}
+
+static bool argsort(Searcher *searcher, unisort_operation operation, u32 count,
+                    unisort_buffers buffers) {
+    const unisort_problem problem = {
+        .operation = operation, .key_type = UNISORT_U32, .count = count, .index_size = sizeof(u32)};
+    return device_solve(searcher->device, problem, buffers);
+}
+
+/* Groups the arcs by `nodes`, which is one of their ends. */
+static bool build_adjacency(Searcher *searcher, const Slab *nodes) {
+    Device *device = searcher->device;
+    GraphParams sizes = sizes_of(searcher);
+    return device_reserve(device, &searcher->keys, sizes.arc_count * sizeof(u32)) &&
+           device_reserve(device, &searcher->order, sizes.arc_count * sizeof(u32)) &&
+           device_reserve(device, &searcher->starts, (sizes.node_count + 1) * sizeof(u32)) &&
+           argsort(searcher, UNISORT_ARGSORT_WITH_KEYS, sizes.arc_count,
+                   (unisort_buffers){.keys_in = nodes->buffer,
+                                     .keys_out = searcher->keys.buffer,
+                                     .indices = searcher->order.buffer}) &&
+           device_launch(device,
+                         &(Launch){"find_starts", device->limits.compute_units,
+                                   MIN(GROUP_SIZE, device->limits.max_group_size), PARAMS(sizes),
+                                   BUFFERS(searcher->keys.buffer, searcher->starts.buffer)});
+}
+
+/* Every group needs room for a search of the whole graph, so memory may limit their number. */
+static bool reserve_groups(Searcher *searcher) {
+    Device *device = searcher->device;
+    GraphParams sizes = sizes_of(searcher);
+    u64 visit_bytes = sizes.node_count * sizeof(Visit);
+    u64 list_bytes = sizes.node_count * sizeof(u32[2]);
+    u64 offer_bytes = device->limits.is_cpu ? 0 : sizes.arc_count * sizeof(Offer);
+    u64 budget = MIN(MAX_STATE_BYTES, device->info.memory_bytes / 8);
+    u64 groups =
+        MIN(device->limits.compute_units, budget / (visit_bytes + list_bytes + offer_bytes));
+    searcher->groups = (u32)MAX(groups, 1);
+    searcher->next_stamp = NONE;
+    return device_reserve(device, &searcher->visits, searcher->groups * visit_bytes) &&
+           device_reserve(device, &searcher->lists, searcher->groups * list_bytes) &&
+           device_reserve(device, &searcher->offers, searcher->groups * offer_bytes);
+}
+
+static bool launch_searches(Searcher *searcher, u32 spur_count, Cost limit, u32 max_rounds) {
+    Device *device = searcher->device;
+    GraphParams sizes = sizes_of(searcher);
+    u32 searches = MAX(spur_count, 1);
+    if (searcher->next_stamp > NONE - searches) { /* at the start, and when the stamps run out */
+        searcher->next_stamp = 1;
+        if (!device_fill(device, searcher->visits.buffer, 0,
+                         sizeof(Visit) * sizes.node_count * searcher->groups))
+            return false;
+    }
+    const SearchParams params = {
+        limit, sizes, searcher->target, spur_count, searcher->next_stamp, max_rounds};
+    searcher->next_stamp += searches;
+    const Slab *ends = spur_count > 0 ? &searcher->heads : &searcher->tails;
+    const Launch launch = {
+        .kernel = "search_paths",
+        .groups = MIN(searches, searcher->groups),
+        .group_size =
+            MIN(spur_count > 0 ? GROUP_SIZE : TREE_GROUP_SIZE, device->limits.max_group_size),
+        .local_bytes = COUNTERS * sizeof(u32),
+        PARAMS(params),
+        BUFFERS(searcher->starts.buffer, searcher->order.buffer, ends->buffer,
+                searcher->costs.buffer, searcher->tree.buffer, searcher->spurs.buffer,
+                searcher->stretches.buffer, searcher->banned.buffer, searcher->visits.buffer,
+                searcher->lists.buffer, searcher->offers.buffer, searcher->outcomes.buffer)};
+    return device_launch(device, &launch);
+}
+
+bool searcher_start(Searcher *searcher, const Graph *graph, u32 target, Tree *tree) {
+    Device *device = searcher->device;
+    searcher->graph = graph;
+    searcher->target = target;
+    u32 node_count = graph->nodes.count, arc_count = graph->arc_count;
+    Visit *visits = NULL;
+    bool is_started =
+        (RESIZE(visits, node_count) || NO_MEMORY(device->failure)) &&
+        device_share(device, &searcher->tails, graph->tails, arc_count * sizeof(u32)) &&
+        device_share(device, &searcher->heads, graph->heads, arc_count * sizeof(u32)) &&
+        device_share(device, &searcher->costs, graph->costs, arc_count * sizeof(Cost)) &&
+        reserve_groups(searcher) && build_adjacency(searcher, &searcher->heads) &&
+        launch_searches(searcher, 0, NO_LIMIT, NONE) &&
+        device_read(device, visits, searcher->visits.buffer, node_count * sizeof(Visit)) &&
+        build_adjacency(searcher, &searcher->tails) &&
+        (tree_build(graph, visits, tree) || NO_MEMORY(device->failure)) &&
+        device_share(device, &searcher->tree, tree->nodes, node_count * sizeof(TreeNode));
+    free(visits);
+    return is_started;
+}
+
+/* With room to spare, since the arrays of one path after another creep up in length. */
+static bool reserve_amply(Device *device, Slab *slab, u64 bytes) {
+    return slab->bytes >= bytes || device_reserve(device, slab, 2 * bytes);
+}
+
+static bool upload(Device *device, Slab *slab, const void *array, u64 bytes) {
+    return reserve_amply(device, slab, bytes) && device_write(device, slab->buffer, array, bytes);
+}
+
+bool searcher_run(Searcher *searcher, const Batch *batch, Cost limit, u32 max_rounds,
+                  Outcome *outcomes) {
+    Device *device = searcher->device;
+    u64 outcome_bytes = batch->spur_count * sizeof(Outcome);
+    return upload(device, &searcher->spurs, batch->spurs, batch->spur_count * sizeof(Spur)) &&
+           upload(device, &searcher->stretches, batch->stretches,
+                  batch->stretch_count * sizeof(Stretch)) &&
+           upload(device, &searcher->banned, batch->banned, batch->banned_count * sizeof(u32)) &&
+           reserve_amply(device, &searcher->outcomes, outcome_bytes) &&
+           launch_searches(searcher, batch->spur_count, limit, max_rounds) &&
+           device_read(device, outcomes, searcher->outcomes.buffer, outcome_bytes);
+}
+
+bool searcher_trace(Searcher *searcher, u32 spur, u32 *arcs, u32 room) {
+    Device *device = searcher->device;
+    const TraceParams params = {spur, searcher->target};
+    return reserve_amply(device, &searcher->detour, room * sizeof(u32)) &&
+           device_launch(device, &(Launch){"trace_detour", 1, 1, PARAMS(params),
+                                           BUFFERS(searcher->visits.buffer, searcher->tails.buffer,
+                                                   searcher->detour.buffer)}) &&
+           device_read(device, arcs, searcher->detour.buffer, room * sizeof(u32));
+}
+
+bool searcher_argsort(Searcher *searcher, const u32 *keys, u32 count, u32 *order) {
+    Device *device = searcher->device;
+    return upload(device, &searcher->keys, keys, count * sizeof(u32)) &&
+           reserve_amply(device, &searcher->ranks, count * sizeof(u32)) &&
+           argsort(searcher, UNISORT_ARGSORT, count,
+                   (unisort_buffers){.keys_in = searcher->keys.buffer,
+                                     .indices = searcher->ranks.buffer}) &&
+           device_read(device, order, searcher->ranks.buffer, count * sizeof(u32));
+}

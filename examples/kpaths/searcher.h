@@ -1,0 +1,47 @@
+/* The device's share of Yen's algorithm: the adjacency, the searches and the ranking. */
+#ifndef UNISORT_KPATHS_SEARCHER_H
+#define UNISORT_KPATHS_SEARCHER_H
+
+#include "device.h"
+#include "graph.h"
+#include "tree.h"
+
+#define NO_LIMIT ((Cost){(u64)1 << 63, 0})
+
+/* Searches from the nodes of one path. */
+typedef struct Batch {
+    Spur *spurs;
+    Stretch *stretches;
+    u32 *banned;
+    u32 spur_count, stretch_count, banned_count;
+} Batch;
+
+/* Starts out as all zero but for `device`, and may serve one question after another. */
+typedef struct Searcher {
+    Device *device;
+    const Graph *graph;
+    u32 target;
+    u32 groups; /* that the last three slabs have room for */
+    u32 next_stamp;
+    Slab tails, heads, costs;
+    Slab starts, order, tree;
+    Slab spurs, stretches, banned, outcomes;
+    Slab keys, ranks, detour;
+    Slab visits, lists, offers;
+} Searcher;
+
+/* Takes the graph to the device, and finds the tree of shortest paths to `target`. */
+bool searcher_start(Searcher *searcher, const Graph *graph, u32 target, Tree *tree);
+
+/* Finds the best path from each spur that costs at most `limit`. With fewer rounds than NONE, a
+ * path may be missed, or not be the best. */
+bool searcher_run(Searcher *searcher, const Batch *batch, Cost limit, u32 max_rounds,
+                  Outcome *outcomes);
+
+/* After a batch of one spur: the arcs of its detour, backwards, in an array of `room`. */
+bool searcher_trace(Searcher *searcher, u32 spur, u32 *arcs, u32 room);
+
+/* The stable order of `count` keys. */
+bool searcher_argsort(Searcher *searcher, const u32 *keys, u32 count, u32 *order);
+
+#endif
