@@ -126,21 +126,19 @@ static uint64_t most_buckets(const GpuSort *sort, const Level *level, uint64_t c
     return us_min(cuts * level->max_buckets, sort->job->count / level->bucket_length + cuts);
 }
 
-#include <stdlib.h>
-/* For a lone range, if the device has a compute unit for each group. */
+/* For a lone range, if the device can run all the groups at once. */
 static void add_ranking(const GpuSort *sort, SortParams *params, uint32_t samples, ItemPlaces in) {
     SortLaunch launch = {us_gpu_kernel(sort, "rank_samples"),
                          us_div_up(samples, RANKED_TOGETHER) * RANK_PARTS, .in = in};
     launch.kernel.value_bytes = 4;
     launch.threads = us_gpu_largest_group(sort->caps) / RANKED_TOGETHER * RANKED_TOGETHER;
     launch.local_bytes = RANKED_TOGETHER * sizeof(u32) + (samples / RANK_PARTS + 1) * sizeof(u64);
-    params->to.is_ranked =
-        params->ranges.row_count == 1 && params->from.tile_length == 0 &&
-        sort->position_bytes == 4 && launch.threads > 0 &&
-        launch.groups <= sort->caps->compute_units * (getenv("RK") ? atoi(getenv("RK")) : 1);
+    params->to.is_ranked = params->ranges.row_count == 1 && params->from.tile_length == 0 &&
+                           sort->position_bytes == 4 && launch.threads > 0 &&
+                           launch.groups <= 2ULL * sort->caps->compute_units;
     if (!params->to.is_ranked)
         return;
-    params->to.ranks_at = reserve_at(sort, samples, RANK_PARTS * sizeof(u16));
+    params->to.ranked_at = reserve_at(sort, samples, sizeof(Ranked));
     us_gpu_launch(sort, &launch, params);
 }
 

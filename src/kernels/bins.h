@@ -9,9 +9,13 @@
 #include "kernels/digit_sort.h"
 #include "kernels/spots.h"
 
+/* How the fullest bin stands among its neighbours: like them, as where floats crowd; above them all
+ * together; or alone, so that its keys may well be equal. */
+enum Standing { AMONG_PEERS, SPIKE, ALONE, STANDINGS };
+
 typedef struct Fullest {
-    u32 count;     /* 0 if the bin is roomy */
-    bool is_alone; /* its neighbours are empty, so its keys may well be equal */
+    u32 count; /* 0 if the bin is roomy */
+    u32 standing;
 } Fullest;
 
 /* Leaves each bin's first slot in `words`. */
@@ -31,7 +35,9 @@ INLINE Fullest count_bins(Chip chip, Binning binning, const u32 spot[HELD], i32 
         fullest = max(fullest, count[k]);
     }
     if (fullest > ROOMY_BIN)
-        atomic_max(&chip.flags[attempt], 2 * fullest + (fullest == sum));
+        atomic_max(&chip.flags[attempt], fullest * STANDINGS + (fullest == sum      ? ALONE
+                                                                : 2 * fullest > sum ? SPIKE
+                                                                                    : AMONG_PEERS));
     u32 slot = (u32)group_scan(chip.scratch, sum).before;
     FOR_EACH (k, BINS_HELD) {
         own_bins[k] = slot;
@@ -40,7 +46,7 @@ INLINE Fullest count_bins(Chip chip, Binning binning, const u32 spot[HELD], i32 
     if (item_id() == group_size() - 1)
         own_bins[BINS_HELD] = slot;
     group_barrier();
-    Fullest of_all = {chip.flags[attempt] / 2, chip.flags[attempt] % 2 != 0};
+    Fullest of_all = {chip.flags[attempt] / STANDINGS, chip.flags[attempt] % STANDINGS};
     return of_all;
 }
 
@@ -106,9 +112,13 @@ INLINE void sort_on_chip(Chip chip, const Key key[HELD], u32 length) {
         if (fullest <= CROWDED_BIN || attempt + 1 == MAX_COUNTS ||
             (attempt > 1 && fullest >= before))
             break;
+        /* A spike is usually gone after two more tries, but at worst they are all lost time. */
+        if (chip.is_awaited && attempt == 0 && found.standing == SPIKE &&
+            bit_width(bounds.low ^ bounds.high) <= 32)
+            break;
         /* A bin that a stretch has not thinned out holds equal keys. */
         bool are_equal = attempt > 0 && (2 * fullest > before || attempt + 2 == MAX_COUNTS);
-        if (are_equal || found.is_alone)
+        if (are_equal || found.standing == ALONE)
             deal_equal_keys(chip, binning, code, are_equal, spot);
         else
             stretch_spots(chip, binning, reach, spot);

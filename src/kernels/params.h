@@ -4,6 +4,7 @@
 #define UNISORT_KERNELS_PARAMS_H
 
 #include "kernels/key_order.h"
+#include "kernels/tuning.h"
 
 /* A range of the array. */
 typedef struct Extent {
@@ -64,6 +65,12 @@ typedef struct Splitter {
     u32 unused;
 } Splitter;
 
+/* A sampled key, and how many samples come before it in each of RANK_PARTS parts of the sample. */
+typedef struct __attribute__((aligned(16))) Ranked {
+    u64 key;
+    u16 before[RANK_PARTS];
+} Ranked;
+
 typedef struct LevelCounts {
     u32 tiles;
     u32 ordered_tiles;
@@ -81,7 +88,7 @@ typedef struct Level {
     u64 ordered_tiles_at; /* as they are partitioned; may be the same list */
     u64 table_at;         /* u16 [cut][bucket][tile]: where the bucket's run starts in the tile */
     u64 buckets_at;       /* a Source each */
-    u64 ranks_at;         /* u16 [sample][RANK_PARTS], if is_ranked */
+    u64 ranked_at;        /* a Ranked for each sample, if is_ranked */
     u64 bucket_length;    /* what to aim for */
     u64 smooth_length;    /* the same where keys are spread evenly; 0 to take no notice of that */
     u32 tile_length;      /* 0 for no level */
@@ -118,12 +125,14 @@ enum ValuesIn { VALUES_NONE, VALUES_LOADED, VALUES_FROM_POSITION };
 
 typedef struct SortParams {
     u32 seed;
-    u32 values_in;       /* enum ValuesIn */
-    u32 widens;          /* 32-bit indices are stored as 64-bit ones */
-    u32 stores_keys;     /* 0 where the caller wants only indices */
-    u32 capacity;        /* the longest range that is sorted in one piece */
-    u32 capacity_bits;   /* networks: its logarithm */
-    u32 lookahead;       /* how many groups ahead a group prefetches */
+    u32 values_in;     /* enum ValuesIn */
+    u32 widens;        /* 32-bit indices are stored as 64-bit ones */
+    u32 stores_keys;   /* 0 where the caller wants only indices */
+    u32 capacity;      /* the longest range that is sorted in one piece */
+    u32 capacity_bits; /* networks: its logarithm */
+    u32 lookahead;     /* how many groups ahead a group prefetches */
+    u32 is_awaited;    /* the groups all run at once */
+    u32 unused;
     u32 counts_to_clear; /* a lone sampling group saves the plan a fill */
     u64 count;
     u64 needless_at; /* see Job */

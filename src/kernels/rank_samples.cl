@@ -3,8 +3,8 @@
  * counts those in one part of the sample, for RANKED_TOGETHER samples. */
 #include "kernels/sampling.h"
 
-INLINE Key code_of_sample(KeyOrder order, Items in, Sampling sampling, u32 sample) {
-    return order_code(order, in.keys[sample_position(sampling, min(sample, sampling.count - 1))]);
+INLINE Key sampled_key(Items in, Sampling sampling, u32 sample) {
+    return in.keys[sample_position(sampling, min(sample, sampling.count - 1))];
 }
 
 KERNEL void rank_samples(SORT_PARAMETERS) {
@@ -19,13 +19,14 @@ KERNEL void rank_samples(SORT_PARAMETERS) {
     u32 length = (part + 1) * sampling.count / RANK_PARTS - first;
     u32 own = group_id() / RANK_PARTS * RANKED_TOGETHER + item_id() % RANKED_TOGETHER;
 
-    Key code = code_of_sample(params.order, arrays.in, sampling, own);
+    Key key = sampled_key(arrays.in, sampling, own);
     for (u32 i = item_id(); i < length; i += group_size())
-        codes[i] = code_of_sample(params.order, arrays.in, sampling, first + i);
+        codes[i] = order_code(params.order, sampled_key(arrays.in, sampling, first + i));
     if (item_id() < RANKED_TOGETHER)
         ranks[item_id()] = 0;
     group_barrier();
 
+    Key code = order_code(params.order, key);
     u32 shares = group_size() / RANKED_TOGETHER, share = item_id() / RANKED_TOGETHER;
     u32 i = share * length / shares, end = (share + 1) * length / shares, before = 0;
     for (u32 earlier = min(max(own, first) - first, end); i < earlier; i++)
@@ -34,7 +35,10 @@ KERNEL void rank_samples(SORT_PARAMETERS) {
         before += codes[i] < code;
     atomic_add(&ranks[item_id() % RANKED_TOGETHER], before);
     group_barrier();
-    if (item_id() < RANKED_TOGETHER && own < sampling.count)
-        IN_WORKSPACE(u16, arrays, params.to.ranks_at)
-        [own * RANK_PARTS + part] = (u16)ranks[item_id()];
+    if (item_id() >= RANKED_TOGETHER || own >= sampling.count)
+        return;
+    GLOBAL Ranked *ranked = IN_WORKSPACE(Ranked, arrays, params.to.ranked_at) + own;
+    ranked->before[part] = (u16)ranks[item_id()];
+    if (part == 0)
+        ranked->key = key;
 }

@@ -151,13 +151,15 @@ INLINE void load_sample(SortParams params, Arrays arrays, Chip chip, Cut cut, So
         key[k] = keys[item[k]];
 }
 
-/* Leaves the sample as sort_on_chip() would. `ranks` has the four parts from rank_samples. */
-INLINE void place_ranked(Sample sample, const Key key[HELD], GLOBAL const u64 *ranks) {
-    hold_keys(sample.chip, key);
+/* Leaves the sample as sort_on_chip() would. */
+INLINE void place_ranked(Sample sample, GLOBAL const Ranked *ranked) {
     FOR_OWN (k, HELD, reach_of(sample.count, HELD)) {
-        u32 slot = first_slot(HELD) + k * LANES;
-        u32 sums = (u32)ranks[slot] + (u32)(ranks[slot] >> 32);
-        sample.chip.words[padded((sums & 0xFFFF) + (sums >> 16))] = slot;
+        u32 slot = first_slot(HELD) + k * LANES, rank = 0;
+        Ranked own = ranked[slot];
+        FOR_EACH (part, RANK_PARTS)
+            rank += own.before[part];
+        sample.chip.keys[padded(slot)] = (Key)own.key;
+        sample.chip.words[padded(rank)] = slot;
     }
     group_barrier();
 }
@@ -170,12 +172,13 @@ INLINE void cut_range(SortParams params, Arrays arrays, Chip chip, Cut *cut, Sou
     Sampling sampling =
         plan_sampling(level, cut->extent.length, params.seed + group_id() * 0x10001u);
     Sample sample = {chip, sampling.count};
-    Key key[HELD];
-    load_sample(params, arrays, chip, *cut, source, sampling, key);
-    if (level.is_ranked)
-        place_ranked(sample, key, IN_WORKSPACE(const u64, arrays, level.ranks_at));
-    else
+    if (level.is_ranked) {
+        place_ranked(sample, IN_WORKSPACE(const Ranked, arrays, level.ranked_at));
+    } else {
+        Key key[HELD];
+        load_sample(params, arrays, chip, *cut, source, sampling, key);
         sort_on_chip(chip, key, sample.count);
+    }
 
     Pick pick;
     u32 smooth_buckets = level.smooth_length != 0 && sample.count >= KNOT_SAMPLES
@@ -205,6 +208,7 @@ KERNEL void sample_ranges(SORT_PARAMETERS) {
         return;
     Layout layout = sort_layout(group_size(), KEY_BYTES, VALUE_BYTES, LANE_OPS, false);
     Chip chip = chip_in(local_memory, layout, params.order, group_size() * HELD);
+    chip.is_awaited = params.is_awaited;
 
     Cut cut = {{0}};
     Source source = {0};

@@ -89,7 +89,8 @@ INLINE void stretch_spots(Chip chip, Binning binning, i32 reach, u32 spot[HELD])
 /* What a crowded bin knows of its keys, from one in NAMING_STRIDE. There is one for each LANES
  * slots, since no two crowded bins start within them. */
 typedef struct Crowd {
-    u32 named; /* their highest slot, or for words that are their codes, code */
+    u32 named; /* their highest slot, or for words that are their codes, code; then see
+                  name_crowds() */
     u32 slots; /* at first the complement of their lowest; then see span_crowd() */
 } Crowd;
 
@@ -111,14 +112,20 @@ INLINE void name_crowds(Chip chip, Binning binning, const Key code[HELD], u32 le
     LOCAL Crowd *crowds = (LOCAL Crowd *)chip.marks;
     chip.marks[item_id()] = 0;
     group_barrier();
-    FOR_EACH (k, HELD) {
-        if ((i32)(k * LANES) >= reach || lane_id() % NAMING_STRIDE != k % NAMING_STRIDE)
+    FOR_EACH (set, HELD / NAMING_STRIDE) {
+        u32 k = set * NAMING_STRIDE + lane_id() % NAMING_STRIDE, own_spot = 0, own_code = 0;
+        FOR_EACH (i, NAMING_STRIDE) { /* registers take only constant indices */
+            own_spot = lane_id() % NAMING_STRIDE == i ? spot[set * NAMING_STRIDE + i] : own_spot;
+            own_code =
+                lane_id() % NAMING_STRIDE == i ? (u32)code[set * NAMING_STRIDE + i] : own_code;
+        }
+        if ((i32)(k * LANES) >= reach)
             continue;
-        u32 bin = bin_of(binning, spot[k]), first = chip.words[bin],
+        u32 bin = bin_of(binning, own_spot), first = chip.words[bin],
             slot = first_slot(HELD) + k * LANES;
         if (chip.words[bin + 1] - first > CROWDED_BIN) {
-            atomic_max(&crowds[first / LANES].named, SUMMARISED ? slot : (u32)code[k]);
-            atomic_max(&crowds[first / LANES].slots, SUMMARISED ? ~slot : ~(u32)code[k]);
+            atomic_max(&crowds[first / LANES].named, SUMMARISED ? slot : own_code);
+            atomic_max(&crowds[first / LANES].slots, SUMMARISED ? ~slot : ~own_code);
         }
     }
     group_barrier();
@@ -127,6 +134,8 @@ INLINE void name_crowds(Chip chip, Binning binning, const Key code[HELD], u32 le
         u32 other = min(~crowd.slots, crowd.named);
         bool agree =
             SUMMARISED ? code_of(chip, other) == code_of(chip, crowd.named) : other == crowd.named;
+        if (SUMMARISED && KEY_BYTES < 8) /* its code saves every key a look-up */
+            crowds[item_id()].named = (u32)code_of(chip, crowd.named);
         crowds[item_id()].slots = are_equal || agree ? span_crowd(crowd, length) : MIXED_CROWD;
     }
     group_barrier();
@@ -160,7 +169,7 @@ INLINE void deal_equal_keys(Chip chip, Binning binning, const Key code[HELD], bo
         if (crowd.slots != MIXED_CROWD) {
             u32 slot = first_slot(HELD) + k * LANES;
             Key own = SUMMARISED ? code_of(chip, slot) : code[k];
-            Key named = SUMMARISED ? code_of(chip, crowd.named) : crowd.named;
+            Key named = KEY_BYTES == 8 ? code_of(chip, crowd.named) : crowd.named;
             within = own == named ? SIDE + multiply_high(place_in_crowd(crowd, slot), 0u - 2 * SIDE)
                                   : (own < named ? 0 : 0u - SIDE) + (within >> SIDE_BITS);
         }

@@ -28,6 +28,7 @@ typedef struct Chip {
     LOCAL Key *keys;  /* likewise, as carried; from the start of the caller's range */
     KeyOrder order;
     u32 slot_bits;
+    bool is_awaited;               /* so few groups run that the slowest sets the time */
     GLOBAL const StoredKey *input; /* the range, if REREADS_KEYS */
 } Chip;
 

@@ -1,15 +1,17 @@
 /* Top-k on a GPU where k is a small share of the range: groups select the best k in one read, and
  * only those are sorted. Ranges that are too few to fill the device are first cut into pieces. */
+#include <math.h>
+
 #include "core/top_k/gpu.h"
-#include <stdlib.h>
-#define KNOB(name, value) (getenv(name) ? (uint64_t)atoll(getenv(name)) : (uint64_t)(value))
 
 enum {
     LEAST_RATIO = 4,         /* of a range to k; below it, sorting everything takes no longer */
     STREAMING_THREADS = 256, /* four such groups keep a compute unit's loads in flight */
     TILES_A_RANGE = 8,       /* so many make the trims a small part of a group's work */
-    LEAST_PIECE_RATIO = 8,
-    PIECE_ALIGNMENT = 32, /* keys; pieces then start on a cache line where their range does */
+    SHORTEST_PIECE = 4096,
+    PIECES_A_UNIT = 8, /* of segments, where a small group may have to read two pieces' worth */
+    SHORTEST_SEGMENTS = 128, /* on average; sorting shorter ones costs less than a group each */
+    PIECE_ALIGNMENT = 32,    /* keys; pieces then start on a cache line where their range does */
     /* A lone group reads two tiles in the time that a second launch would take. */
     LONE_TILES = 2,
     /* No piece, and no range's picks, may reach the shortlist's 2^30 positions. */
@@ -34,49 +36,37 @@ static uint64_t usual_length(const Job *job) {
 }
 
 static bool applies(const Job *job, const Capabilities *caps) {
-    bool networks_win = job->segment_count == 0 && job->row_length <= NETWORK_LIMIT;
+    bool networks_win =
+        usual_length(job) <= (job->segment_count ? SHORTEST_SEGMENTS : NETWORK_LIMIT);
     return us_gpu_selects(job, caps) && !networks_win &&
-           job->k * KNOB("LR", LEAST_RATIO) <= usual_length(job) &&
+           job->k * LEAST_RATIO <= usual_length(job) &&
            2 * job->k <= (uint64_t)threads_for(job, caps, 2 * job->k) * HELD &&
            job->count / LONGEST_PIECE * job->k <= LONGEST_PIECE;
-}
-
-static uint64_t device_threads(const Capabilities *caps) {
-    return (uint64_t)caps->compute_units * KNOB("DT", MAX_GROUP_SIZE);
 }
 
 /* For `groups` that each select from about `length` keys. Few groups are as large as they can use,
  * and many as small as k allows, since small ones wait least at their barriers. */
 static uint32_t group_threads(const Job *job, const Capabilities *caps, uint64_t groups,
                               uint64_t length) {
-    uint64_t streaming =
-        us_min(length / KNOB("TR", TILES_A_RANGE), KNOB("ST", STREAMING_THREADS) * HELD);
-    uint64_t filling = us_min(length, device_threads(caps) / groups * HELD / 2);
+    uint64_t streaming = us_min(length / TILES_A_RANGE, STREAMING_THREADS * HELD);
+    uint64_t sharing = groups <= caps->compute_units ? 1 : 2 * groups / caps->compute_units;
+    uint64_t filling = us_min(length, MAX_GROUP_SIZE * HELD / sharing);
     return threads_for(job, caps, us_max(2 * job->k, us_max(streaming, filling)));
 }
 
-/* A large k takes larger groups, and so fewer pieces, whose picks one group must then read. */
-static uint32_t piece_threads(const Job *job, const Capabilities *caps) {
-    uint64_t list =
-        us_max(job->k * KNOB("LK", LEAST_PIECE_RATIO), KNOB("ST", STREAMING_THREADS) * HELD);
-    return threads_for(job, caps, list);
-}
-
-/* Pieces that keep every compute unit busy, and are worth selecting from. */
+/* A piece for each compute unit, unless the one group that reads a range's picks would then have
+ * more to do than those that make them. */
 static uint64_t piece_length(const Job *job, const Capabilities *caps) {
-    uint64_t lone_limit =
-        (uint64_t)threads_for(job, caps, UINT64_MAX) * HELD * KNOB("LT", LONE_TILES);
-    uint32_t threads = piece_threads(job, caps);
-    uint64_t groups = us_max(device_threads(caps) / threads, 1), longest = job->count;
-    uint64_t least = us_max((uint64_t)threads * HELD, job->k * LEAST_PIECE_RATIO);
-    uint64_t length = us_max(job->count / groups, least);
-    if (job->segment_count == 0) {
-        longest = job->row_length;
-        uint64_t pieces = us_min(groups / us_range_count(job), longest / least);
-        length = longest / us_max(pieces, 1);
-    }
-    return us_min(longest <= lone_limit ? longest : length / PIECE_ALIGNMENT * PIECE_ALIGNMENT,
-                  LONGEST_PIECE);
+    uint64_t longest = job->segment_count ? job->count : job->row_length;
+    uint64_t length =
+        us_max((uint64_t)sqrt((double)usual_length(job) * (double)job->k), SHORTEST_PIECE);
+    if (job->segment_count != 0)
+        length = us_max(length, job->count / caps->compute_units / PIECES_A_UNIT);
+    else
+        length = longest /
+                 us_max(us_min(caps->compute_units / us_range_count(job), longest / length), 1);
+    bool is_short = longest <= (uint64_t)threads_for(job, caps, UINT64_MAX) * HELD * LONE_TILES;
+    return us_min(is_short ? longest : length / PIECE_ALIGNMENT * PIECE_ALIGNMENT, LONGEST_PIECE);
 }
 
 static ItemPlaces reserve_picks(const GpuTopK *top_k, uint64_t ranges) {
@@ -85,8 +75,9 @@ static ItemPlaces reserve_picks(const GpuTopK *top_k, uint64_t ranges) {
                         us_reserve(top_k->schedule, ranges * job->k * job->value_bytes)};
 }
 
-static void add_selection(const GpuTopK *top_k, uint64_t groups, uint32_t threads, ItemPlaces picks,
+static void add_selection(const GpuTopK *top_k, uint64_t groups, uint64_t length, ItemPlaces picks,
                           ItemPlaces out) {
+    uint32_t threads = group_threads(top_k->job, top_k->caps, groups, length);
     TopKLaunch launch = {"select_best", groups,
                          threads,       select_bytes(top_k->job, top_k->caps, threads),
                          picks,         .out = out};
@@ -106,11 +97,11 @@ static void select_best(GpuTopK *top_k, ItemPlaces out) {
     if (most_pieces > 1) {
         picks = reserve_picks(top_k, pieces);
         top_k->params.of_pieces = true;
-        add_selection(top_k, pieces, piece_threads(job, top_k->caps), (ItemPlaces){0}, picks);
+        add_selection(top_k, pieces, length, (ItemPlaces){0}, picks);
         top_k->params.of_pieces = false;
     }
     uint64_t usual = usual_pieces > 1 ? usual_pieces * job->k : usual_length(job);
-    add_selection(top_k, ranges, group_threads(job, top_k->caps, ranges, usual), picks, out);
+    add_selection(top_k, ranges, usual, picks, out);
     top_k->schedule->workspace_top = top;
 }
 

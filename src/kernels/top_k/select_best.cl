@@ -83,6 +83,9 @@ INLINE void select_positions(Shortlist list, Stream whole, u32 k) {
     u32 samples = max(length / SAMPLED_SHARE / CLUSTER * CLUSTER, (u32)LEAST_SAMPLE);
     u32 listed = is_sample ? min(samples, list_capacity()) : length;
     list_spread(list, whole, listed);
+    if (LANE_OPS && is_sample) /* memory would idle meanwhile */
+        prefetch_bytes(list.keys, min(whole.end, 2 * list_capacity()) * KEY_BYTES, item_id(),
+                       group_size());
     Stream stream = {whole.end, whole.end};
     for (;;) {
         Key code[HELD];
