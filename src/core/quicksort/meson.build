@@ -1,4 +1,4 @@
-sources += files('gpu_finish.c', 'solver_gpu.c', 'solvers.c')
+sources += files('gpu_finish.c', 'solver_cpu.c', 'solver_gpu.c', 'solvers.c')
 
 quicksort_variants = []
 foreach key_bytes : [1, 2, 4, 8]
@@ -9,4 +9,4 @@ gpu_programs += {
   # To sort positions that carry narrow keys.
   'sort_segments': gpu_programs['sort_segments'] + [[4, 1, 4], [4, 2, 4]],
 }
-cpu_programs += []
+cpu_programs += ['quicksort/cpu_quicksort']
