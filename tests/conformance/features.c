@@ -100,6 +100,43 @@ static void nothing_but_extremes(void **state) {
     end_test(suite);
 }
 
+/* Zeros and one key for each bit: halving the span of the keys peels off one at a time. */
+static uint64_t lone_bit(Dice *dice, uint64_t i) {
+    (void)dice;
+    return i % 31 == 0 && i / 31 < 64 ? 1ULL << i / 31 : 0;
+}
+
+static uint64_t few_neighbours_at_the_top(Dice *dice, uint64_t i) {
+    (void)i;
+    return (1ULL << 63) + roll_below(dice, 3);
+}
+
+static uint64_t few_high_multiples(Dice *dice, uint64_t i) {
+    return roll_below(dice, 5) << 40 | (i % 1000 == 0);
+}
+
+static void keys_that_differ_in_few_bits(void **state) {
+    static uint64_t (*const formulas[])(Dice *, uint64_t) = {lone_bit, few_neighbours_at_the_top,
+                                                             few_high_multiples};
+    Suite *suite = begin_test(state);
+    const uint64_t count = suite->effort->usual_items * (suite->effort->sweeps ? 6 : 1);
+    uint64_t *keys = allocate(count, sizeof *keys);
+    for (size_t f = 0; f < LENGTH_OF(formulas); f++) {
+        for (uint64_t i = 0; i < count; i++)
+            keys[i] = formulas[f](&suite->dice, i);
+        for (size_t w = 0; w < suite->width_count; w++) {
+            Case what = draw_case_of(suite, suite->widths[w]);
+            what.pattern = keys;
+            what.pattern_length = count;
+            what.extremes_one_in = 0;
+            if (f == 0 || suite->widths[w].key_bytes == 8)
+                check_shape(suite, what, SHAPE_ARRAY, count);
+        }
+    }
+    free(keys);
+    end_test(suite);
+}
+
 /* Top-k and runs do their sorting with the algorithm that is asked for. */
 static void with_each_algorithm(void **state) {
     Suite *suite = begin_sweep(state);
@@ -214,6 +251,7 @@ static const Test tests[] = {
     {cmocka_unit_test(bit_ranges), FOR_ALL},
     {cmocka_unit_test(every_distribution), FOR_ALL},
     {cmocka_unit_test(nothing_but_extremes), FOR_ALL},
+    {cmocka_unit_test(keys_that_differ_in_few_bits), FOR_ALL},
     {cmocka_unit_test(with_each_algorithm), FOR_TOP_K | FOR_RUNS},
     {cmocka_unit_test(no_items), FOR_ALL},
     {cmocka_unit_test(items_outside_all_segments), FOR_ALL},
