@@ -14,9 +14,8 @@ typedef struct Candidates {
 } Candidates;
 
 INLINE void add_candidates(Candidates *list, Codes codes, Vector positions, u32 chosen) {
-    pack_codes(list->codes + list->count, codes, chosen);
-    pack_words(list->positions + list->count, positions, chosen);
-    list->count += popcount(chosen);
+    keep_codes(list->codes + list->count, codes, chosen);
+    list->count += keep_lanes(list->positions + list->count, positions, chosen);
 }
 
 /* ---- Comparing each with all, which has no branch to mispredict ---- */
@@ -111,7 +110,7 @@ INLINE void keep_between(GLOBAL const Code *codes, u32 count, Code low, Code hig
     for (u32 at = 0; at < count; at += LANES) {
         Codes some = load_codes(codes + at);
         u32 chosen = lanes_where(some - low <= high - low) & first_lanes(count - at);
-        pack_codes(to, some, chosen);
+        keep_codes(to, some, chosen);
         to += popcount(chosen);
     }
 }

@@ -2,6 +2,7 @@
 #ifndef UNISORT_BACKEND_OPENCL_CPU_TOP_K_CODES_H
 #define UNISORT_BACKEND_OPENCL_CPU_TOP_K_CODES_H
 
+#include "backend_opencl/cpu/compress.h"
 #include "backend_opencl/cpu/square.h"
 #include "kernels/keys.h"
 
@@ -152,40 +153,15 @@ INLINE Codes least_of_each(Codes v[LANES]) {
     return v[0];
 }
 
-/* ---- Packing. These store the chosen lanes side by side, and garbage up to a whole vector. ----
- */
+/* ---- Packing ---- */
 
-#if defined(CLANG_ON_X86) && VECTOR_BYTES == 64 && defined(__AVX512F__)
-#define HAS_COMPRESS
-#endif
-
-#define PACK_LANE_BY_LANE(type, Lanes, to, vector, chosen)                                         \
-    union {                                                                                        \
-        Lanes all;                                                                                 \
-        type lane[LANES];                                                                          \
-    } each = {vector};                                                                             \
-    for (; chosen; chosen &= chosen - 1)                                                           \
-    *to++ = each.lane[highest_bit(chosen & -chosen)]
-
-INLINE void pack_words(GLOBAL u32 *to, Vector words, u32 chosen) {
-#ifdef HAS_COMPRESS
-    int16 all = as_int16(words);
-    store_unaligned(to, as_uint16(__builtin_ia32_compresssi512_mask(all, all, (u16)chosen)));
+/* Stores the chosen lanes side by side, and garbage up to a whole vector. */
+INLINE void keep_codes(GLOBAL Code *to, Codes codes, u32 chosen) {
+#if KEY_BYTES == 8
+    to += keep_wide_lanes(to, JOIN(as_, IN_LANES(uint))(codes.lo), chosen & first_lanes(LANES / 2));
+    keep_wide_lanes(to, JOIN(as_, IN_LANES(uint))(codes.hi), chosen >> LANES / 2);
 #else
-    PACK_LANE_BY_LANE(u32, Vector, to, words, chosen);
-#endif
-}
-
-INLINE void pack_codes(GLOBAL Code *to, Codes codes, u32 chosen) {
-#if KEY_BYTES < 8
-    pack_words(to, codes, chosen);
-#elif defined(HAS_COMPRESS)
-    long8 low = as_long8(codes.lo), high = as_long8(codes.hi);
-    store_unaligned(to, as_uint16(__builtin_ia32_compressdi512_mask(low, low, (u8)chosen)));
-    store_unaligned(to + popcount(chosen & 0xff),
-                    as_uint16(__builtin_ia32_compressdi512_mask(high, high, (u8)(chosen >> 8))));
-#else
-    PACK_LANE_BY_LANE(Code, Codes, to, codes, chosen);
+    keep_lanes(to, codes, chosen);
 #endif
 }
 

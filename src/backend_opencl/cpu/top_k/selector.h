@@ -2,8 +2,9 @@
 #ifndef UNISORT_BACKEND_OPENCL_CPU_TOP_K_SELECTOR_H
 #define UNISORT_BACKEND_OPENCL_CPU_TOP_K_SELECTOR_H
 
-#include "backend_opencl/cpu/hints.h"
+#include "backend_opencl/cpu/offsets.h"
 #include "backend_opencl/cpu/top_k/params.h"
+#include "backend_opencl/cpu/vectors.h"
 #include "kernels/keys.h"
 
 typedef struct Indexed {
@@ -15,7 +16,7 @@ typedef struct Selector {
     CpuTopKParams job;
     Indexed in;
     Indexed out;
-    GLOBAL const u64 *offsets;
+    Shape shape;
     GLOBAL char *workspace;
     bool is_broken; /* the offsets break their rules, which makes every segment empty */
 } Selector;
@@ -31,29 +32,18 @@ typedef struct Selector {
         Selector selector = {job,                                                                  \
                              {POINTER(StoredKey, keys_in), POINTER(char, indices_in)},             \
                              {POINTER(StoredKey, keys_out), POINTER(char, indices_out)},           \
-                             POINTER(u64, offsets),                                                \
+                             {job.count, job.row_length, job.range_count, POINTER(u64, offsets)},  \
                              POINTER(char, workspace)};                                            \
-        selector.workspace += (0 - (size_t)selector.workspace) % 64;                               \
-        selector.is_broken = !job.row_length && !offsets_are_valid(&selector);                     \
+        selector.workspace += (0 - (size_t)selector.workspace) % sizeof(Vector);                   \
+        selector.is_broken = !shape_is_valid(selector.shape);                                      \
         name##_body(&selector, group_id());                                                        \
     }                                                                                              \
     INLINE void name##_body(const Selector *selector, u32 piece)
 
 /* ---- Ranges and pieces ---- */
 
-INLINE bool offsets_are_valid(const Selector *selector) {
-    GLOBAL const u64 *offsets = selector->offsets;
-    u64 count = selector->job.range_count, broken = offsets[count] > selector->job.count;
-    VECTOR_LOOP
-    for (u64 i = 0; i < count; i++)
-        broken |= offsets[i] > offsets[i + 1];
-    return !broken;
-}
-
 INLINE u64 start_of(const Selector *selector, u64 range) {
-    if (selector->job.row_length)
-        return range * selector->job.row_length;
-    return selector->is_broken ? 0 : selector->offsets[range];
+    return selector->is_broken ? 0 : range_start(selector->shape, range);
 }
 
 typedef struct Share {
@@ -75,16 +65,9 @@ INLINE u64 piece_start(const Selector *selector, u32 piece) {
 
 /* A range belongs to the piece that it starts in. */
 INLINE u64 first_range_of(const Selector *selector, u32 piece) {
-    u64 high = selector->job.range_count, low = piece == selector->job.pieces ? high : 0;
-    u64 position = piece_start(selector, piece);
-    while (low < high) {
-        u64 middle = low + (high - low) / 2;
-        if (start_of(selector, middle) < position)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    if (piece == selector->job.pieces || (selector->is_broken && piece > 0))
+        return selector->job.range_count;
+    return ranges_starting_before(selector->shape, piece_start(selector, piece));
 }
 
 /* ---- Writing the outputs ---- */
