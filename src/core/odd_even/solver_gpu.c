@@ -11,7 +11,7 @@ static void sort_by_phases(const GpuSort *sort, const RangeSet *set) {
     const Job *job = sort->job;
     SortParams params = sort->params;
     params.ranges = set->ranges;
-    params.capacity = (uint32_t)(job->segment_count ? us_max(set->longest, HELD) : set->longest);
+    params.capacity = (uint32_t)us_max(set->longest, job->segment_count != 0 ? HELD : 1);
 
     SortLaunch launch = {.kernel = us_gpu_kernel(sort, "odd_even"),
                          .threads = THREADS,

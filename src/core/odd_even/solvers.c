@@ -4,23 +4,30 @@ const Solver *const us_odd_even_solvers[] = {&us_solver_gpu_odd_even, &us_solver
                                              &us_solver_cpu_odd_even, NULL};
 
 /* The radix sort's networks pad a row to a power of two, and to at least 16 items. The odd-even
- * sort pads nothing, and wins where most of a network would be padding. */
+ * sort pads nothing, and wins up to these lengths, where much of a network would be padding. */
 enum {
+    GPU_ROW = 10,
     SHORTEST_NETWORK = 16,
-    SHORT_ROW = 10,
-    JUST_PAST_A_NETWORK = 2, /* on a GPU */
-    SHORT_WIDE_ROW = 6,      /* on a CPU, of 8-byte keys that are not bare */
-    /* On a CPU, fewer items save less than it costs to have OpenCL launch a kernel. */
-    FEWEST_ITEMS = 1 << 17
+    GPU_ROW_PAST_A_NETWORK = 18,
+    CPU_BARE_ROW = 11,
+    CPU_STABLE_ROW = 9,
+    CPU_STABLE_ROW_OF_WIDE_KEYS = 6
 };
+
+/* On a CPU, fewer items save less than it costs to have OpenCL launch a kernel. */
+enum { CPU_FEWEST_ITEMS = 1 << 17 };
+
+static uint64_t longest_cpu_row(const Job *job) {
+    if (job->bare)
+        return CPU_BARE_ROW;
+    return job->key_bytes == 8 ? CPU_STABLE_ROW_OF_WIDE_KEYS : CPU_STABLE_ROW;
+}
 
 bool us_odd_even_is_fastest(const Job *job, bool on_cpu) {
     uint64_t length = job->row_length;
     if (job->segment_count != 0)
         return false;
-    if (!on_cpu)
-        return length <= SHORT_ROW ||
-               (length > SHORTEST_NETWORK && length <= SHORTEST_NETWORK + JUST_PAST_A_NETWORK);
-    return job->count >= FEWEST_ITEMS &&
-           length <= (job->key_bytes == 8 && !job->bare ? SHORT_WIDE_ROW : SHORT_ROW);
+    if (on_cpu)
+        return job->count >= CPU_FEWEST_ITEMS && length <= longest_cpu_row(job);
+    return length <= GPU_ROW || (length > SHORTEST_NETWORK && length <= GPU_ROW_PAST_A_NETWORK);
 }
