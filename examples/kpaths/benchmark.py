@@ -56,10 +56,11 @@ def main() -> None:
     parser.add_argument("devices", nargs="*", default=["auto"])
     parser.add_argument("--side", type=int, default=317, help="the root of the number of nodes")
     parser.add_argument("-k", type=int, default=10)
+    parser.add_argument("--apart", type=float, default=0.25, help="S from T, in diagonals")
     options = parser.parse_args()
 
     side, arcs = options.side, road_network(options.side)
-    source, target = side // 4 * (side + 1), 3 * side // 4 * (side + 1)
+    source, target = (int(side * (1 + way * options.apart) / 2) * (side + 1) for way in (-1, 1))
     graph, weights = igraph.Graph(edges=arcs[:, :2], directed=True), arcs[:, 2].tolist()
     start = time.perf_counter()
     paths = graph.get_k_shortest_paths(source, target, options.k, weights=weights, output="epath")
