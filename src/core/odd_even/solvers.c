@@ -9,6 +9,7 @@ enum {
     GPU_ROW = 10,
     SHORTEST_NETWORK = 16,
     GPU_ROW_PAST_A_NETWORK = 18,
+    GPU_ROW_WITH_WIDE_VALUES = 32,
     CPU_BARE_ROW = 11,
     CPU_STABLE_ROW = 9,
     CPU_STABLE_ROW_OF_WIDE_KEYS = 6
@@ -29,5 +30,7 @@ bool us_odd_even_is_fastest(const Job *job, bool on_cpu) {
         return false;
     if (on_cpu)
         return job->count >= CPU_FEWEST_ITEMS && length <= longest_cpu_row(job);
+    if (job->payload == PAYLOAD_VALUES && job->value_bytes == 8 && job->key_bytes < 8)
+        return length <= GPU_ROW_WITH_WIDE_VALUES;
     return length <= GPU_ROW || (length > SHORTEST_NETWORK && length <= GPU_ROW_PAST_A_NETWORK);
 }

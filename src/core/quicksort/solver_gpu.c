@@ -1,15 +1,14 @@
-/* Quicksort on a GPU; kernels/quicksort/quicksort.cl describes it. The plan has a launch for every
- * level that the keys' width allows, and one that finds no work ends after a single load. */
+/* Quicksort on a GPU; kernels/quicksort/quicksort.cl describes it. The plan covers every level that
+ * the keys' width allows, so no range is left long. A level with no work ends after one load. */
 #include "core/quicksort/gpu_finish.h"
 #include "core/quicksort/quicksort.h"
 #include "core/solvers.h"
 
 enum {
-    THREADS = 128, /* small groups wait least at their barriers */
     /* Beyond those that even splits would take. Floats need this many for their exponents. */
     SPARE_LEVELS = 6,
-    /* An idle launch costs what one group takes over a few tiles, so small jobs get fewer. */
-    TILES_A_SPARE_LEVEL = 4
+    /* A lone group takes about as long over a tile as a launch does, so small jobs get fewer. */
+    TILES_A_SPARE_LEVEL = 2
 };
 
 _Static_assert(sizeof(QuicksortParams) <= MAX_PARAM_BYTES, "a step must hold the parameters");
@@ -25,7 +24,7 @@ static uint32_t tile_bytes(const GpuSort *sort, uint32_t threads) {
 }
 
 static uint32_t tile_threads(const GpuSort *sort, uint32_t capacity) {
-    uint32_t threads = (uint32_t)us_min(THREADS, us_gpu_largest_group(sort->caps));
+    uint32_t threads = (uint32_t)us_min(TILE_THREADS, us_gpu_largest_group(sort->caps));
     while (tile_length(sort, threads) > capacity ||
            tile_bytes(sort, threads) > sort->caps->local_bytes)
         threads -= LANES;
