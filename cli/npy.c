@@ -40,19 +40,6 @@ void npy_free(NpyArray *array) {
     array->items = NULL;
 }
 
-static inline uint64_t load(const void *items, size_t size, uint64_t i) {
-    switch (size) {
-    case 1:
-        return ((const uint8_t *)items)[i];
-    case 2:
-        return ((const uint16_t *)items)[i];
-    case 4:
-        return ((const uint32_t *)items)[i];
-    default:
-        return ((const uint64_t *)items)[i];
-    }
-}
-
 static inline void store(void *items, size_t size, uint64_t i, uint64_t bits) {
     switch (size) {
     case 1:
@@ -70,7 +57,7 @@ static inline void store(void *items, size_t size, uint64_t i, uint64_t bits) {
 }
 
 uint64_t npy_bits(const NpyArray *array, uint64_t i) {
-    return load(array->items, array->header.item_size, i);
+    return item_bits(array->items, array->header.item_size, i);
 }
 
 int64_t npy_signed(const NpyArray *array, uint64_t i) {
@@ -80,7 +67,7 @@ int64_t npy_signed(const NpyArray *array, uint64_t i) {
 
 static void swap_bytes(void *to, const void *from, size_t size, uint64_t count) {
     for (uint64_t i = 0; i < count; i++)
-        store(to, size, i, bswap_64(load(from, size, i)) >> (64 - 8 * size));
+        store(to, size, i, bswap_64(item_bits(from, size, i)) >> (64 - 8 * size));
 }
 
 /* ---- Fortran order ---- */
@@ -99,7 +86,8 @@ static void transpose_plane(char *to, const char *from, Planes planes) {
                 for (uint64_t column = left; column < smaller(left + TILE, planes.columns);
                      column++)
                     store(to, planes.item_size, row * planes.count * planes.columns + column,
-                          load(from, planes.item_size, column * planes.count * planes.rows + row));
+                          item_bits(from, planes.item_size,
+                                    column * planes.count * planes.rows + row));
             }
         }
     }

@@ -22,6 +22,20 @@ bool npy_load(const char *path, NpyArray *array, Failure *failure);
 /* Writes in the byte order that the header names. Errors are left on the stream. */
 void npy_write(FILE *file, const NpyArray *array);
 
+/* Item `i` of those of `size` bytes, zero-extended. */
+static inline uint64_t item_bits(const void *items, size_t size, uint64_t i) {
+    switch (size) {
+    case 1:
+        return ((const uint8_t *)items)[i];
+    case 2:
+        return ((const uint16_t *)items)[i];
+    case 4:
+        return ((const uint32_t *)items)[i];
+    default:
+        return ((const uint64_t *)items)[i];
+    }
+}
+
 /* Item `i`, zero-extended; and the item of a signed array. */
 uint64_t npy_bits(const NpyArray *array, uint64_t i);
 int64_t npy_signed(const NpyArray *array, uint64_t i);

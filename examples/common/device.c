@@ -83,17 +83,20 @@ bool device_fill(Device *device, unisort_buffer to, uint8_t byte, uint64_t bytes
 }
 
 bool device_launch(Device *device, const Launch *launch) {
-    const unisort_launch shape = {.size = sizeof shape,
-                                  .groups = launch->groups,
-                                  .group_size = launch->group_size,
-                                  .params = launch->params,
-                                  .param_bytes = launch->param_bytes,
-                                  .buffers = launch->buffers,
-                                  .buffer_count = launch->buffer_count};
     const unisort_kernel *kernel;
-    return device_ok(device, unisort_kernel_load(device->context, device->source, launch->kernel,
-                                                 launch->local_bytes, &kernel)) &&
-           device_ok(device, unisort_kernel_launch(kernel, &shape, NULL));
+    if (!device_ok(device, unisort_kernel_load(device->context, device->source, launch->kernel,
+                                               launch->local_bytes, &kernel)))
+        return false;
+    unisort_launch shape = {.size = sizeof shape,
+                            .groups = launch->groups,
+                            .group_size = launch->group_size,
+                            .params = launch->params,
+                            .param_bytes = launch->param_bytes,
+                            .buffers = launch->buffers,
+                            .buffer_count = launch->buffer_count};
+    while (shape.group_size > unisort_kernel_max_group_size(kernel))
+        shape.group_size /= 2;
+    return device_ok(device, unisort_kernel_launch(kernel, &shape, NULL));
 }
 
 bool device_solve(Device *device, unisort_problem problem, unisort_buffers buffers) {

@@ -28,7 +28,7 @@ typedef struct Device {
 typedef struct Launch {
     const char *kernel;
     uint32_t groups;
-    uint32_t group_size;
+    uint32_t group_size; /* halved until the kernel can run it */
     uint32_t local_bytes;
     const void *params;
     size_t param_bytes;

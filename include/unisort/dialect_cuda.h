@@ -40,6 +40,7 @@ INLINE void start_kernel(void) {
 #define multiply_high __umulhi
 #define multiply_high_64(a, b) ((u64)__umul64hi(a, b))
 #define count_ones(bits) ((u32)__popc(bits))
+#define count_ones_64(bits) ((u32)__popcll(bits))
 #define leading_zeros(bits) ((u32)__clz((int)(bits)))
 #define leading_zeros_64(bits) ((u32)__clzll((long long)(bits)))
 

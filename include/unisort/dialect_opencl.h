@@ -38,6 +38,7 @@
 #define multiply_high(a, b) mul_hi((u32)(a), (u32)(b))
 #define multiply_high_64(a, b) mul_hi((u64)(a), (u64)(b))
 #define count_ones(bits) popcount((u32)(bits))
+#define count_ones_64(bits) ((u32)popcount((u64)(bits)))
 #define leading_zeros(bits) clz((u32)(bits))
 #define leading_zeros_64(bits) ((u32)clz((u64)(bits)))
 

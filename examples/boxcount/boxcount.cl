@@ -1,0 +1,22 @@
+/* Box counting's kernels. Occupied bricks or points get Morton keys, which unisort sorts. Then two
+ * neighbours share every box up from the highest bit in which they differ, so one pass counts the
+ * boxes of all power-of-two sizes. */
+#include "brick_grids.h"
+#include "cloud.h"
+
+KERNEL void count_splits(ListParams list, BUFFER(keys), BUFFER(totals) LOCAL_MEMORY_PARAMETER) {
+    start_kernel();
+    GLOBAL const u64 *keys = POINTER(u64, keys);
+    LOCAL u32 *splits = (LOCAL u32 *)local_memory;
+    clear_together(splits, MAX_LEVELS);
+    FOR_EACH (i, list) {
+        u64 differing = i > 0 ? keys[i] ^ keys[i - 1] : 0;
+        if (differing != 0) {
+            u32 bit = highest_bit(differing);
+            local_add(&splits[list.volume.axes == 2 ? bit / 2 : bit / 3], 1);
+        }
+    }
+    group_barrier();
+    for (u32 level = item_id(); level < MAX_LEVELS; level += group_size())
+        add_to_total(&POINTER(Totals, totals)->splits[level], splits[level]);
+}

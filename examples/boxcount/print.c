@@ -1,0 +1,141 @@
+/* A result as a table, or as a line of JSON. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "report.h"
+#include "result.h"
+
+static void print_shape(const uint64_t shape[AXES], uint32_t axes) {
+    for (uint32_t axis = 0; axis < axes; axis++)
+        printf("%s%" PRIu64, axis ? " x " : "", shape[axis]);
+}
+
+static void print_image_input(const Result *result) {
+    const char *cells = result->axes == 3 ? "voxels" : "pixels";
+    print_shape(result->shape, result->axes);
+    printf(" %s, on %s\n", cells, result->device);
+    if (result->is_resampled) {
+        printf("spacing     ");
+        for (uint32_t axis = 0; axis < result->axes; axis++)
+            printf("%s%.5g", axis ? " x " : "", result->spacing[axis]);
+        printf(", so resampled to ");
+        print_shape(result->counted_shape, result->axes);
+        printf(" %s of equal sides\n", cells);
+    }
+    printf("foreground  %s: %" PRIu64 " %s, %.3g%%\n", result->foreground.rule,
+           result->counts.occupied, cells, 100 * result->share);
+}
+
+static void print_input(const Result *result) {
+    char *name = printable_copy(result->file);
+    printf("%s", name ? name : "");
+    free(name);
+    if (result->frame)
+        printf(", frame %" PRIu64, result->frame);
+    printf(": ");
+    if (result->are_points) {
+        printf("%" PRIu64 " points in columns", result->counts.occupied);
+        for (uint32_t axis = 0; axis < result->axes; axis++)
+            printf("%s %zu", axis ? "," : "", result->columns[axis] + 1);
+        printf(", on %s\n", result->device);
+    } else {
+        print_image_input(result);
+    }
+    printf("grid        from %s", result->from_bounds ? "the bounding box" : "index 0");
+    if (result->shifts > 1)
+        printf(", the least count of up to %u shifts on each axis", result->shifts);
+    printf("\n\n");
+}
+
+/* Pixels in full, and lengths to the digits that --fit tells apart. */
+static int digits_of(double size) {
+    return size == round(size) ? 10 : 6;
+}
+
+void print_table(const Result *result) {
+    const Fit *fit = &result->fit;
+    const Scale *scales = result->counts.scales;
+    print_input(result);
+    printf("%12s %12s %12s %12s\n", "size", "count", "local slope", "fitted at");
+    for (size_t i = 0; i < result->counts.length; i++) {
+        printf("%12.*g %12" PRIu64, digits_of(scales[i].size), scales[i].size, scales[i].count);
+        bool is_fitted = i >= fit->first && i <= fit->last;
+        if (i > 0)
+            printf(" %12.3f", local_slope(&scales[i]));
+        if (is_fitted)
+            printf(" %*.6g", i > 0 ? 12 : 25, size_in_fit(fit, &scales[i]));
+        printf("\n");
+    }
+    printf("\nfit         sizes %g to %g%s\n", scales[fit->first].size, scales[fit->last].size,
+           fit->uses_fitted_sizes ? " (automatic)" : "");
+    printf("dimension   %.4f", fit->dimension);
+    if (isfinite(fit->standard_error))
+        printf(", standard error %.4f", fit->standard_error);
+    printf(", R^2 %.5f\n", fit->r_squared);
+    if (result->true_dimension > 0)
+        printf("in theory   %.4f\n", result->true_dimension);
+}
+
+#ifdef HAVE_JSON
+static void put(json_object *object, const char *key, json_object *value) {
+    json_object_object_add(object, key, value);
+}
+
+static void append(json_object *object, const char *key, json_object *value) {
+    if (!json_object_object_get(object, key))
+        put(object, key, json_object_new_array());
+    json_object_array_add(json_object_object_get(object, key), value);
+}
+
+static void put_input(json_object *object, const Result *result) {
+    for (uint32_t axis = 0; axis < result->axes; axis++) {
+        if (result->are_points) {
+            append(object, "columns", json_object_new_uint64(result->columns[axis] + 1));
+            continue;
+        }
+        append(object, "shape", json_object_new_uint64(result->shape[axis]));
+        append(object, "spacing", json_number(result->spacing[axis]));
+        if (result->is_resampled)
+            append(object, "resampled_shape", json_object_new_uint64(result->counted_shape[axis]));
+    }
+    put(object, result->are_points ? "points" : "foreground_count",
+        json_object_new_uint64(result->counts.occupied));
+    if (!result->are_points) {
+        put(object, "foreground_rule", json_text(result->foreground.rule));
+        put(object, "foreground_share", json_number(result->share));
+    }
+    put(object, "origin", json_text(result->from_bounds ? "bbox" : "zero"));
+    put(object, "shifts", json_object_new_uint64(result->shifts));
+    put(object, "device", json_text(result->device));
+}
+
+void print_json(const Result *result) {
+    const Fit *fit = &result->fit;
+    const Scale *scales = result->counts.scales;
+    json_object *object = json_object_new_object();
+    put(object, "file", json_text(result->file));
+    if (result->frame)
+        put(object, "frame", json_object_new_uint64(result->frame));
+    put(object, "dimension", json_number(fit->dimension));
+    put(object, "standard_error", json_number(fit->standard_error));
+    put(object, "r_squared", json_number(fit->r_squared));
+    for (size_t i = 0; i < result->counts.length; i++) {
+        append(object, "sizes", json_number(scales[i].size));
+        append(object, "counts", json_object_new_uint64(scales[i].count));
+        if (i > 0)
+            append(object, "local_slopes", json_number(local_slope(&scales[i])));
+    }
+    append(object, "fit_window", json_number(scales[fit->first].size));
+    append(object, "fit_window", json_number(scales[fit->last].size));
+    for (size_t i = fit->first; i <= fit->last; i++)
+        append(object, "fitted_at", json_number(size_in_fit(fit, &scales[i])));
+    put_input(object, result);
+    json_print(object);
+}
+#else
+void print_json(const Result *result) {
+    (void)result; /* the option has been refused */
+}
+#endif
