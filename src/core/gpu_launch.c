@@ -1,6 +1,5 @@
 /* Chooses the GPU kernels' variant for a job, and turns launches of them into steps. */
 #include "core/gpu.h"
-#include <stdlib.h>
 
 enum {
     /* The kernels' least needs: two teams, and their keys and values at the widest. */
@@ -87,8 +86,6 @@ void us_gpu_launch(const GpuSort *sort, const SortLaunch *launch, const SortPara
     SortParams own = *params;
     own.is_awaited =
         launch->groups * launch->threads <= (uint64_t)sort->caps->compute_units * MAX_GROUP_SIZE;
-#define KNOB(name, value) (getenv(name) ? (uint64_t)atoll(getenv(name)) : (uint64_t)(value))
-    own.is_awaited = KNOB("AW", own.is_awaited);
     us_add_launch(sort->schedule, &step, &own, sizeof own);
 }
 

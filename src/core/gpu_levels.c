@@ -102,10 +102,13 @@ static Level size_level(const GpuSort *sort, const RangeSet *set, const Geometry
         wanted = units;
     level.max_buckets = (uint32_t)us_min(wanted, geometry->tiling.max_buckets);
     bool is_last = depth + 1 == geometry->levels;
-    /* The items of a bucket are shuffled enough for neighbours to serve as samples, and they come
-     * in one access. */
+    /* Neighbours come in one access, but they may be alike, and then make uneven buckets. That is
+     * worth the risk only where samplers share compute units, and so wait for their loads. */
+    bool samplers_crowd = sort->job->count / level.bucket_length / geometry->fanout > units;
     level.cluster_bits =
-        is_last && depth > 0 && level.oversampling >= QUICK_OVERSAMPLING ? CLUSTER_BITS : 0;
+        is_last && depth > 0 && samplers_crowd && level.oversampling >= QUICK_OVERSAMPLING
+            ? CLUSTER_BITS
+            : 0;
     level.slack = is_last ? 4 : 2;
     if (is_last && !geometry->few_buckets)
         level.smooth_length =

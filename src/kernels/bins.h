@@ -11,7 +11,7 @@
 
 /* How the fullest bin stands among its neighbours: like them, as where floats crowd; above them all
  * together; or alone, so that its keys may well be equal. */
-enum Standing { AMONG_PEERS, SPIKE, ALONE, STANDINGS };
+enum Standing { AMONG_PEERS, SPIKE, ALONE, STANDINGS = 4 };
 
 typedef struct Fullest {
     u32 count; /* 0 if the bin is roomy */

@@ -10,6 +10,7 @@ enum {
     GAP_SAMPLES = 4, /* lie in the gap that the cells skip, and so share one cell */
     GAP_NUMBER_BITS = 12,
     KNOT_SAMPLES = 768, /* between two knots of a smooth cut, whose buckets then stray by 4% */
+    REPEATS = 5,        /* so many samples on, an equal key is no longer chance */
     CELLS_HELD = 8      /* the index is written a word at a time */
 };
 
@@ -80,7 +81,8 @@ INLINE Key smooth_code(Sample sample, u32 buckets, u32 bucket) {
     return low + (rise >> 16) * fraction + ((rise & 0xFFFF) * fraction >> 16);
 }
 
-/* False if the sample shows that some bucket would be far too long. */
+/* False if the sample shows that some bucket would be far too long, or that keys repeat so often
+ * that a line could not part them evenly. */
 INLINE bool pick_smoothly(Sample sample, u32 buckets, Pick *pick) {
     pick->code = smooth_code(sample, buckets, item_id());
     pick->rank = 0;
@@ -92,7 +94,8 @@ INLINE bool pick_smoothly(Sample sample, u32 buckets, Pick *pick) {
     }
     u32 too_many = sample.count / buckets * 7 / 4 + 2; /* chance alone: once in 100,000 buckets */
     Key next = smooth_code(sample, buckets, item_id() + 1);
-    bool is_rough = next == pick->code || (item_id() == 0 && pick->rank > too_many) ||
+    bool repeats = sampled_code(sample, pick->rank) == sampled_code(sample, pick->rank + REPEATS);
+    bool is_rough = repeats || next == pick->code || (item_id() == 0 && pick->rank > too_many) ||
                     (pick->rank + too_many < sample.count &&
                      sampled_code(sample, pick->rank + too_many) <= next);
     return group_scan(sample.chip.scratch, has_splitter && is_rough).total == 0;

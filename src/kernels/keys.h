@@ -50,6 +50,21 @@ INLINE Key key_of_code(KeyOrder order, Key code) {
     return (StoredKey)flip_negative(order, flipped);
 }
 
+/* A key's order_code() is at most `limit` just when its bare_code(), masked, is at most this. The
+ * limit is no lower than first_code(). */
+INLINE Key bare_limit(KeyOrder order, Key limit) {
+    Key ascending = limit ^ (Key)order.reverse;
+    if (order.reverse == 0 && ascending >= (Key)order.ceiling)
+        return ~(Key)0;
+    bool parts_zeros = ascending == (Key)order.minus_zero + (order.reverse != 0);
+    return (ascending - (parts_zeros ? (Key)order.ties_zeros : 0)) ^ (Key)order.reverse;
+}
+
+/* The lowest order_code() that any key has. */
+INLINE Key first_code(KeyOrder order) {
+    return order.reverse != 0 ? (Key)(order.ceiling ^ order.reverse) : 0;
+}
+
 /* How many bits it takes to write `value`. */
 INLINE u32 bit_width(Key value) {
     return KEY_BYTES == 8 ? 64 - leading_zeros_64(value) : 32 - leading_zeros((u32)value);

@@ -12,8 +12,6 @@ enum {
     PIECES_A_UNIT = 8, /* of segments, where a small group may have to read two pieces' worth */
     SHORTEST_SEGMENTS = 128, /* on average; sorting shorter ones costs less than a group each */
     PIECE_ALIGNMENT = 32,    /* keys; pieces then start on a cache line where their range does */
-    /* A lone group reads two tiles in the time that a second launch would take. */
-    LONE_TILES = 2,
     /* No piece, and no range's picks, may reach the shortlist's 2^30 positions. */
     LONGEST_PIECE = 1 << 27
 };
@@ -65,7 +63,7 @@ static uint64_t piece_length(const Job *job, const Capabilities *caps) {
     else
         length = longest /
                  us_max(us_min(caps->compute_units / us_range_count(job), longest / length), 1);
-    bool is_short = longest <= (uint64_t)threads_for(job, caps, UINT64_MAX) * HELD * LONE_TILES;
+    bool is_short = longest <= (uint64_t)threads_for(job, caps, UINT64_MAX) * HELD;
     return us_min(is_short ? longest : length / PIECE_ALIGNMENT * PIECE_ALIGNMENT, LONGEST_PIECE);
 }
 

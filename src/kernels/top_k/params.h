@@ -7,8 +7,10 @@
 
 enum {
     EXTRACT_LIMIT =
-        32 * HELD,       /* the longest row for extract_rows, whose blocks are a word's bits */
-    BORDER_BINS_HELD = 8 /* the largest group parts 32-bit codes in three passes */
+        32 * HELD, /* the longest row for extract_rows, whose blocks are a word's bits */
+    /* Work-items that look after bins, and the bins of each: three passes part 32-bit codes. */
+    MOST_COUNTING = 256,
+    BORDER_BINS_HELD = 8
 };
 
 typedef struct TopKParams {
@@ -27,7 +29,8 @@ typedef struct TopKParams {
 SHARED_FUNCTION Layout select_layout(u32 threads, u32 key_bytes, bool lane_ops) {
     Layout layout = common_layout(threads, key_bytes, 4, lane_ops);
     layout.words = take_local(&layout, padded(threads * HELD) * 4);
-    layout.counters = take_local(&layout, threads * BORDER_BINS_HELD * 4);
+    layout.counters = take_local(&layout, (threads < MOST_COUNTING ? threads : MOST_COUNTING) *
+                                              BORDER_BINS_HELD * 4);
     return layout;
 }
 

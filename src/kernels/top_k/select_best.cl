@@ -24,16 +24,16 @@ typedef struct Stream {
 
 /* ---- Listing ---- */
 
+/* `limit` is on bare codes, which take fewer steps. */
 INLINE u32 passing_in_block(Shortlist list, Stream stream, u32 first, Key limit) {
     u32 mask = block_mask((i32)(stream.next - first), (i32)(stream.end - first)), passing = 0;
-    Key key[HELD], code[HELD];
+    Key key[HELD];
     load_block(list.keys + first, mask, key);
     if (LANE_OPS && first + list_capacity() < stream.end &&
         first * KEY_BYTES % LINE_BYTES < HELD * KEY_BYTES)
         prefetch_line((GLOBAL const char *)(list.keys + first + list_capacity()));
-    carried_codes(list.order, key, code, HELD);
     FOR_EACH (k, HELD)
-        passing |= code[k] <= limit ? 1u << k : 0;
+        passing |= (bare_code(list.order, key[k]) & (Key)list.order.mask) <= limit ? 1u << k : 0;
     return passing & mask;
 }
 
@@ -90,16 +90,16 @@ INLINE void select_positions(Shortlist list, Stream whole, u32 k) {
     for (;;) {
         Key code[HELD];
         load_listed(list, reach_of(listed, HELD), code);
-        Border border =
-            find_border(list, code, listed, is_sample ? safe_rank(k, listed, length) : k);
+        u32 wanted = is_sample ? safe_rank(k, listed, length) : k;
+        Border border = find_border(list, code, listed, wanted, is_sample ? wanted / 4 : 0);
         trim_list(list, code, is_sample ? 0 : listed, border);
 
         bool starts_over = is_sample || listed < min(k, length);
-        if (!starts_over && (stream.next >= stream.end || border.high == 0))
+        if (!starts_over && (stream.next >= stream.end || border.high == first_code(list.order)))
             break;
         Key limit = is_sample ? border.high : starts_over ? ~(Key)0 : border.high - 1;
         stream.next = starts_over ? whole.next : stream.next;
-        listed = list_passing(list, &stream, limit, starts_over ? 0 : k);
+        listed = list_passing(list, &stream, bare_limit(list.order, limit), starts_over ? 0 : k);
         is_sample = false;
     }
 }

@@ -38,18 +38,22 @@ INLINE void load_listed(Shortlist list, i32 reach, Key code[HELD]) {
     Key key[HELD] = {0};
     FOR_OWN (k, HELD, reach)
         key[k] = list.keys[*own_entry(list, k)];
-    carried_codes(list.order, key, code, HELD);
+    if (reach > 0)
+        carried_codes(list.order, key, code, HELD);
 }
 
 /* Counts the codes inside the border into bins, and shrinks it to the bin of the last one wanted.
  */
 INLINE Border narrow_border(Shortlist list, const Key code[HELD], i32 reach, Border border) {
-    u32 bin_bits = highest_bit(group_size() * BORDER_BINS_HELD);
+    u32 counting = min(group_size(), (u32)MOST_COUNTING);
+    u32 bin_bits = highest_bit(counting * BORDER_BINS_HELD);
     Key span = border.high - border.low;
     u32 shift = max(bit_width(span), bin_bits) - bin_bits;
     LOCAL u32 *own_bins = list.bins + item_id() * BORDER_BINS_HELD;
-    FOR_EACH (k, BORDER_BINS_HELD)
-        own_bins[k] = 0;
+    if (item_id() < counting) {
+        FOR_EACH (k, BORDER_BINS_HELD)
+            own_bins[k] = 0;
+    }
     group_barrier();
     FOR_OWN (k, HELD, reach) {
         if (code[k] - border.low <= span)
@@ -57,8 +61,10 @@ INLINE Border narrow_border(Shortlist list, const Key code[HELD], i32 reach, Bor
     }
     group_barrier();
     u32 sum = 0;
-    FOR_EACH (k, BORDER_BINS_HELD)
-        sum += own_bins[k];
+    if (item_id() < counting) {
+        FOR_EACH (k, BORDER_BINS_HELD)
+            sum += own_bins[k];
+    }
     u32 before = group_scan(list.scratch, sum).before;
     if (before < border.wanted && border.wanted <= before + sum) {
         u32 k = 0;
@@ -75,12 +81,12 @@ INLINE Border narrow_border(Shortlist list, const Key code[HELD], i32 reach, Bor
     return bin;
 }
 
-/* The border of the best `wanted` of the `listed` keys. */
-INLINE Border find_border(Shortlist list, const Key code[HELD], u32 listed, u32 wanted) {
+/* The border of the best `wanted` of the `listed` keys, or of up to `slack` more. */
+INLINE Border find_border(Shortlist list, const Key code[HELD], u32 listed, u32 wanted, u32 slack) {
     i32 reach = reach_of(listed, HELD);
     Bounds bounds = find_bounds(list.scratch, code, reach);
     Border border = {bounds.low, bounds.high, min(wanted, listed), listed};
-    while (border.low < border.high && border.wanted < border.inside)
+    while (border.low < border.high && border.wanted + slack < border.inside)
         border = narrow_border(list, code, reach, border);
     return border;
 }
