@@ -81,20 +81,24 @@ INLINE void stage_side(const Hand *hand, Stage stage, u32 side, u32 slot) {
     }
 }
 
-/* Writes the staged items of one side. Teams start at multiples of LANES items, to fill lines. */
-INLINE void write_side(Stage stage, Items to, Part range, u32 side, u32 first, u32 end) {
+/* Teams start at multiples of LANES items, so that they write whole lines. */
+INLINE void write_sides(Stage stage, Items to, Part range, u32 below, u32 above) {
     enum { IN_FLIGHT = 4 };
     GLOBAL StoredKey *keys = OPAQUE(StoredKey, to.keys + range.start);
     GLOBAL Value *positions = STABLE ? OPAQUE(Value, to.values + range.start) : 0;
-    u32 shift = stage.shifts[side], lead = ((u32)range.start + shift + first) % LANES;
-    u32 next = first + item_id() - lead + (item_id() < lead ? group_size() : 0);
-    for (; next < end; next += IN_FLIGHT * group_size()) {
-        FOR_EACH (k, IN_FLIGHT) {
-            u32 slot = next + k * group_size();
-            if (slot < end)
-                keys[slot + shift] = (StoredKey)stage.keys[slot];
-            if (slot < end && STABLE)
-                positions[slot + shift] = stage.positions[slot];
+    FOR_EACH (side, SIDES) {
+        u32 first = side == BELOW ? 0 : below, end = side == BELOW ? below : below + above;
+        u32 shift = stage.shifts[side], lead = ((u32)range.start + shift + first) % LANES;
+        u32 next = first + item_id() - lead + (item_id() < lead ? group_size() : 0);
+        for (; next < end; next += IN_FLIGHT * group_size()) {
+            FOR_EACH (k, IN_FLIGHT) {
+                u32 slot = next + k * group_size();
+                if (slot < end) {
+                    keys[slot + shift] = (StoredKey)stage.keys[slot];
+                    if (STABLE)
+                        positions[slot + shift] = stage.positions[slot];
+                }
+            }
         }
     }
 }
@@ -120,8 +124,7 @@ INLINE void partition_hand(Hand *hand, Stage stage, KeyOrder order, Part range,
     if (side < SIDES)
         stage.shifts[side] = side == BELOW ? taken : range.length - taken - above - below;
     group_barrier();
-    write_side(stage, to, range, BELOW, 0, below);
-    write_side(stage, to, range, ABOVE, below, below + above);
+    write_sides(stage, to, range, below, above);
 }
 
 #endif
