@@ -55,13 +55,13 @@ static CpuTopKParams cut_into_pieces(const Job *job, const Capabilities *caps) {
     return params;
 }
 
-/* Of the keys of a stretch that can be candidates at once: all of a short one, or else its blocks,
- * or the keys of k blocks. */
+/* In a stretch of up to this many keys: all of a short one, or else its blocks, or the keys of k
+ * blocks. Neither of the last two is above k times the root of keys / k, rounded up. */
 static uint64_t most_candidates(uint64_t keys, uint64_t k) {
-    uint64_t block_keys = 16;
-    while (block_keys * block_keys < 2 * keys / k)
-        block_keys *= 2;
-    return us_min(keys, us_max(MIN_BLOCKED_KEYS, k * us_max(MIN_BLOCKED_SHARE, 2 * block_keys)));
+    uint64_t root = MIN_BLOCKED_SHARE;
+    while (root * root <= keys / k)
+        root *= 2;
+    return us_min(keys, us_max(MIN_BLOCKED_KEYS, k * root));
 }
 
 /* The excess also lets the kernels move the workspace up to a cache line. */
@@ -104,7 +104,7 @@ static void launch(Schedule *schedule, const Job *job, const Capabilities *caps,
                    job->keys_out,
                    job->values_out,
                    job->offsets,
-                   {SLOT_WORKSPACE, 0}},
+                   {params->desk_bytes ? SLOT_WORKSPACE : SLOT_NONE, 0}},
     };
     us_add_launch(schedule, &step, params, sizeof *params);
 }
