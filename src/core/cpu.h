@@ -19,6 +19,10 @@ static inline uint64_t us_cpu_item_bytes(const Job *job) {
     return job->key_bytes + (fits ? 4 : job->value_bytes);
 }
 
+static inline uint64_t us_cpu_code_bytes(const Job *job) {
+    return us_max(job->key_bytes, sizeof(u32));
+}
+
 /* Whether the networks sort the keys themselves, and need no positions. */
 static inline bool us_cpu_keys_are_words(const Job *job) {
     return job->bare && job->key_bytes <= 4;
@@ -30,7 +34,7 @@ static inline bool us_cpu_counts_keys(const Job *job) {
 }
 
 static inline bool us_cpu_deals(const Job *job, const CpuParams *params) {
-    return !us_cpu_counts_keys(job) && !params->in_halves && job->algorithm != UNISORT_QUICKSORT;
+    return !us_cpu_counts_keys(job) && !params->in_slices && job->algorithm != UNISORT_QUICKSORT;
 }
 
 /* All the parameters but those that us_cpu_reserve() fills in. */

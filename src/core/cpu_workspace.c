@@ -2,6 +2,9 @@
  * backend_opencl/cpu/layout.h says what each region holds. */
 #include "core/cpu.h"
 
+/* Each part on a stack starts at a whole vector, and a network may overrun the last. */
+enum { STACK_SLACK = MAX_LEVELS * LINE_BYTES / sizeof(u32) + NETWORK_OVERRUN };
+
 static uint64_t block_items(const Job *job) {
     return BLOCK_ITEMS_FOR(us_cpu_item_bytes(job));
 }
@@ -61,24 +64,36 @@ static void reserve_shared(Schedule *schedule, CpuParams *params, const Job *job
     at->pool = reserve(schedule, pool_blocks(params) * block_items(job), us_cpu_item_bytes(job));
 }
 
+/* Unless codes or indices are all that the output needs. */
+static bool needs_staged_leaves(const Job *job, const CpuParams *params) {
+    return !job->bare && (params->writes_keys || us_cpu_item_bytes(job) != job->key_bytes + 4);
+}
+
 static void reserve_desks(Schedule *schedule, CpuParams *params, const Job *job) {
     uint64_t longest = us_cpu_longest_range(job);
-    uint64_t leaf = us_max(us_min(longest, params->leaf_items), MAX_BATCH_WORDS);
+    uint64_t leaf = us_min(longest, params->leaf_items);
+    uint64_t network = us_max(us_min(longest, params->network_items), MAX_BATCH_WORDS);
     uint64_t piled = params->shared_blocks ? us_min(longest, params->stage_items) : 0;
+    uint64_t staged = params->solo_blocks || needs_staged_leaves(job, params) ? leaf : 0;
     uint64_t samples = most_piles(params, longest) * params->samples_a_pile;
-    /* Padding stands for the position just below the next power of two. */
-    uint64_t codes = us_max(us_cpu_keys_are_words(job) ? CHUNK_ITEMS + 1 : 2 * leaf, samples);
+    uint64_t codes = us_max(us_cpu_keys_are_words(job) ? CHUNK_ITEMS + 1 : network, samples);
     /* Parked ranges never overlap. They are long piles, and the tied runs of one leaf. */
     uint64_t parked = (params->solo_blocks ? longest / params->leaf_items : 0) +
-                      (us_cpu_keys_are_words(job) ? 0 : leaf / MAX_INSERTION);
+                      (us_cpu_keys_are_words(job) ? 0 : us_max(leaf, network) / MAX_INSERTION);
 
+    uint64_t code_bytes = us_cpu_code_bytes(job);
     Regions *at = &params->at;
-    at->stage = reserve(schedule, us_max(piled, leaf + NETWORK_OVERRUN), us_cpu_item_bytes(job));
+    at->stage = reserve(schedule, us_max(us_max(piled, staged), network), us_cpu_item_bytes(job));
     at->chunks = reserve(schedule, 3 * CHUNK_ITEMS, us_cpu_item_bytes(job));
-    at->codes = reserve(schedule, codes, us_max(job->key_bytes, sizeof(u32)));
-    at->words = reserve(schedule, us_max(leaf + NETWORK_OVERRUN, samples), sizeof(u32));
+    at->codes = reserve(schedule, codes, code_bytes);
+    at->words = reserve(schedule, us_max(network + NETWORK_OVERRUN, samples), sizeof(u32));
     at->slots = reserve(schedule, MAX_BATCH_WORDS + NETWORK_OVERRUN, sizeof(u32));
-    at->parked = reserve(schedule, parked, sizeof(Range));
+    if (leaf > params->network_items) {
+        params->stack_items = (uint32_t)us_round_up(leaf + STACK_SLACK, MAX_SQUARE_WORDS);
+        at->stacked_codes = reserve(schedule, 2ULL * params->stack_items, code_bytes);
+        at->stacked_tags = reserve(schedule, job->bare ? 0 : 2 * params->stack_items, sizeof(u32));
+    }
+    at->parked = reserve(schedule, parked + 1, sizeof(Range));
     at->survey = reserve(schedule, 1, sizeof(Survey));
     if (params->solo_blocks) {
         at->map = reserve(schedule, 1, sizeof(PileMap));

@@ -5,12 +5,17 @@
 
 enum {
     /* Waking one more thread costs about as much as sorting this many items. */
-    ITEMS_A_WORKER = 16384,
-    /* If keys are their own words, a network beats dealing up to these lengths. */
-    BARE_LEAF_64_BYTE_VECTORS = 131072,
+    ITEMS_A_WORKER = 40000,
+    /* Longer networks cost more than a partition, and leave a word too few bits for its key. */
+    NETWORK_ITEMS = 16384,
+    /* A network on keys that are their own words beats dealing up to this length. */
     BARE_LEAF = 32768,
-    /* Otherwise positions take bits from the words, and longer leaves have too many ties. */
-    LEAF = 16384,
+    /* Vector partitions beat dealing while their two stacks stay near the core. */
+    CLEAVED_BYTES = 2 << 20,
+    /* Each slice reads the whole array, so more would gain little. */
+    MAX_SLICES = 8,
+    /* One thread looks over this much for a shortcut as quickly as several would. */
+    MAX_TRIED_BYTES = 8 << 20,
     /* A histogram of 16-bit keys costs as much to clear and read as sorting this many. */
     HISTOGRAM_LEAF = 32768,
     /* Shorter piles lose more to set-up than their smaller networks save. One sixteenth under a
@@ -38,18 +43,33 @@ static uint32_t limited(uint32_t usual, uint32_t limit, uint32_t least) {
     return limit ? (uint32_t)us_clamp(limit, least, usual) : usual;
 }
 
+/* Without an instruction that packs lanes, dealing is faster. Tests' small leaves cleave anyway. */
+static bool cleaves(const Job *job, const Capabilities *caps) {
+    return (caps->vector_bytes >= 32 || caps->leaf_limit) && !us_cpu_counts_keys(job) &&
+           job->algorithm != UNISORT_QUICKSORT;
+}
+
 static uint32_t usual_leaf(const Job *job, const Capabilities *caps) {
     if (us_cpu_counts_keys(job))
         return job->key_bytes == 1 ? 2 * MAX_SQUARE_WORDS : HISTOGRAM_LEAF;
-    if (!us_cpu_keys_are_words(job))
-        return LEAF;
-    return caps->vector_bytes == 64 ? BARE_LEAF_64_BYTE_VECTORS : BARE_LEAF;
+    if (!cleaves(job, caps))
+        return us_cpu_keys_are_words(job) ? BARE_LEAF : NETWORK_ITEMS;
+    uint64_t entry_bytes = us_cpu_code_bytes(job) + (job->bare ? 0 : sizeof(u32));
+    return (uint32_t)(CLEAVED_BYTES / us_max(entry_bytes, us_cpu_item_bytes(job)));
 }
 
-static void size_ranges(CpuParams *params, const Job *job, const Capabilities *caps) {
-    params->leaf_items = limited(usual_leaf(job, caps), caps->leaf_limit, 2 * MAX_SQUARE_WORDS);
-    params->stage_items = limited((uint32_t)(STAGE_BYTES / us_max(us_cpu_item_bytes(job), 8)),
-                                  4 * caps->leaf_limit, params->leaf_items);
+static void size_leaves(CpuParams *params, const Job *job, const Capabilities *caps) {
+    const uint32_t least = 2 * MAX_SQUARE_WORDS;
+    params->leaf_items = limited(usual_leaf(job, caps), caps->leaf_limit, least);
+    params->network_items = cleaves(job, caps) ? limited(NETWORK_ITEMS, caps->leaf_limit / 2, least)
+                                               : params->leaf_items;
+    /* One more partition costs less than the ties among so many more positions. */
+    params->part_items = params->network_items / (us_cpu_keys_are_words(job) ? 1 : 2);
+}
+
+static void size_piles(CpuParams *params, const Job *job, const Capabilities *caps) {
+    uint64_t stage = us_max(STAGE_BYTES / us_max(us_cpu_item_bytes(job), 8), params->leaf_items);
+    params->stage_items = limited((uint32_t)stage, 4 * caps->leaf_limit, params->leaf_items);
     params->pile_items = (uint32_t)us_min(PILE_ITEMS, params->leaf_items / 4);
     params->streams = job->count >= limited(MIN_STREAMED_ITEMS, 4 * caps->leaf_limit, 1);
     params->max_piles = limited(MAX_PILES, caps->bucket_limit, MIN_PILES);
@@ -67,11 +87,10 @@ static uint32_t rounds_for(const Job *job, const CpuParams *params) {
 static void share_out(CpuParams *params, const Job *job, const Capabilities *caps) {
     uint64_t worth_a_worker = limited(ITEMS_A_WORKER, caps->leaf_limit, 2 * MAX_SQUARE_WORDS);
     uint64_t workers = us_clamp(job->count / worth_a_worker, 1, caps->compute_units);
-    params->in_halves = workers > 1 && job->bare && job->key_bytes == 4 &&
-                        job->algorithm != UNISORT_QUICKSORT && job->row_length == job->count &&
-                        job->count <= 2ULL * params->leaf_items;
-    if (params->in_halves)
-        workers = 2;
+    params->in_slices = workers > 1 && job->row_length == job->count && cleaves(job, caps) &&
+                        job->count <= params->leaf_items;
+    if (params->in_slices)
+        workers = us_min(workers, MAX_SLICES);
     params->workers = (uint32_t)workers;
     params->pieces =
         (uint32_t)us_clamp(job->count / MIN_PIECE_ITEMS, workers, workers * MAX_PIECES_A_WORKER);
@@ -84,7 +103,7 @@ static void share_out(CpuParams *params, const Job *job, const Capabilities *cap
     params->shared_above =
         workers <= 1 ? job->count : us_max(us_div_up(job->count, most_shared), shortest);
 
-    if (us_cpu_longest_range(job) > params->shared_above)
+    if (us_cpu_longest_range(job) > params->shared_above && !params->in_slices)
         params->rounds = rounds_for(job, params);
 }
 
@@ -94,11 +113,13 @@ CpuParams us_cpu_params(const Job *job, const Capabilities *caps) {
         .count = job->count,
         .row_length = job->row_length,
         .range_count = us_range_count(job),
+        .needless_at = job->needless_at,
         .bare = job->bare,
         .writes_keys = job->keys_out.slot != SLOT_NONE,
         .index_bytes = job->payload == PAYLOAD_INDICES ? job->value_bytes : 0,
     };
-    size_ranges(&params, job, caps);
+    size_leaves(&params, job, caps);
+    size_piles(&params, job, caps);
     share_out(&params, job, caps);
     return params;
 }
@@ -132,12 +153,28 @@ static void launch(Schedule *schedule, Step step, const CpuParams *params, const
     us_add_launch(schedule, &step, params, sizeof *params);
 }
 
+static bool tries_alone_first(const Job *job, const CpuParams *params) {
+    return params->workers > 1 && job->row_length == job->count && !us_cpu_counts_keys(job) &&
+           job->algorithm != UNISORT_QUICKSORT &&
+           job->count * us_cpu_item_bytes(job) <= MAX_TRIED_BYTES;
+}
+
 static void add_launches(Schedule *schedule, const Job *job, const Capabilities *caps,
                          CpuParams params, const char *program) {
     const char *radix = "cpu_sort";
     if (us_cpu_has_huge_counts(job, &params))
         radix = program = "cpu_sort_huge";
     Step step = us_cpu_step(job, caps, &params, NULL, NULL);
+
+    if (tries_alone_first(job, &params)) {
+        launch(schedule, step, &params, radix, "try_shortcuts", 1);
+        params.may_be_finished = true;
+    }
+    if (params.in_slices) {
+        launch(schedule, step, &params, radix, "take_slice", params.workers);
+        launch(schedule, step, &params, radix, "sort_slice", params.workers);
+        return;
+    }
 
     /* Rows get a single round only where it finishes them. */
     bool has_rest = params.rounds != 1 || !job->row_length;
@@ -156,12 +193,14 @@ static void add_launches(Schedule *schedule, const Job *job, const Capabilities 
 
 static void explain(Schedule *schedule, const Job *job, const CpuParams *params) {
     const char *split = us_cpu_counts_keys(job) ? "counting sort" : "sampled radix partition";
-    if (params->in_halves)
-        us_explain(schedule, "two halves, then a merge");
+    if (params->in_slices)
+        us_explain(schedule, "a slice of the order for each thread");
     else if (params->rounds)
         us_explain(schedule, "%s shared by all threads", split);
     else if (us_cpu_longest_range(job) > params->leaf_items)
         us_explain(schedule, "%s within each thread", split);
+    if (params->stack_items)
+        us_explain(schedule, "vector partitions");
     us_explain(schedule, "vector sorting networks on %u thread%s", params->workers,
                params->workers == 1 ? "" : "s");
 }

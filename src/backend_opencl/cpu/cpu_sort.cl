@@ -1,5 +1,8 @@
 /* The sort on a CPU. Each group is one work-item, a worker, with a core to itself.
  *
+ *     try_shortcuts    one worker finishes an array of middling length, if that takes no sorting
+ *     take_slice       a few workers share an array that fits their caches,
+ *     sort_slice       and need none of the launches below
  *     list_ranges      checks the offsets, and lists the ranges too long for one worker
  *     survey_shared    these three are one round, in which all workers split the listed ranges
  *     deal_shared      into piles and sort the piles that fit the cache; piles that are still
@@ -8,9 +11,34 @@
  *
  * Short rows need only the last launch. No worker ever waits for another. */
 #include "backend_opencl/cpu/batches.h"
-#include "backend_opencl/cpu/halves.h"
 #include "backend_opencl/cpu/launches.h"
+#include "backend_opencl/cpu/slices.h"
 #include "backend_opencl/cpu/solo.h"
+
+/* ---- One array of middling length ---- */
+
+/* A shortcut is over before other threads would wake. */
+WORKER_KERNEL(try_shortcuts) {
+    Range all = input_range(worker, 0);
+    bool is_done = try_shortcut(worker, &all);
+    SHARED(Board, worker, board)->is_finished = is_done;
+    if (is_done)
+        EXPECT_NO_WORK();
+}
+
+WORKER_KERNEL(take_slice) {
+    Range all = input_range(worker, 0);
+    OWN(Range, worker, parked)[0] = gather_slice(worker, &all);
+}
+
+/* A launch of its own, since the output may be the input. */
+WORKER_KERNEL(sort_slice) {
+    Range place = OWN(Range, worker, parked)[0];
+    if (place.count > 0)
+        sort_stacked(worker, place);
+}
+
+/* ---- Rounds ---- */
 
 /* One of this round's ranges, with this worker's stripe of it and what all workers know of it. */
 typedef struct SharedRange {
@@ -29,11 +57,6 @@ INLINE bool shares_all_rows(const Worker *worker) {
 INLINE u32 shared_count(const Worker *worker) {
     return shares_all_rows(worker) ? (u32)worker->job.range_count
                                    : SHARED(Board, worker, board)->shared_count[worker->job.round];
-}
-
-/* Or else shared ranges are counted, or sorted in halves. */
-INLINE bool deals_shared(const Worker *worker) {
-    return !has_histograms(worker) && !sorts_in_halves(worker);
 }
 
 INLINE SharedRange shared_range(const Worker *worker, u32 number) {
@@ -55,10 +78,7 @@ WORKER_KERNEL(survey_shared) {
         SharedRange shared = shared_range(worker, number);
         survey(worker, &shared.range, shared.stripe, &shared.surveys[worker->id],
                shared.histograms + (size_t)worker->id * HISTOGRAM_SLOTS);
-        if (sorts_in_halves(worker))
-            sort_half(worker, &shared.range, shared.stripe,
-                      !(shared.surveys[worker->id].trend & NOT_IN_ORDER));
-        if (!deals_shared(worker))
+        if (has_histograms(worker))
             continue;
         u64 count = shared.range.count;
         u32 piles = piles_for(worker, count, (u32)(count * MAX_PILES / worker->job.count));
@@ -73,17 +93,13 @@ WORKER_KERNEL(deal_shared) {
     const CpuParams *job = &worker->job;
     GLOBAL Hand *hand = SHARED(Hand, worker, hands) + worker->id;
     u32 piles = 0;
-    for (u32 number = 0; number < shared_count(worker) && deals_shared(worker); number++)
+    for (u32 number = 0; number < shared_count(worker) && !has_histograms(worker); number++)
         piles += SHARED(PileMap, worker, maps)[number].pile_count;
     start_hand(worker, hand, piles, true, stripe_of(job->count, worker->id, job->workers).from);
     for (u32 number = 0; number < shared_count(worker); number++) {
         SharedRange shared = shared_range(worker, number);
-        if (take_shortcut(worker, &shared.range, shared.stripe, shared.surveys, shared.histograms,
-                          job->workers))
-            continue;
-        if (sorts_in_halves(worker))
-            merge_own_half(worker, &shared.range);
-        else
+        if (!take_shortcut(worker, &shared.range, shared.stripe, shared.surveys, shared.histograms,
+                           job->workers))
             deal(worker, &shared.range, shared.stripe, shared.map, hand);
     }
     finish_hand(worker, hand, piles);

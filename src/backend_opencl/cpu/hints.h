@@ -52,6 +52,12 @@
 #define PREFETCH_TO_WRITE(address) PREFETCH(address)
 #endif
 
+/* Says that this program's next launches are not worth waking a thread for. OpenCL cannot be told.
+ */
+#ifndef EXPECT_NO_WORK
+#define EXPECT_NO_WORK()
+#endif
+
 /* Unlike the built-in functions, these take mixed types and add nothing to the build time. */
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) < (b) ? (b) : (a))

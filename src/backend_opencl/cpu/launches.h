@@ -15,7 +15,8 @@
         start_worker(&worker, group_id(), &job, POINTER(StoredKey, keys_in),                       \
                      POINTER(StoredKey, keys_out), POINTER(char, values_in),                       \
                      POINTER(char, values_out), POINTER(u64, offsets), POINTER(char, workspace));  \
-        name##_body(&worker);                                                                      \
+        if (!is_needless(&worker, POINTER(char, workspace)))                                       \
+            name##_body(&worker);                                                                  \
         END_STREAMS();                                                                             \
     }                                                                                              \
     INLINE void name##_body(Worker *worker)
@@ -37,13 +38,11 @@ INLINE void start_worker(Worker *worker, u32 id, const CpuParams *job,
     clear_errands(&worker->errands);
 }
 
-INLINE bool offsets_are_valid(const Worker *worker) {
-    GLOBAL const u64 *offsets = worker->offsets;
-    u64 count = worker->job.range_count, broken = offsets[count] > worker->job.count;
-    VECTOR_LOOP
-    for (u64 i = 0; i < count; i++)
-        broken |= offsets[i] > offsets[i + 1];
-    return !broken;
+/* Whether an earlier launch has left this one nothing to do. */
+INLINE bool is_needless(const Worker *worker, GLOBAL const char *workspace) {
+    const CpuParams *job = &worker->job;
+    return (job->needless_at && *(GLOBAL const u32 *)(workspace + job->needless_at)) ||
+           (job->may_be_finished && SHARED(Board, worker, board)->is_finished);
 }
 
 WORKER_KERNEL(list_ranges) {
@@ -52,7 +51,7 @@ WORKER_KERNEL(list_ranges) {
     board->next_task = board->leftover_count = 0;
     for (u32 round = 0; round < MAX_ROUNDS; round++)
         board->shared_count[round] = 0;
-    bool valid = job->row_length || offsets_are_valid(worker);
+    bool valid = shape_is_valid(shape_of(worker));
     board->covered_begin = valid ? start_of(worker, 0) : 0;
     board->covered_end = valid ? start_of(worker, job->range_count) : 0;
 

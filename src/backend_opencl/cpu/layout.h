@@ -37,6 +37,9 @@ enum {
     MAX_BATCH_WORDS = 4096,
     /* Runs of tied words up to this length are settled by insertion. */
     MAX_INSERTION = 12,
+    /* Partitions in the cache: four times as many as even halves need, then one for each bit. */
+    SAMPLED_LEVELS = 32,
+    MAX_LEVELS = SAMPLED_LEVELS + 64,
     LINE_BYTES = 64
 };
 
@@ -123,6 +126,7 @@ typedef struct Survey {
 typedef struct Board {
     u64 covered_begin; /* items outside these two keep their place */
     u64 covered_end;
+    u32 is_finished;
     u32 next_task;
     u32 next_pile;
     u32 leftover_count;
@@ -148,7 +152,9 @@ typedef struct Regions {
     u64 chunks; /* Item: three chunks on their way */
     u64 codes;
     u64 words;
-    u64 slots;  /* u32: a batch's words padded to equal lengths; later, a list of ties */
+    u64 slots;         /* u32: a batch's words padded to equal lengths; later, a list of ties */
+    u64 stacked_codes; /* see cleave.h */
+    u64 stacked_tags;
     u64 parked; /* Range: a stack of what is still to sort */
     u64 survey;
     u64 map;
@@ -162,6 +168,7 @@ typedef struct CpuParams {
     u64 count;
     u64 row_length;  /* 0 for segments */
     u64 range_count; /* rows or segments */
+    u64 needless_at; /* see Job */
     u32 bare;
     u32 writes_keys;
     u32 parks_keys;  /* keys_out takes the keys of unfinished piles, if no others */
@@ -170,15 +177,19 @@ typedef struct CpuParams {
     u32 streams; /* the output is too long to stay in the cache, so it is written past it */
 
     u32 workers;
-    u32 in_halves; /* see halves.h */
+    u32 in_slices;       /* see slices.h */
+    u32 may_be_finished; /* by an earlier launch, which says so on the board */
 
     u32 rounds;
     u32 pieces;       /* shares of the input that workers take in turn */
     u64 shared_above; /* longer ranges are sorted by all workers together */
 
-    u32 leaf_items;  /* the longest range that goes straight through a network */
-    u32 stage_items; /* the longest pile that is sorted as soon as it is collected */
-    u32 pile_items;  /* the shortest that piles are meant to be */
+    u32 network_items; /* the longest range that goes straight through a network */
+    u32 part_items;    /* the same, for the parts of a longer range */
+    u32 leaf_items;    /* the longest that is sorted in the cache, without dealing */
+    u32 stack_items;   /* the room on each stack of cleave.h */
+    u32 stage_items;   /* the longest pile that is sorted as soon as it is collected */
+    u32 pile_items;    /* the shortest that piles are meant to be */
     u32 max_piles;
     u32 samples_a_pile;
 

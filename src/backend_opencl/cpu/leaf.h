@@ -100,9 +100,10 @@ INLINE bool settle_run(GLOBAL u32 *run, u32 count, GLOBAL const Code *codes, u32
 }
 
 /* A run that insertion would be slow on is parked, to be sorted again on a scale of its own. */
-FUNCTION void settle_ties(Worker *worker, const Batch *batch, GLOBAL u32 *words, u32 mask) {
+FUNCTION void settle_ties(Worker *worker, const Batch *batch, GLOBAL const Code *codes,
+                          GLOBAL u32 *words, u32 mask) {
     GLOBAL u32 *ties = OWN(u32, worker, slots);
-    GLOBAL const Code *codes = OWN(Code, worker, codes);
+    store_unaligned(words + batch->all.count, 0); /* padding holds no position */
     u32 listed = list_ties(words, (u32)batch->all.count, mask, ties);
     for (u32 i = 0, r = 0, end = 0; i < listed; i++) {
         u32 first = (ties[i] >> LANES) * LANES, lanes = ties[i] % (1 << LANES);
@@ -134,21 +135,15 @@ INLINE void sort_by_code(Worker *worker, const Batch *batch) {
     size_t count = batch->all.count;
     encode(worker, &batch->all, 0, count, codes);
     sort_slots(worker, batch, (GLOBAL u32 *)codes);
-
-    GLOBAL StoredKey *keys = worker->keys_out + batch->all.begin;
-    KeyOrder order = worker->job.order;
-    VECTOR_LOOP
-    for (size_t i = 0; i < count; i++)
-        keys[i] = (StoredKey)key_of_code(order, codes[i]);
+    store_codes(worker, batch->all.begin, codes, count);
 }
 
-INLINE void sort_by_position(Worker *worker, const Batch *batch) {
-    GLOBAL Code *codes = OWN(Code, worker, codes);
-    GLOBAL u32 *words = OWN(u32, worker, words);
+/* Fills `words` with the positions of `codes` in order, and returns the mask that they are under.
+ */
+FUNCTION u32 order_positions(Worker *worker, const Batch *batch, GLOBAL const Code *codes,
+                             GLOBAL u32 *words) {
     size_t count = batch->all.count;
     u32 position_bits = bit_width((count - 1) | 1), mask = (1U << position_bits) - 1;
-
-    encode(worker, &batch->all, 0, count, codes);
     /* A pile seldom has a gap worth a pass. */
     Scale scale = fit_scale(codes, count, 32 - position_bits, 0, batch->all.source != FROM_STAGE);
     VECTOR_LOOP
@@ -156,8 +151,15 @@ INLINE void sort_by_position(Worker *worker, const Batch *batch) {
         words[i] = scaled(codes[i], scale) << position_bits | (u32)i;
     sort_slots(worker, batch, words);
     if (scale.shift > 0)
-        settle_ties(worker, batch, words, mask);
-    store_in_order(worker, &batch->all, words, mask);
+        settle_ties(worker, batch, codes, words, mask);
+    return mask;
+}
+
+INLINE void sort_by_position(Worker *worker, const Batch *batch) {
+    GLOBAL Code *codes = OWN(Code, worker, codes);
+    GLOBAL u32 *words = OWN(u32, worker, words);
+    encode(worker, &batch->all, 0, batch->all.count, codes);
+    store_in_order(worker, &batch->all, words, order_positions(worker, batch, codes, words));
 }
 
 /* Sorts a batch, and then reuses it for the runs that it parks. Each time round, their codes have
@@ -176,6 +178,12 @@ FUNCTION void sort_batch(Worker *worker, Batch *batch) {
         if (worker->parked_count == parked_before)
             return;
     }
+}
+
+INLINE void sort_leaf(Worker *worker, Range range) {
+    Batch batch;
+    make_batch_of_one(&batch, range);
+    sort_batch(worker, &batch);
 }
 
 #endif

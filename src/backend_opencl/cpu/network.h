@@ -154,15 +154,6 @@ INLINE void pad(GLOBAL u32 *words, u32 word_count, u32 squares) {
         store_unaligned(words + i, PADDING);
 }
 
-/* Sorts words that fall and then rise. */
-INLINE void merge_words(GLOBAL u32 *words, u32 word_count, Errands *errands) {
-    u32 count = (word_count + SQUARE_WORDS - 1) / SQUARE_WORDS, span_bits = 0;
-    while (1U << span_bits < count)
-        span_bits += SWEEP_BITS;
-    pad(words, word_count, count + 1);
-    merge_spans((GLOBAL Vector *)words, count, 0, count, span_bits, errands);
-}
-
 /* Sorts each run of `run_words`, a power of two from LANES up; the last may be cut short. */
 FUNCTION void sort_words(GLOBAL u32 *words, u32 word_count, u32 run_words, Errands *errands) {
     u32 count = (word_count + SQUARE_WORDS - 1) / SQUARE_WORDS, tiled = 0;

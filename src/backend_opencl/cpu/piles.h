@@ -55,7 +55,7 @@ INLINE u32 piles_for(const Worker *worker, u64 count, u32 most) {
     most = MIN(most, worker->job.max_piles);
     u64 piles = count / worker->job.pile_items;
     for (u32 items = worker->job.pile_items; piles > most; piles /= 2)
-        if ((items *= 2) > worker->job.leaf_items / 2)
+        if ((items *= 2) > worker->job.network_items / 2)
             return most;
     return MAX((u32)piles, (u32)MIN_PILES);
 }

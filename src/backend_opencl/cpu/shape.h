@@ -1,11 +1,17 @@
-/* Rows and segments, as a numbered list of ranges. One array is one row. */
+/* The ranges of a worker's job. */
 #ifndef UNISORT_BACKEND_OPENCL_CPU_SHAPE_H
 #define UNISORT_BACKEND_OPENCL_CPU_SHAPE_H
 
+#include "backend_opencl/cpu/offsets.h"
 #include "backend_opencl/cpu/worker.h"
 
+INLINE Shape shape_of(const Worker *worker) {
+    const CpuParams *job = &worker->job;
+    return (Shape){job->count, job->row_length, job->range_count, worker->offsets};
+}
+
 INLINE u64 start_of(const Worker *worker, u64 number) {
-    return worker->job.row_length ? number * worker->job.row_length : worker->offsets[number];
+    return range_start(shape_of(worker), number);
 }
 
 INLINE Range input_range(const Worker *worker, u64 number) {
@@ -16,17 +22,8 @@ INLINE Range input_range(const Worker *worker, u64 number) {
                    .source = FROM_INPUT};
 }
 
-/* The number of ranges that start before `position`. */
 INLINE u64 ranges_before(const Worker *worker, u64 position) {
-    u64 low = 0, high = worker->job.range_count;
-    while (low < high) {
-        u64 middle = low + (high - low) / 2;
-        if (start_of(worker, middle) < position)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return ranges_starting_before(shape_of(worker), position);
 }
 
 /* ---- What each algorithm supplies. The radix sort's are in solo.h and batches.h. ---- */

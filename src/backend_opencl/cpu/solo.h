@@ -2,8 +2,8 @@
 #ifndef UNISORT_BACKEND_OPENCL_CPU_SOLO_H
 #define UNISORT_BACKEND_OPENCL_CPU_SOLO_H
 
+#include "backend_opencl/cpu/cleave.h"
 #include "backend_opencl/cpu/deal.h"
-#include "backend_opencl/cpu/leaf.h"
 #include "backend_opencl/cpu/survey.h"
 
 INLINE bool try_shortcut(const Worker *worker, const Range *range) {
@@ -21,9 +21,10 @@ FUNCTION bool sort_directly(Worker *worker, const Range *range) {
         return true;
     if (range->count > worker->job.leaf_items)
         return false;
-    Batch batch;
-    make_batch_of_one(&batch, *range);
-    sort_batch(worker, &batch);
+    if (range->count > worker->job.network_items)
+        cleave(worker, range);
+    else
+        sort_leaf(worker, *range);
     return true;
 }
 

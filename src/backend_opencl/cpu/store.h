@@ -41,6 +41,16 @@ FUNCTION void store_unfinished(const Worker *worker, u64 position, GLOBAL const 
     unpack(worker, position, items, count, worker->job.parks_keys, false, 0, 0);
 }
 
+/* Writes the bare keys that have these codes. */
+FUNCTION void store_codes(const Worker *worker, u64 position, GLOBAL const Code *codes,
+                          size_t count) {
+    GLOBAL StoredKey *keys = worker->keys_out + position;
+    KeyOrder order = worker->job.order;
+    VECTOR_LOOP
+    for (size_t i = 0; i < count; i++)
+        keys[i] = (StoredKey)key_of_code(order, codes[i]);
+}
+
 /* Streaming stores move 4 or 8 bytes. */
 #define CAN_STREAM (KEY_BYTES >= 4 && (VALUE_BYTES == 0 || MAY_BE_INDEX))
 
@@ -54,8 +64,7 @@ INLINE bool is_streamed(const Worker *worker, const Range *leaf) {
     if (!worker->job.streams)
         return false;
     if (needs_only_positions(worker, leaf))
-        return worker->job.index_bytes == 8 && worker->job.row_length &&
-               leaf->count > MAX_SQUARE_WORDS;
+        return worker->job.index_bytes == 8 && leaf->count > MAX_SQUARE_WORDS;
     return CAN_STREAM && leaf->source == FROM_STAGE;
 }
 

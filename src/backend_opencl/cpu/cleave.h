@@ -1,0 +1,181 @@
+/* Sorts a range that fits the cache but is too long for a network. Vector partitions halve it until
+ * the parts are short or hold one value: each halving costs half as much as a network's merge.
+ *
+ * Parts lie on two stacks. The one in hand is on top of its stack, and its lower half moves to the
+ * top of the other, so neither outgrows the range and every part has free room after it. */
+#ifndef UNISORT_BACKEND_OPENCL_CPU_CLEAVE_H
+#define UNISORT_BACKEND_OPENCL_CPU_CLEAVE_H
+
+#include "backend_opencl/cpu/leaf.h"
+#include "backend_opencl/cpu/partition.h"
+
+enum {
+    PIVOT_SAMPLES = 16,
+    /* With this many equal pairs in the sample, a part has so few values that partitions finish it
+     * sooner than a network. */
+    MANY_EQUAL_PAIRS = 6,
+    /* Shorter parts are not worth a sample. */
+    MIN_CLEAVED = 2 * MAX_SQUARE_WORDS
+};
+
+typedef struct Cleft {
+    u32 tops[2]; /* of the two stacks, below this part */
+    u32 stack;
+    u32 count;
+    u32 level;
+} Cleft;
+
+INLINE Tagged stack_at(const Worker *worker, u32 stack, u32 at) {
+    Tagged bottom = {OWN(Code, worker, stacked_codes), OWN(u32, worker, stacked_tags)};
+    return skip(bottom, stack * worker->job.stack_items + at);
+}
+
+/* ---- Tags: an item's index where the output needs no more, or else its place on the stage ---- */
+
+INLINE bool tags_are_indices(const Worker *worker) {
+    return VALUE_BYTES == 4 && !writes_keys(worker);
+}
+
+/* Readies the items of a range to be found by their tags. */
+INLINE void stage_for_tags(const Worker *worker, const Range *range) {
+    if (!is_bare(worker) && !tags_are_indices(worker) && range->source != FROM_STAGE)
+        load_items(worker, range, 0, range->count, OWN(Item, worker, stage));
+}
+
+/* Lists `count` items of a range, from item `at` on. */
+FUNCTION void make_entries(const Worker *worker, const Range *range, u32 at, size_t count,
+                           const Tagged *list) {
+    encode(worker, range, at, count, list->codes);
+    if (is_bare(worker))
+        return;
+    GLOBAL u32 *tags = list->tags;
+    if (!tags_are_indices(worker) || range->source == FROM_INPUT) {
+        u32 first = at + (tags_are_indices(worker) ? (u32)(range->begin - range->origin) : 0);
+        VECTOR_LOOP
+        for (size_t i = 0; i < count; i++)
+            tags[i] = first + (u32)i;
+        return;
+    }
+#if VALUE_BYTES == 4
+    GLOBAL const Item *staged = OWN(Item, worker, stage) + at;
+    if (range->source == FROM_STAGE) {
+        ITEM_LOOP
+        for (size_t i = 0; i < count; i++)
+            tags[i] = VALUE_OF(staged[i]);
+    } else {
+        for (size_t i = 0; i < count; i++)
+            tags[i] = (u32)output_index(worker, range->begin + at + i);
+    }
+#endif
+}
+
+/* ---- Parts ---- */
+
+/* Puts the codes or the tags of a short part in order, and returns where they then are. */
+INLINE Tagged order_part(Worker *worker, const Range *place, Tagged part) {
+    size_t count = place->count;
+    if (KEY_BYTES <= 4 && is_bare(worker)) {
+        sort_words((GLOBAL u32 *)part.codes, (u32)count, slot_for((u32)count), &worker->errands);
+        return part;
+    }
+    Batch batch;
+    make_batch_of_one(&batch, *place);
+    Tagged sorted = {OWN(Code, worker, codes), OWN(u32, worker, words)};
+    GLOBAL u32 *words = sorted.tags;
+    u32 mask = order_positions(worker, &batch, part.codes, words);
+    if (is_bare(worker)) {
+        SCALAR_LOOP
+        for (size_t i = 0; i < count; i++)
+            sorted.codes[i] = part.codes[words[i] & mask];
+    } else {
+        SCALAR_LOOP
+        for (size_t i = 0; i < count; i++)
+            words[i] = part.tags[words[i] & mask];
+    }
+    return sorted;
+}
+
+INLINE void store_part(const Worker *worker, Range place, Tagged part) {
+    if (is_bare(worker)) {
+        store_codes(worker, place.begin, part.codes, place.count);
+        return;
+    }
+    place.origin = place.begin;
+    place.source = tags_are_indices(worker) ? FROM_INPUT : FROM_STAGE;
+    store_in_order(worker, &place, part.tags, ~0U);
+}
+
+INLINE u32 next_random(u32 random) {
+    return random * 1664525 + 1013904223; /* the generator of Numerical Recipes */
+}
+
+typedef enum Verdict { CLEAVE, ORDER, ALL_EQUAL } Verdict;
+
+/* Decides what to do with a part. A pivot leaves neither half empty. Once samples have had their
+ * chance, it halves the span of the codes, which bounds the levels for any input. */
+INLINE Verdict judge(const Worker *worker, GLOBAL const Code *codes, Cleft cleft, Code *pivot) {
+    bool is_short = cleft.count <= worker->job.part_items;
+    if (cleft.count <= MIN_CLEAVED || (is_short && cleft.level >= SAMPLED_LEVELS))
+        return ORDER;
+
+    Code sample[PIVOT_SAMPLES], ranks[PIVOT_SAMPLES];
+    u32 stretch = cleft.count / PIVOT_SAMPLES, random = worker->job.seed + cleft.count;
+    for (u32 i = 0; i < PIVOT_SAMPLES; i++)
+        sample[i] = codes[i * stretch + (u32)((u64)(random = next_random(random)) * stretch >> 32)];
+    rank_sample(sample, PIVOT_SAMPLES, ranks);
+    u32 equal_pairs = PIVOT_SAMPLES * (PIVOT_SAMPLES - 1) / 2;
+    for (u32 i = 0; i < PIVOT_SAMPLES; i++)
+        equal_pairs -= (u32)ranks[i];
+    if (is_short && equal_pairs < MANY_EQUAL_PAIRS)
+        return ORDER;
+
+    u32 median = nearest_rank(ranks, PIVOT_SAMPLES, PIVOT_SAMPLES / 2);
+    *pivot = sample[median];
+    if (ranks[median] > 0 && cleft.level < SAMPLED_LEVELS)
+        return CLEAVE;
+    Span span = span_from(codes, cleft.count, 0);
+    if (cleft.level >= SAMPLED_LEVELS)
+        *pivot = span.last - (span.last - span.first) / 2;
+    else if (*pivot == span.first)
+        ++*pivot;
+    return span.first == span.last ? ALL_EQUAL : CLEAVE;
+}
+
+/* Sorts the entries at the bottom of the first stack into their `place` in the output. */
+FUNCTION void sort_stacked(Worker *worker, Range place) {
+    Cleft waiting[MAX_LEVELS];
+    u32 waiting_count = 0, parked_before = worker->parked_count;
+    for (Cleft cleft = {.count = (u32)place.count};;) {
+        Tagged part = stack_at(worker, cleft.stack, cleft.tops[cleft.stack]);
+        Code pivot;
+        Verdict verdict = judge(worker, part.codes, cleft, &pivot);
+        if (verdict == CLEAVE) {
+            Tagged lower = stack_at(worker, !cleft.stack, cleft.tops[!cleft.stack]);
+            u32 moved = (u32)partition(worker, &part, cleft.count, pivot, &lower);
+            cleft.level++;
+            cleft.count -= moved;
+            waiting[waiting_count++] = cleft;
+            cleft.tops[cleft.stack] += (cleft.count + LANES - 1) / LANES * LANES;
+            cleft.stack = !cleft.stack;
+            cleft.count = moved;
+            continue;
+        }
+        place.count = cleft.count;
+        store_part(worker, place, verdict == ORDER ? order_part(worker, &place, part) : part);
+        place.begin += cleft.count;
+        if (waiting_count == 0)
+            break;
+        cleft = waiting[--waiting_count];
+    }
+    while (worker->parked_count > parked_before)
+        sort_leaf(worker, unpark(worker));
+}
+
+INLINE void cleave(Worker *worker, const Range *range) {
+    Tagged bottom = stack_at(worker, 0, 0);
+    stage_for_tags(worker, range);
+    make_entries(worker, range, 0, range->count, &bottom);
+    sort_stacked(worker, *range);
+}
+
+#endif

@@ -1,0 +1,138 @@
+/* Host calls that run the kernels compiled into the library. The conformance suite tries the same
+ * source through OpenCL; this tries every variant of the sort, and the threads that run them. */
+#include <pthread.h>
+
+#include "backend_direct/direct.h"
+#include "core/seams.h"
+#include "support/fixture.h"
+
+enum { CASES_A_PROFILE = 300, CALLERS = 4, CALLS_EACH = 10 };
+
+static FoundDevice cpu_or_skip(void) {
+    FoundDevice cpu;
+    if (!us_device_try("cpu", &cpu) || us_direct_capabilities(cpu.info).vector_bytes == 0)
+        skip();
+    return cpu;
+}
+
+static bool is_direct(const FoundDevice *cpu, const Case *what) {
+    Job job;
+    assert_ok(us_job_make(&what->problem, &job));
+    return us_backend_for_host_call(cpu, &job) == &us_backend_direct;
+}
+
+static void only_short_calls_on_common_widths_are_direct(void **state) {
+    (void)state;
+    const FoundDevice cpu = cpu_or_skip();
+    Case what = pairs_case(1000, 1);
+    assert_true(is_direct(&cpu, &what));
+    what.problem.value_size = 3;
+    assert_false(is_direct(&cpu, &what));
+    assert_true(host_call_passes(&what, "cpu"));
+    what = pairs_case(1 << 28, 1);
+    assert_false(is_direct(&cpu, &what));
+}
+
+static Case roll_case(Dice *dice, uint64_t most) {
+    static const unisort_operation operations[] = {UNISORT_SORT, UNISORT_SORT, UNISORT_ARGSORT,
+                                                   UNISORT_ARGSORT_WITH_KEYS, UNISORT_SORT_PAIRS};
+    Case what = {.problem.size = sizeof what.problem, .on_host = true};
+    unisort_problem *problem = &what.problem;
+    problem->operation = operations[roll_below(dice, LENGTH_OF(operations))];
+    problem->key_type = (unisort_type)(UNISORT_U8 + roll_below(dice, UNISORT_F64 - UNISORT_U8 + 1));
+    problem->direction = roll_one_in(dice, 2) ? UNISORT_DESCENDING : UNISORT_ASCENDING;
+    problem->count = roll_one_in(dice, 2) ? roll_length(dice, most) : 1 + roll_below(dice, most);
+    if (roll_one_in(dice, 4)) {
+        problem->row_length = roll_length(dice, problem->count);
+        problem->count -= problem->count % problem->row_length;
+    }
+    if (problem->operation == UNISORT_SORT_PAIRS)
+        problem->value_size =
+            unisort_type_size(problem->key_type) >= 4 && roll_one_in(dice, 2) ? 8 : 4;
+    else if (problem->operation != UNISORT_SORT)
+        problem->index_size = roll_one_in(dice, 2) ? 8 : 4;
+    what.distribution = (Distribution)roll_below(dice, DIST_COUNT);
+    what.extremes_one_in = roll_one_in(dice, 4) ? roll_length(dice, 1000) : 0;
+    what.keys_in_place = roll_one_in(dice, 2);
+    what.values_in_place = roll_one_in(dice, 2);
+    what.misaligned = roll_one_in(dice, 4);
+    what.seed = roll_bits(dice);
+    return what;
+}
+
+static void run_profile(Capabilities profile, uint64_t most_items, int cases) {
+    const FoundDevice cpu = cpu_or_skip();
+    if (us_direct_capabilities(cpu.info).vector_bytes < profile.vector_bytes)
+        skip();
+    unisort_context *context;
+    assert_ok(us_context_open(&us_backend_direct, cpu.index, &context));
+    profile.is_cpu = true;
+    profile.max_group_size = 1;
+    us_context_set_capabilities(context, &profile);
+
+    Dice dice = {profile.vector_bytes + most_items};
+    bool passed = true;
+    for (int i = 0; i < cases && passed; i++) {
+        const Case what = roll_case(&dice, most_items);
+        Trial trial = trial_make(&what, 0);
+        const unisort_arrays arrays = trial_arrays(&trial);
+        passed = succeeded(us_context_run_host(context, &what.problem, &arrays)) &&
+                 trial_is_right(&trial);
+        trial_free(&trial);
+        if (!passed)
+            print_case(&what);
+    }
+    unisort_context_destroy(context);
+    assert_true(passed);
+}
+
+/* Small leaves take few items down every path, and the usual ones reach the real thresholds. */
+static void sorts_with(uint32_t vector_bytes) {
+    run_profile(
+        (Capabilities){.vector_bytes = vector_bytes, .compute_units = 5, .leaf_limit = 4096}, 40000,
+        CASES_A_PROFILE);
+    run_profile((Capabilities){.vector_bytes = vector_bytes, .compute_units = 3}, 600000,
+                CASES_A_PROFILE / 5);
+}
+
+static void sorts_with_32_byte_vectors(void **state) {
+    (void)state;
+    sorts_with(32);
+}
+
+static void sorts_with_64_byte_vectors(void **state) {
+    (void)state;
+    sorts_with(64);
+}
+
+static void *call_repeatedly(void *failures) {
+    for (uint64_t seed = 0; seed < CALLS_EACH; seed++) {
+        const Case what = pairs_case(LONG_COUNT / 3 + seed, seed);
+        *(int *)failures += !host_call_passes(&what, "cpu");
+    }
+    return NULL;
+}
+
+/* One caller at a time has the helpers, and the others work alone. */
+static void callers_share_the_crew(void **state) {
+    (void)state;
+    cpu_or_skip();
+    pthread_t callers[CALLERS];
+    int failures[CALLERS] = {0};
+    for (int i = 0; i < CALLERS; i++)
+        assert_int_equal(pthread_create(&callers[i], NULL, call_repeatedly, &failures[i]), 0);
+    for (int i = 0; i < CALLERS; i++)
+        pthread_join(callers[i], NULL);
+    for (int i = 0; i < CALLERS; i++)
+        assert_int_equal(failures[i], 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(only_short_calls_on_common_widths_are_direct),
+        cmocka_unit_test(sorts_with_32_byte_vectors),
+        cmocka_unit_test(sorts_with_64_byte_vectors),
+        cmocka_unit_test(callers_share_the_crew),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL) ? EXIT_FAILURE : EXIT_SUCCESS;
+}

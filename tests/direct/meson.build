@@ -1,0 +1,3 @@
+if have_direct
+  test('direct', executable('test_direct', 'direct.c', dependencies: support_dep), timeout: limit)
+endif
