@@ -20,15 +20,16 @@ static Job by_key(const Job *job) {
     return sort;
 }
 
-static GpuSort carrying_values(const GpuSort *whole, const Job *part) {
+/* Its ranges are short however long the array is, and its values travel at their own width. */
+static GpuSort sort_for(const GpuSort *whole, const Job *part) {
     GpuSort sort = us_gpu_sort(whole->schedule, part, whole->caps);
-    if (part->payload == PAYLOAD_VALUES)
-        sort.carried_bytes = part->value_bytes;
+    sort.position_bytes = sizeof(u32);
+    sort.carried_bytes = part->payload == PAYLOAD_VALUES ? part->value_bytes : whole->carried_bytes;
     return sort;
 }
 
 static uint32_t chip_limit(const GpuSort *whole, Job part) {
-    GpuSort sort = carrying_values(whole, &part);
+    GpuSort sort = sort_for(whole, &part);
     return us_gpu_chip_limit(&sort);
 }
 
@@ -47,7 +48,7 @@ static void sort_list(const GpuSort *whole, const QuicksortParams *params, uint3
     part.values_in = in.values;
     part.keys_out = out.keys;
     part.values_out = out.values;
-    GpuSort sort = carrying_values(whole, &part);
+    GpuSort sort = sort_for(whole, &part);
     sort.params.widens = widens;
 
     /* The list's bound is far above its usual length, and groups with no work still cost time. */
