@@ -5,14 +5,15 @@
 /* These were chosen on lines, squares, discs, Koch, Sierpinski and Menger shapes and chaos games of
  * many sizes and offsets, as the values that brought the most within 0.03 or 0.06 of the truth. */
 enum {
-    MIN_SPAN = 4,         /* boxes across; with fewer, the count says little of the shape */
+    MIN_SPAN = 6,         /* boxes across; with fewer, the count says little of the shape */
+    MIN_FULL_SPAN = 8,    /* with fewer, even a sponge fills its bounds */
     MIN_POINTS_A_BOX = 4, /* with fewer, a sample misses boxes that its shape touches */
     MIN_SCALES = 3,       /* taken even if they are saturated */
     MIN_STRETCH = 4       /* fewer scales are too easily straight by luck */
 };
 static const double full = 0.99;          /* of the boxes: the gaps no longer show */
 static const double barely_fewer = 0.75;  /* of the boxes at half the size: pixels stand alone */
-static const double least_scatter = 0.01; /* in log counts; below it the longer stretch wins */
+static const double least_scatter = 0.04; /* in log counts; below it the longer stretch wins */
 
 double size_in_fit(const Fit *fit, const Scale *scale) {
     return fit->uses_fitted_sizes ? scale->fitted_size : scale->size;
@@ -56,7 +57,7 @@ static bool is_too_fine(const Counts *counts, const Scale *scale) {
 
 /* A solid shape fills its bounds at every size, and that is no saturation. */
 static bool is_too_coarse(const Scale *scale, const Scale *finest) {
-    return scale->span < MIN_SPAN || (scale->fill >= full && finest->fill < full);
+    return scale->span < MIN_SPAN || (scale->span >= MIN_FULL_SPAN && scale->fill >= full && finest->fill < full);
 }
 
 /* Narrows the fit to the scales that are not saturated. */
@@ -111,7 +112,11 @@ bool fit_counts(const Counts *counts, Window window, Fit *fit, Failure *failure)
     if (window.is_automatic)
         drop_saturated(counts, fit);
     regress(scales, fit);
+    const Fit whole = *fit;
     if (window.is_automatic)
         take_straightest(scales, fit);
+    fit->whole_first = whole.first;
+    fit->whole_last = whole.last;
+    fit->whole_dimension = whole.dimension;
     return true;
 }

@@ -18,6 +18,10 @@ typedef struct Fit {
     double standard_error; /* NaN for two sizes */
     double r_squared;
     double log_count_at_1; /* the line's intercept */
+
+    /* A plain fit to all the scales that an automatic one chose among. */
+    size_t whole_first, whole_last;
+    double whole_dimension;
 } Fit;
 
 bool fit_counts(const Counts *counts, Window window, Fit *fit, Failure *failure);

@@ -140,7 +140,7 @@ static bool measure_frame(Run *run, const char *file, Image image, uint64_t fram
 static bool apply_options(const Options *options, Image *image, Failure *failure) {
     if (image->frames > 1 && options->frames == FRAMES_UNSTATED)
         return FAIL(failure,
-                    "it holds %" PRIu64 " times or channels; give --frame N, --frame each%s",
+                    "it holds %" PRIu64 " times or channels; give --frame N or --frame each%s",
                     image->frames, image->shape[Z] == 1 ? ", or --frame stack for one volume" : "");
     if (options->frames == FRAMES_ONE && options->frame > image->frames)
         return FAIL(failure, "there is no frame %u; it holds %" PRIu64, options->frame,
