@@ -56,6 +56,7 @@ subdir('core/top_k')
 
 subdir('backend_cuda')
 subdir('backend_opencl')
+subdir('backend_direct')
 
 wants_backend = get_option('cuda').allowed() or get_option('opencl').allowed()
 assert(have_cuda or have_opencl or not wants_backend,

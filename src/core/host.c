@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "backend_direct/direct.h"
 #include "core/choice.h"
 #include "core/descriptor.h"
 #include "core/error.h"
@@ -165,19 +166,8 @@ static unisort_status run_with_kit(Kit *kit, Call *call) {
     return download_outputs(kit, call, buffers);
 }
 
-/* Equal keys are sorted where they lie, and seeing that takes less time than waking a CPU's
- * threads. Most other keys differ at once. */
-static bool has_nothing_to_move(const Call *call) {
-    const char *keys = call->arrays[SLOT_KEYS_IN];
-    size_t size = unisort_type_size(call->problem.key_type);
-    return keys == call->arrays[SLOT_KEYS_OUT] && !call->arrays[SLOT_INDICES] &&
-           call->arrays[SLOT_VALUES_IN] == call->arrays[SLOT_VALUES_OUT] &&
-           memcmp(keys, keys + size, (call->problem.count - 1) * size) == 0;
-}
-
 static unisort_status run_call(unisort_context *context, Call *call) {
-    if (call->job.task == TASK_SORT &&
-        (call->job.count == 0 || (context->caps.is_cpu && has_nothing_to_move(call))))
+    if (call->job.task == TASK_SORT && call->job.count == 0)
         return UNISORT_OK;
     Kit *kit;
     US_TRY(us_kit_take(context, &kit));
@@ -200,8 +190,10 @@ unisort_status us_context_run_host(unisort_context *context, const unisort_probl
 /* ---- The public functions ---- */
 
 static unisort_status run_on(const FoundDevice *device, Call *call) {
+    FoundDevice runner = *device;
+    runner.backend = us_backend_for_host_call(device, &call->job);
     unisort_context *context;
-    US_TRY(us_shared_context(device, &context));
+    US_TRY(us_shared_context(&runner, &context));
     return run_call(context, call);
 }
 

@@ -16,7 +16,7 @@ static SharedContext *shared_contexts;
 
 static unisort_status find_or_open(const FoundDevice *device, unisort_context **context) {
     for (const SharedContext *shared = shared_contexts; shared; shared = shared->next) {
-        if (shared->listed_as == device->info) {
+        if (shared->listed_as == device->info && shared->context->backend == device->backend) {
             *context = shared->context;
             return UNISORT_OK;
         }
