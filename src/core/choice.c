@@ -1,9 +1,12 @@
 #include "core/choice.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <sched.h>
 
+#include "backend_direct/direct.h"
 #include "core/error.h"
+#include "core/fork_guard.h"
 #include "core/operands.h"
 
 /* The figures were fitted on an H100 on PCIe 5 beside 16 virtual cores of a Xeon. */
@@ -16,7 +19,7 @@ static const uint64_t START_NS[DEVICE_KINDS] = {
 enum {
     GPU_CALL_NS = 33000,
     CPU_CALL_NS = 20000,
-    WAKE_NS_A_THREAD = 8000, /* PoCL wakes all, however few have work */
+    WAKE_NS_A_THREAD = 8000, /* a direct call wakes those that have work, and PoCL all */
     ITEMS_A_THREAD = 16384,
     DIRECT_BYTES = 8 << 20 /* beyond these, a transfer gets threads of its own */
 };
@@ -45,7 +48,7 @@ static double cpu_ns_an_item(const Job *job) {
 }
 
 /* A GPU sorts in a fraction of the time that the arrays take to reach it. */
-Estimate us_estimate(const Job *job, uint32_t cpu_threads) {
+Estimate us_estimate(const Job *job, uint32_t cpu_threads, bool is_direct) {
     Operands operands = us_operands(job, 0);
     double bus_ns = 0;
     double memory_ns = 0;
@@ -56,7 +59,8 @@ Estimate us_estimate(const Job *job, uint32_t cpu_threads) {
     /* Threads share cores, caches and memory, so the speed grows as the root of their number. */
     uint64_t threads = us_max(us_min(job->count / ITEMS_A_THREAD, cpu_threads), 1);
     double work_ns = (double)job->count * cpu_ns_an_item(job) / sqrt((double)threads);
-    uint64_t call_ns = CPU_CALL_NS + (uint64_t)cpu_threads * WAKE_NS_A_THREAD;
+    uint64_t call_ns = is_direct ? (threads - 1) * WAKE_NS_A_THREAD
+                                 : CPU_CALL_NS + (uint64_t)cpu_threads * WAKE_NS_A_THREAD;
     return (Estimate){{
         [UNISORT_DEVICE_GPU] = GPU_CALL_NS + (uint64_t)bus_ns,
         [UNISORT_DEVICE_CPU] = call_ns + (uint64_t)fmax(work_ns, memory_ns),
@@ -82,25 +86,39 @@ void us_record_call(History *history, Estimate estimate, unisort_device_kind kin
         history->missed_ns[other] += estimate.ns[kind] - estimate.ns[other];
 }
 
-/* Asking OpenCL would start it. */
-static uint32_t cpu_threads(void) {
-    static _Atomic uint32_t count;
+/* ---- This process ---- */
+
+/* Stands in for the CPU until OpenCL runs, since asking it would start it. */
+static unisort_device_info likely_cpu = {.kind = UNISORT_DEVICE_CPU};
+
+static void count_cores(void) {
     cpu_set_t cores;
-    if (count == 0)
-        count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint32_t)CPU_COUNT(&cores)
-                                                                : CPU_SETSIZE;
-    return count;
+    bool fits_set = sched_getaffinity(0, sizeof cores, &cores) == 0;
+    likely_cpu.compute_units = fits_set ? (uint32_t)CPU_COUNT(&cores) : CPU_SETSIZE;
+}
+
+static Estimate estimate_on(const FoundDevice *cpu, const Job *job) {
+    bool is_direct = us_backend_for_host_call(cpu, job) != cpu->backend;
+    return us_estimate(job, cpu->info->compute_units, is_direct);
 }
 
 unisort_status us_choose_device(const char *name, const Job *job, bool is_run, FoundDevice *found) {
     static History history;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (!us_device_is_auto(name))
         return us_device_lookup(name, found);
 
+    US_TRY(us_claim_drivers());
+    pthread_once(&once, count_cores);
     for (unisort_device_kind kind = 0; kind < (unisort_device_kind)DEVICE_KINDS; kind++)
         history.is_running[kind] = us_device_was_found(kind);
-    Estimate estimate = us_estimate(job, cpu_threads());
-    if (us_faster_kind(&history, estimate) == UNISORT_DEVICE_GPU || !us_device_try("cpu", found))
+    *found = (FoundDevice){.info = &likely_cpu};
+    bool has_cpu = history.is_running[UNISORT_DEVICE_CPU] && us_device_try("cpu", found);
+
+    Estimate estimate = estimate_on(found, job);
+    bool takes_cpu = us_faster_kind(&history, estimate) == UNISORT_DEVICE_CPU &&
+                     (has_cpu || us_device_try("cpu", found));
+    if (!takes_cpu)
         US_TRY(us_device_lookup(name, found));
     if (is_run)
         us_record_call(&history, estimate, found->info->kind);

@@ -24,7 +24,8 @@ typedef struct History {
     _Atomic uint64_t missed_ns[DEVICE_KINDS];
 } History;
 
-Estimate us_estimate(const Job *job, uint32_t cpu_threads);
+/* For `is_direct`, see backend_direct/direct.h. */
+Estimate us_estimate(const Job *job, uint32_t cpu_threads, bool is_direct);
 unisort_device_kind us_faster_kind(const History *history, Estimate estimate);
 void us_record_call(History *history, Estimate estimate, unisort_device_kind kind);
 

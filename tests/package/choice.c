@@ -12,7 +12,7 @@ static Estimate estimate_of(unisort_problem problem, uint32_t threads) {
     problem.key_type = UNISORT_F32;
     Job job;
     assert_int_equal(us_job_make(&problem, &job), UNISORT_OK);
-    return us_estimate(&job, threads);
+    return us_estimate(&job, threads, true);
 }
 
 static unisort_device_kind with_both_running(unisort_problem problem, uint32_t threads) {
@@ -31,6 +31,7 @@ static void light_work_does_not(void **state) {
     (void)state;
     unisort_problem short_rows = {.count = 1 << 20, .row_length = 32};
     unisort_problem top_k = {.operation = UNISORT_TOP_K, .count = 1 << 20, .k = 10};
+    assert_int_equal(with_both_running((unisort_problem){.count = 1000}, 16), UNISORT_DEVICE_CPU);
     assert_int_equal(with_both_running(short_rows, 16), UNISORT_DEVICE_CPU);
     assert_int_equal(with_both_running(top_k, 16), UNISORT_DEVICE_CPU);
 }

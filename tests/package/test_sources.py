@@ -1,6 +1,6 @@
 """Building from a checkout, a git URL and the tarballs, with Meson and with pip.
 
-Each builds the library afresh, so they leave out CUDA. pip fetches the build
+Each builds the library afresh, so they leave out what takes longest. pip fetches the build
 tools, as it does for a user.
 """
 
@@ -14,7 +14,8 @@ import pytest
 
 PROJECT = Path(__file__).resolve().parents[2]
 PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check", "--no-cache-dir"]
-QUICK_BUILD = ["--config-settings=setup-args=-Dcuda=disabled"]
+QUICK = ["cuda=disabled", "direct=disabled"]
+QUICK_BUILD = [f"--config-settings=setup-args=-D{option}" for option in QUICK]
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +44,7 @@ def check_subproject(run, user, check_programs):
             "setup",
             "build",
             "--force-fallback-for=unisort",
-            "-Dunisort:cuda=disabled",
+            *(f"-Dunisort:{option}" for option in QUICK),
             cwd=user,
         )
         run("meson", "compile", "-C", "build", cwd=user)
