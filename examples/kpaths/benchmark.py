@@ -18,6 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 RUNS = 10  # the first loads the kernels, and is left out
+ONE_THREAD = {"POCL_MAX_PTHREAD_COUNT": "1", "POCL_CPU_MAX_CU_COUNT": "1"}  # PoCL 3, and later
 
 
 def road_network(side: int) -> NDArray[np.int64]:
@@ -69,7 +70,7 @@ def main() -> None:
     print(f"{side * side} nodes, {len(arcs)} arcs, k = {options.k}, {len(paths[0])} arcs a path")
     print(f"igraph {igraph.__version__}: {peer:.2f} s")
 
-    settings = {"one thread": {"UNISORT_DEVICE": "cpu", "POCL_MAX_PTHREAD_COUNT": "1"}}
+    settings = {"one thread": {"UNISORT_DEVICE": "cpu"} | ONE_THREAD}
     settings |= {device: {"UNISORT_DEVICE": device} for device in options.devices}
     print("device            ms  x igraph  x one thread  whole command, s  x igraph")
     with tempfile.TemporaryDirectory() as folder:
