@@ -144,16 +144,21 @@ static json_object *path_as_json(const Graph *graph, u32 source, const Path *pat
     return object;
 }
 
+static void print_value(const char *before, json_object *value) {
+    printf("%s%s", before, json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE));
+    json_object_put(value);
+}
+
+/* A path at a time, since as objects many paths would take gigabytes. */
 static void print_json(const Graph *graph, Question question, const Paths *paths) {
     bool numbers = names_are_numbers(&graph->nodes);
-    json_object *object = json_object_new_object(), *list = json_object_new_array();
+    print_value("{\"from\":", node_as_json(graph, question.source, numbers));
+    print_value(",\"to\":", node_as_json(graph, question.target, numbers));
+    printf(",\"paths\":[");
     for (u32 i = 0; i < paths->count; i++)
-        json_object_array_add(list,
-                              path_as_json(graph, question.source, &paths->items[i], numbers));
-    json_object_object_add(object, "from", node_as_json(graph, question.source, numbers));
-    json_object_object_add(object, "to", node_as_json(graph, question.target, numbers));
-    json_object_object_add(object, "paths", list);
-    json_print(object);
+        print_value(i > 0 ? "," : "",
+                    path_as_json(graph, question.source, &paths->items[i], numbers));
+    printf("]}\n");
 }
 #else
 #define print_json print_table

@@ -99,6 +99,13 @@ static const char *shape_of(const Image *image, char text[SHAPE_CHARS]) {
     return text;
 }
 
+/* Some tools give a NIfTI volume to NumPy as [i, j, k] and others as [k, j, i]. Only the shape
+ * can tell which. */
+static bool order_is_unclear(const Image *one, const Image *other) {
+    u64 slowest = one->shape[one->shape[Z] > 1 ? Z : Y];
+    return one->format == IMAGE_NIFTI && other->format == IMAGE_NPY && one->shape[X] == slowest;
+}
+
 static bool load_like(const char *path, const Image *first, bool has_labels, Image *image,
                       Failure *failure) {
     char own[SHAPE_CHARS], wanted[SHAPE_CHARS];
@@ -107,6 +114,9 @@ static bool load_like(const char *path, const Image *first, bool has_labels, Ima
     failure->subject = path;
     if (strcmp(shape_of(image, own), shape_of(first, wanted)) != 0)
         return FAIL(failure, "its shape is %s, but the first image's is %s", own, wanted);
+    if (order_is_unclear(first, image) || order_is_unclear(image, first))
+        return FAIL(failure, "with equal sides, the axes of a NIfTI file and a .npy file may be in "
+                             "either order; save both in one format");
     if (image_count(image) * image->frames > UINT32_MAX)
         return FAIL(failure, "has more than %u pixels", UINT32_MAX);
     if (has_labels && (image->had_colour || image->had_transparency))

@@ -148,31 +148,25 @@ def test_floats_are_binned_and_the_bins_stated(example, save):
     assert "Bins of B one for each value" in lines
 
 
+def write_nifti(path, volume, slope, intercept):
+    header = bytearray(352)
+    struct.pack_into("<i36x8h", header, 0, 348, 3, *volume.shape[::-1], 1, 1, 1, 1)
+    struct.pack_into("<2h2x11f", header, 70, 4, 16, *[1] * 8, 352, slope, intercept)
+    header[344:347] = b"n+1"
+    path.write_bytes(header + volume.astype("<i2").tobytes())
+
+
+def test_axes_are_matched_or_refused(example, save):
+    cube = np.arange(27, dtype="u1").reshape(3, 3, 3) % 3
+    names = save(cube, np.asfortranarray(cube))
+    assert example.json(*names)["mi_bits"] == pytest.approx(math.log2(3))
+    write_nifti(example.folder / "a.nii", cube, 1, 0)
+    assert "either order" in example.error("a.nii", names[0])
+
+
 def test_nifti_slope_and_intercept(example, save):
     a, b = related_pair(["i2", "i2"], (5, 20, 30), 40)
-    header = bytearray(352)
-    struct.pack_into(
-        "<i36x8h14x2h2x8f3f",
-        header,
-        0,
-        348,
-        3,
-        30,
-        20,
-        5,
-        1,
-        1,
-        1,
-        1,
-        4,
-        16,
-        *[1] * 8,
-        352,
-        -0.5,
-        7,
-    )
-    header[344:347] = b"n+1"
-    (example.folder / "a.nii").write_bytes(header + a.astype("<i2").tobytes())
+    write_nifti(example.folder / "a.nii", a, -0.5, 7)
     found = example.json("a.nii", *save(b), "--bins", 20)
     assert figures(found) == pytest.approx(reference(7 - a / 2, b, ["--bins", 20]), abs=1e-11)
     assert found["bins_a"]["low"] == 7 - a.max() / 2
