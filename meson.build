@@ -19,7 +19,10 @@ is_wheel = get_option('wheel')
 public_include = include_directories('include')
 
 subdir('src')
-summary({'CUDA': have_cuda, 'OpenCL': have_opencl}, section: 'Backends', bool_yn: true)
+summary({'CUDA': have_cuda, 'OpenCL': have_opencl, 'Direct': have_direct},
+  section: 'Backends',
+  bool_yn: true,
+)
 
 public_interface = {
   'include_directories': public_include,

@@ -20,7 +20,7 @@ enum {
     GPU_CALL_NS = 33000,
     CPU_CALL_NS = 20000,
     WAKE_NS_A_THREAD = 8000, /* a direct call wakes those that have work, and PoCL all */
-    ITEMS_A_THREAD = 16384,
+    ITEMS_A_THREAD = 40000,
     DIRECT_BYTES = 8 << 20 /* beyond these, a transfer gets threads of its own */
 };
 
