@@ -42,6 +42,7 @@ INLINE void run_phase(Halves *halves, u32 parity, size_t pairs, bool with_positi
     }
 }
 
+/* Leaves the batch's positions or else its codes, in order, in the worker's words. */
 INLINE void sort_halves(Worker *worker, Halves *halves, const ShortRanges *batch,
                         bool with_positions) {
     GLOBAL Code *codes = OWN(Code, worker, words);
@@ -74,19 +75,13 @@ INLINE void sort_halves(Worker *worker, Halves *halves, const ShortRanges *batch
 }
 
 INLINE void sort_short_ranges(Worker *worker, Halves *halves, const ShortRanges *batch) {
-    if (!is_bare(worker)) {
+    if (is_bare(worker)) {
+        sort_halves(worker, halves, batch, false);
+        store_codes(worker, batch->all.begin, OWN(Code, worker, words), batch->all.count);
+    } else {
         sort_halves(worker, halves, batch, true);
         store_in_order(worker, &batch->all, OWN(u32, worker, words), BATCH_ITEMS - 1);
-        return;
     }
-    sort_halves(worker, halves, batch, false);
-    GLOBAL const Code *codes = OWN(Code, worker, words);
-    GLOBAL StoredKey *keys = worker->keys_out + batch->all.begin;
-    KeyOrder order = worker->job.order;
-    size_t count = batch->all.count;
-    VECTOR_LOOP
-    for (size_t i = 0; i < count; i++)
-        keys[i] = (StoredKey)key_of_code(order, codes[i]);
 }
 
 /* Takes as many of the ranges [first, end) as fit, which may be none, and marks their cuts. */

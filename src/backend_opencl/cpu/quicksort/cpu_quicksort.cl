@@ -30,10 +30,8 @@ FUNCTION void sort_alone(Worker *worker, Range range) {
         if (part.range.count == 0 || part.low == part.high) {
             keep_part(worker, part.range, all);
         } else if (part.range.count <= worker->job.leaf_items) {
-            Batch batch;
             leave_spare(worker, &part.range, all);
-            make_batch_of_one(&batch, part.range);
-            sort_batch(worker, &batch);
+            sort_leaf(worker, part.range);
         } else {
             Census census;
             take_census(worker, &part, all, &census);
