@@ -31,7 +31,7 @@ uint32_t us_gpu_chip_bytes(const GpuSort *sort, Holding holding, uint32_t thread
                             : holding != HOLDS_SAMPLE && sort->job->payload == PAYLOAD_VALUES;
     Layout layout = sort_layout(threads, sort->job->key_bytes, value_bytes,
                                 sort->caps->has_lane_ops, holds_values);
-    return holding == HOLDS_INPUT_BUT_KEYS ? without_keys(layout).bytes : layout.bytes;
+    return holding == HOLDS_INPUT_BUT_KEYS ? with_keys_over_words(layout).bytes : layout.bytes;
 }
 
 uint32_t us_gpu_chip_threads(const GpuSort *sort, Holding holding, uint32_t most,

@@ -10,7 +10,7 @@ enum {
 };
 
 static uint64_t piece_length(const Job *job) {
-    return us_round_up(us_div_up(job->count, MOST_PIECES), NETWORK_LIMIT);
+    return us_round_up(us_div_up(job->count, MOST_PIECES), (uint64_t)HELD * LANES);
 }
 
 static bool applies(const Job *job, const Capabilities *caps) {

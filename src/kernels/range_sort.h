@@ -7,27 +7,27 @@
 #include "kernels/bins.h"
 #include "kernels/runs.h"
 
-INLINE void store_sorted(SortParams params, Chip chip, LOCAL const Value *values, Items out,
-                         u64 start, u32 length, bool with_keys) {
+INLINE void store_sorted(SortParams params, Chip chip, LOCAL const Value *values, Items in,
+                         Items out, u64 start, u32 length, bool with_keys) {
     i32 reach = reach_of(length, HELD);
     u64 first = start + first_slot(HELD);
     u32 word[HELD];
-    Key key[HELD];
     Value value[HELD];
     if (reach <= 0 && !REREADS_KEYS)
         return;
     FOR_EACH (k, HELD)
         word[k] = chip.words[padded(first_slot(HELD)) + k * padded(LANES)];
-    if (REREADS_KEYS) { /* all before any is written, since the output may be the input */
-        FOR_OWN (k, HELD, with_keys ? reach : 0)
-            key[k] = key_of(chip, word[k]);
+    if (REREADS_KEYS) {
+        Key key[HELD];
+        load_keys(params, in, start, with_keys ? length : 0, HELD, key);
         group_barrier_global();
+        hold_keys(chip, key);
+        group_barrier();
     }
     if (with_keys) {
         FOR_OWN (k, HELD, reach) {
-            if (!REREADS_KEYS)
-                key[k] = SUMMARISED ? key_of(chip, word[k]) : word[k];
-            (out.keys + first)[k * LANES] = final_key(params.order, key[k]);
+            Key key = SUMMARISED ? chip.keys[padded(slot_of(chip, word[k]))] : word[k];
+            (out.keys + first)[k * LANES] = final_key(params.order, key);
         }
     }
     if (loads_values(params)) {
@@ -49,7 +49,7 @@ INLINE void store_sorted(SortParams params, Chip chip, LOCAL const Value *values
 INLINE Layout range_layout(SortParams params) {
     Layout layout =
         sort_layout(group_size(), KEY_BYTES, VALUE_BYTES, LANE_OPS, loads_values(params));
-    return REREADS_KEYS ? without_keys(layout) : layout;
+    return REREADS_KEYS ? with_keys_over_words(layout) : layout;
 }
 
 INLINE void sort_and_store(SortParams params, LOCAL u64 *memory, Arrays arrays, const Key key[HELD],
@@ -64,7 +64,8 @@ INLINE void sort_and_store(SortParams params, LOCAL u64 *memory, Arrays arrays, 
             values[first_slot(HELD) + k * LANES] = value[k];
     }
     sort_on_chip(chip, key, (u32)extent.length);
-    store_sorted(params, chip, values, arrays.out, extent.start, (u32)extent.length, with_keys);
+    store_sorted(params, chip, values, arrays.in, arrays.out, extent.start, (u32)extent.length,
+                 with_keys);
 }
 
 INLINE void sort_range(SortParams params, Arrays arrays, LOCAL u64 *memory, Extent extent) {

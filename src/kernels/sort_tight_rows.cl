@@ -1,4 +1,5 @@
-/* Sorts rows whose words fit on chip, but not their keys as well. Those are read again. */
+/* Sorts rows whose words fit on chip, but not their keys as well. Those are read again, into
+ * the words' place. */
 #define REREADS_KEYS 1
 #include "kernels/range_sort.h"
 

@@ -18,9 +18,9 @@ enum {
     HELD_BITS = 4,
     HELD = 1 << HELD_BITS,
 
-    MAX_GROUP_SIZE = LANES * LANES, /* one team combines the results of all */
-    NETWORK_LIMIT = HELD * LANES,   /* the longest range for a sorting network */
-    BUCKET_BITS = 8,                /* a bucket's number is a byte in the splitters' index */
+    MAX_GROUP_SIZE = LANES * LANES,   /* one team combines the results of all */
+    NETWORK_LIMIT = HELD * LANES / 2, /* bins sort longer ranges faster than networks do */
+    BUCKET_BITS = 8,                  /* a bucket's number is a byte in the splitters' index */
     MAX_BUCKETS = 1 << BUCKET_BITS,
     /* A group of rank_samples then reads a third as many keys as with the whole sample. */
     RANK_PARTS = 4,
@@ -94,9 +94,12 @@ SHARED_FUNCTION Layout sort_layout(u32 threads, u32 key_bytes, u32 value_bytes, 
     return layout;
 }
 
-SHARED_FUNCTION Layout without_keys(Layout layout) {
-    layout.bytes -= layout.values - layout.keys;
-    layout.values = layout.keys;
+/* Keys that are held only once the words are done with, in their place. */
+SHARED_FUNCTION Layout with_keys_over_words(Layout layout) {
+    u32 saved = layout.values > layout.keys ? layout.keys - layout.words : 0;
+    layout.keys -= saved;
+    layout.values -= saved;
+    layout.bytes -= saved;
     return layout;
 }
 

@@ -10,7 +10,7 @@
 
 #define SUMMARISED (STABLE || KEY_BYTES == 8)
 
-/* Keys then wait in the input instead. */
+/* Summarised keys then wait in the input instead, until the words are sorted. */
 #ifndef REREADS_KEYS
 #define REREADS_KEYS 0
 #endif
@@ -73,14 +73,9 @@ INLINE u32 slot_of(Chip chip, u32 word) {
     return word & ((1u << chip.slot_bits) - 1);
 }
 
-/* As carried. */
-INLINE Key key_of(Chip chip, u32 word) {
-    return REREADS_KEYS ? carried_key(chip.order, chip.input[slot_of(chip, word)])
-                        : chip.keys[padded(slot_of(chip, word))];
-}
-
 INLINE Key code_of(Chip chip, u32 word) {
-    return carried_code(chip.order, key_of(chip, word));
+    return REREADS_KEYS ? order_code(chip.order, chip.input[slot_of(chip, word)])
+                        : carried_code(chip.order, chip.keys[padded(slot_of(chip, word))]);
 }
 
 INLINE bool summaries_tie(Chip chip, u32 a, u32 b) {

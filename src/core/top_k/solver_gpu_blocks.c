@@ -10,7 +10,8 @@ enum {
 };
 
 static bool applies(const Job *job, const Capabilities *caps) {
-    return us_gpu_selects(job, caps) && job->row_length > NETWORK_LIMIT &&
+    return us_gpu_selects(job, caps) &&
+           job->row_length > us_gpu_largest_group(caps) * (uint64_t)HELD &&
            job->k * LEAST_RATIO <= job->row_length &&
            job->count >= (uint64_t)caps->compute_units * ITEMS_A_UNIT;
 }

@@ -10,8 +10,10 @@ enum {
     TILES_A_RANGE = 8,       /* so many make the trims a small part of a group's work */
     SHORTEST_PIECE = 4096,
     PIECES_A_UNIT = 8, /* of segments, where a small group may have to read two pieces' worth */
-    SHORTEST_SEGMENTS = 128, /* on average; sorting shorter ones costs less than a group each */
-    PIECE_ALIGNMENT = 32,    /* keys; pieces then start on a cache line where their range does */
+    /* Sorting these costs less than a selecting group each. Segments count by their average. */
+    SHORT_ROW = 512,
+    SHORT_SEGMENT = 128,
+    PIECE_ALIGNMENT = 32, /* keys; pieces then start on a cache line where their range does */
     /* No piece, and no range's picks, may reach the shortlist's 2^30 positions. */
     LONGEST_PIECE = 1 << 27
 };
@@ -34,10 +36,8 @@ static uint64_t usual_length(const Job *job) {
 }
 
 static bool applies(const Job *job, const Capabilities *caps) {
-    bool networks_win =
-        usual_length(job) <= (job->segment_count ? SHORTEST_SEGMENTS : NETWORK_LIMIT);
-    return us_gpu_selects(job, caps) && !networks_win &&
-           job->k * LEAST_RATIO <= usual_length(job) &&
+    bool is_short = usual_length(job) <= (job->segment_count ? SHORT_SEGMENT : SHORT_ROW);
+    return us_gpu_selects(job, caps) && !is_short && job->k * LEAST_RATIO <= usual_length(job) &&
            2 * job->k <= (uint64_t)threads_for(job, caps, 2 * job->k) * HELD &&
            job->count / LONGEST_PIECE * job->k <= LONGEST_PIECE;
 }
