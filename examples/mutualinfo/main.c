@@ -103,7 +103,7 @@ static const char *shape_of(const Image *image, char text[SHAPE_CHARS]) {
  * can tell which. */
 static bool order_is_unclear(const Image *one, const Image *other) {
     u64 slowest = one->shape[one->shape[Z] > 1 ? Z : Y];
-    return one->format == IMAGE_NIFTI && other->format == IMAGE_NPY && one->shape[X] == slowest;
+    return one->format == FORMAT_NIFTI && other->format == FORMAT_NPY && one->shape[X] == slowest;
 }
 
 static bool load_like(const char *path, const Image *first, bool has_labels, Image *image,
