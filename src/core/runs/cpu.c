@@ -78,5 +78,5 @@ static void add_tally(RunPlan *plan) {
     schedule->workspace_top = top;
 }
 
-const RunDevice us_runs_on_cpu = {cut_strips,  max_span,       add_tally,   check_offsets,
+const RunDevice us_runs_on_cpu = {cut_strips,  max_span,       add_tally,    check_offsets,
                                   over_strips, count_distinct, write_inverse};

@@ -76,7 +76,8 @@ static Step count_distinct(const RunPlan *plan) {
 
 /* The dealers need no splitters, which come last. */
 static uint32_t dealer_bytes(const RunPlan *plan, uint32_t slices) {
-    return partition_layout(slices, plan->job->key_bytes, 0, plan->caps->has_lane_ops, slices).cells;
+    return partition_layout(slices, plan->job->key_bytes, 0, plan->caps->has_lane_ops, slices)
+        .cells;
 }
 
 static uint32_t slice_count(const RunPlan *plan) {
@@ -137,5 +138,5 @@ static void add_tally(RunPlan *plan) {
     schedule->workspace_top = top;
 }
 
-const RunDevice us_runs_on_gpu = {cut_strips,  max_span,       add_tally,   check_offsets,
+const RunDevice us_runs_on_gpu = {cut_strips,  max_span,       add_tally,    check_offsets,
                                   over_strips, count_distinct, write_inverse};

@@ -12,3 +12,19 @@ gpu_programs += {
   'runs/tally_keys': bare_variants,
 }
 cpu_programs += ['runs/cpu_runs', 'runs/cpu_tally_keys']
+
+run_widths = [[1, 0], [2, 0], [4, 0], [8, 0]]
+direct_programs += {
+  'runs/cpu_runs': {
+    'params': 'RunParams',
+    'buffers': 7,
+    'kernels': ['mark_runs', 'write_runs', 'write_inverse', 'check_offsets', 'count_distinct'],
+    'widths': run_widths,
+  },
+  'runs/cpu_tally_keys': {
+    'params': 'RunParams',
+    'buffers': 7,
+    'kernels': ['survey_keys', 'choose_method', 'tally_strips'],
+    'widths': run_widths,
+  },
+}

@@ -18,8 +18,8 @@ INLINE MarkLayout own_layout(void) {
 /* ---- Marking. Work-items take turns to read items, and hand over a byte for each. ---- */
 
 /* `from` is 1 where the tile's first key has none before it, and is compared with itself. */
-INLINE void flag_keys(KeyOrder order, bool floats, GLOBAL const StoredKey *keys, i32 from,
-                      i32 last, LOCAL u8 *flags) {
+INLINE void flag_keys(KeyOrder order, bool floats, GLOBAL const StoredKey *keys, i32 from, i32 last,
+                      LOCAL u8 *flags) {
     i32 slot = (i32)first_slot(WORD_MARKS), end = slot + WORD_MARKS * LANES;
     NO_UNROLL
     for (; slot < end && slot + (KEY_BATCH - 1) * LANES <= last; slot += KEY_BATCH * LANES) {
@@ -32,7 +32,8 @@ INLINE void flag_keys(KeyOrder order, bool floats, GLOBAL const StoredKey *keys,
             (flags + slot)[k * LANES] = keys_differ(order, floats, key[k], previous[k]);
     }
     for (; slot < end; slot += LANES)
-        flags[slot] = slot <= last && keys_differ(order, floats, keys[slot], keys[max(slot, from) - 1]);
+        flags[slot] =
+            slot <= last && keys_differ(order, floats, keys[slot], keys[max(slot, from) - 1]);
 }
 
 INLINE void flag_slots(GLOBAL const u32 *table, u32 length, LOCAL u8 *flags) {

@@ -81,8 +81,9 @@ INLINE StoredKey key_in_slot(KeyOrder order, Spread spread, u32 slot) {
     Key code = (Key)spread.low + slot;
     if (!are_floats(order))
         return (StoredKey)key_of_code(order, code);
-    u64 bare = code == zero_code(order) ? spread.first_zero
-               : code == nan_code(order) ? spread.first_nan : code;
+    u64 bare = code == zero_code(order)  ? spread.first_zero
+               : code == nan_code(order) ? spread.first_nan
+                                         : code;
     return (StoredKey)key_of_code(order, (Key)bare);
 }
 

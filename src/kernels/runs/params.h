@@ -5,10 +5,7 @@
 
 #include "kernels/key_order.h"
 
-enum {
-    WORD_MARKS = 32,
-    MAX_SLICES = 256
-};
+enum { WORD_MARKS = 32, MAX_SLICES = 256 };
 
 /* 32 items. A marked item starts a run. */
 typedef struct MarkWord {
@@ -19,7 +16,7 @@ typedef struct MarkWord {
 /* The items of one group. */
 typedef struct Strip {
     u32 marks;
-    u32 last; /* the last marked item, counted from the strip's start */
+    u32 last;        /* the last marked item, counted from the strip's start */
     u64 runs_before; /* filled in by the second pass */
 } Strip;
 
@@ -49,11 +46,11 @@ typedef struct Slices {
 } Slices;
 
 typedef struct TallyParams {
-    u32 max_span;    /* 0 if the keys are never tallied */
-    u32 surveys;     /* groups that look at the keys */
-    u32 tables;      /* that are added up; each has room for max_span slots */
-    u32 slice_bits;  /* GPUs: a slice has 2^slice_bits codes */
-    u32 slices;      /* GPUs: a power of two */
+    u32 max_span;   /* 0 if the keys are never tallied */
+    u32 surveys;    /* groups that look at the keys */
+    u32 tables;     /* that are added up; each has room for max_span slots */
+    u32 slice_bits; /* GPUs: a slice has 2^slice_bits codes */
+    u32 slices;     /* GPUs: a power of two */
     u32 unused;
     u64 choice_at;   /* Choice */
     u64 spreads_at;  /* Spread, for each survey */

@@ -119,7 +119,8 @@ INLINE void count_dealt(RunParams params, RunArrays arrays, LOCAL u32 *bins, u32
             if (at + c * group_size() >= stop)
                 continue;
             FOR_EACH (k, CHUNK_CODES)
-                count_code(params, bins, (u32)((k < 4 ? chunk[c].low : chunk[c].high) >> k % 4 * 16));
+                count_code(params, bins,
+                           (u32)((k < 4 ? chunk[c].low : chunk[c].high) >> k % 4 * 16));
         }
     }
 }

@@ -1,4 +1,5 @@
-/* A worker goes through its strip in blocks, so that what one loop leaves for the next stays in L1. */
+/* A worker goes through its strip in blocks, so that what one loop leaves for the next stays in L1.
+ */
 #ifndef UNISORT_BACKEND_OPENCL_CPU_RUNS_BLOCKS_H
 #define UNISORT_BACKEND_OPENCL_CPU_RUNS_BLOCKS_H
 

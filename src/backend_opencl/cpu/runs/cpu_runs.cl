@@ -1,4 +1,5 @@
 /* Finds runs on a CPU, in the two passes of kernels/runs/marks.h. Each worker has one strip. */
+#include "backend_opencl/cpu/offsets.h"
 #include "backend_opencl/cpu/runs/blocks.h"
 #include "backend_opencl/cpu/vectors.h"
 
@@ -170,10 +171,8 @@ KERNEL void write_inverse(RUN_PARAMETERS) {
 /* One worker. */
 KERNEL void check_offsets(RUN_PARAMETERS) {
     RunArrays arrays = RUN_ARRAYS;
-    u32 broken = arrays.offsets[params.range_count] > params.count;
-    for (u64 i = 0; i < params.range_count; i++)
-        broken |= arrays.offsets[i] > arrays.offsets[i + 1];
-    *REGION(u32, broken_at) = broken;
+    Shape shape = {params.count, params.row_length, params.range_count, arrays.offsets};
+    *REGION(u32, broken_at) = !shape_is_valid(shape);
 }
 
 KERNEL void count_distinct(RUN_PARAMETERS) {

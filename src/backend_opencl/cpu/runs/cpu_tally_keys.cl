@@ -37,8 +37,9 @@ KERNEL void survey_keys(RUN_PARAMETERS) {
     for (u64 at = strip.start; at < strip.end; at += BLOCK_ITEMS) {
         GLOBAL const StoredKey *keys = arrays.keys + at;
         size_t count = block_at(strip, at);
-        spread = join(spread, are_floats(params.order) ? spread_of(params.order, true, keys, count)
-                                                       : spread_of(params.order, false, keys, count));
+        spread =
+            join(spread, are_floats(params.order) ? spread_of(params.order, true, keys, count)
+                                                  : spread_of(params.order, false, keys, count));
         if (!is_narrow(params, (Key)spread.low, (Key)spread.high))
             break;
     }
