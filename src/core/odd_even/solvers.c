@@ -15,9 +15,6 @@ enum {
     CPU_STABLE_ROW_OF_WIDE_KEYS = 6
 };
 
-/* On a CPU, fewer items save less than it costs to have OpenCL launch a kernel. */
-enum { CPU_FEWEST_ITEMS = 1 << 17 };
-
 static uint64_t longest_cpu_row(const Job *job) {
     if (job->bare)
         return CPU_BARE_ROW;
@@ -29,7 +26,7 @@ bool us_odd_even_is_fastest(const Job *job, bool on_cpu) {
     if (job->segment_count != 0)
         return false;
     if (on_cpu)
-        return job->count >= CPU_FEWEST_ITEMS && length <= longest_cpu_row(job);
+        return length <= longest_cpu_row(job);
     if (job->payload == PAYLOAD_VALUES && job->value_bytes == 8 && job->key_bytes < 8)
         return length <= GPU_ROW_WITH_WIDE_VALUES;
     return length <= GPU_ROW || (length > SHORTEST_NETWORK && length <= GPU_ROW_PAST_A_NETWORK);

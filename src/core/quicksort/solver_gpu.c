@@ -117,6 +117,7 @@ static void sort_long_ranges(const GpuSort *sort, const RangeSet *set) {
     QuicksortParams params = {.order = job->order,
                               .ranges = set->ranges,
                               .segment_count = job->segment_count,
+                              .needless_at = job->needless_at,
                               .chip_limit = us_gpu_chip_limit(sort),
                               .capacity = us_quicksort_capacity(sort),
                               .last_position = (uint32_t)(set->longest - 1)};

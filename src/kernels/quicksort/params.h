@@ -52,6 +52,7 @@ typedef struct QuicksortParams {
     KeyOrder order;
     Ranges ranges; /* the long rows or segments */
     u64 segment_count;
+    u64 needless_at; /* see Job */
     u64 progress_at;
     u64 posts_at;
     /* The short ranges in each home, as a list of segments and the offsets that it refers to. */

@@ -81,7 +81,8 @@ KERNEL void survey_ranges(QUICKSORT_PARAMETERS) {
     u32 post = group_id();
     Extent extent = extent_at(site, POINTER(u64, offsets), (u64)post * tile_length());
     Part range = {extent.start, 0, params.order.mask, (u32)extent.length};
-    if (range.length <= params.chip_limit || !has_post(range, post))
+    if (range.length <= params.chip_limit || !has_post(range, post) ||
+        (params.needless_at != 0 && *IN_WORKSPACE(u32, site, params.needless_at)))
         return;
     range = with_own_posts(range, post);
     take_up(site, 0, post, range);

@@ -1,9 +1,12 @@
 /* Odd-even transposition sort on a CPU. Neighbouring rows or segments are sorted together as they
  * lie, with no padding. Their items at even and at odd positions go to two arrays, so that a phase
  * compares whole vectors, and pairs that straddle two ranges are cut. Equal keys never swap, so the
- * sort is stable. Longer segments are left to the radix sort. */
+ * sort is stable. */
+#ifndef UNISORT_BACKEND_OPENCL_CPU_ODD_EVEN_PHASES_H
+#define UNISORT_BACKEND_OPENCL_CPU_ODD_EVEN_PHASES_H
+
 #include "backend_opencl/cpu/launches.h"
-#include "backend_opencl/cpu/solo.h"
+#include "backend_opencl/cpu/vectors.h"
 
 enum {
     BATCH_ITEMS = 1024, /* UNISORT_ODD_EVEN_LIMIT; all arrays of a batch stay in L1 */
@@ -121,3 +124,5 @@ FUNCTION void sort_ranges(Worker *worker, u64 first, u64 end) {
             sort_alone(worker, range);
     }
 }
+
+#endif
