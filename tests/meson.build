@@ -1,6 +1,7 @@
-subdir('boxcount')
+# The first two set up the pytest runners that later ones use.
 subdir('cli')
 subdir('kpaths')
+subdir('boxcount')
 subdir('mutualinfo')
 subdir('package')
 subdir('readme')
@@ -135,3 +136,5 @@ if have_opencl and opencl.found()
   )
   test('adopt_opencl', adopt_opencl, timeout: limit)
 endif
+
+subdir('direct')
