@@ -1,4 +1,4 @@
-"""Fixtures for the tests of unisort-kpaths and unisort-mutualinfo, loaded as a pytest plugin."""
+"""Fixtures for the tests of the example programs, loaded as a pytest plugin."""
 
 import json
 import os
