@@ -11,10 +11,12 @@ typedef unsigned long ulong;
 typedef __SIZE_TYPE__ size_t;
 
 #define VECTOR_OF(lanes) __attribute__((ext_vector_type(lanes)))
+typedef uchar uchar8 VECTOR_OF(8), uchar16 VECTOR_OF(16);
+typedef ushort ushort8 VECTOR_OF(8), ushort16 VECTOR_OF(16);
 typedef int int8 VECTOR_OF(8), int16 VECTOR_OF(16);
 typedef uint uint8 VECTOR_OF(8), uint16 VECTOR_OF(16);
-typedef long long8 VECTOR_OF(8);
-typedef ulong ulong4 VECTOR_OF(4), ulong8 VECTOR_OF(8);
+typedef long long8 VECTOR_OF(8), long16 VECTOR_OF(16);
+typedef ulong ulong4 VECTOR_OF(4), ulong8 VECTOR_OF(8), ulong16 VECTOR_OF(16);
 typedef float float8 VECTOR_OF(8);
 typedef double double4 VECTOR_OF(4);
 

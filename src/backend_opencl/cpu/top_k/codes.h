@@ -9,11 +9,11 @@
 typedef Key Code;
 
 #define PASTE(a, b) a##b
-#define JOIN(a, b) PASTE(a, b)
+#define GLUE(a, b) PASTE(a, b)
 #if VECTOR_BYTES == 64
-#define IN_LANES(name) JOIN(name, 16)
+#define IN_LANES(name) GLUE(name, 16)
 #else
-#define IN_LANES(name) JOIN(name, 8)
+#define IN_LANES(name) GLUE(name, 8)
 #endif
 
 #if KEY_BYTES == 8
@@ -38,7 +38,7 @@ typedef IN_LANES(SIGNED_TYPE) SignedCodes;
 #ifdef CLANG_ON_X86
 #define CONVERT(vector, type) __builtin_convertvector(vector, IN_LANES(type))
 #else
-#define CONVERT(vector, type) JOIN(convert_, IN_LANES(type))(vector)
+#define CONVERT(vector, type) GLUE(convert_, IN_LANES(type))(vector)
 #endif
 
 typedef struct __attribute__((packed)) UnalignedKeys {
@@ -82,7 +82,7 @@ INLINE Codes padded_from(Codes codes, u32 count, Code padding) {
 /* Rough codes keep NaNs and zeros apart. Their least is still that of the least code, which saves
  * the second step for most keys. */
 INLINE Codes rough_codes(KeyOrder order, Codes keys) {
-    SignedCodes at_top = JOIN(as_, IN_LANES(SIGNED_TYPE))(keys << (8 * (sizeof(Key) - KEY_BYTES)));
+    SignedCodes at_top = CONVERT(keys << (8 * (sizeof(Key) - KEY_BYTES)), SIGNED_TYPE);
     Codes flipped = at_top < 0 ? keys ^ (Code)order.negative_flip : keys;
     Codes ascending = flipped + (Code)(order.sign_flip - order.rotation);
     return (ascending ^ (Code)order.reverse) & (Code)order.mask;
@@ -158,8 +158,8 @@ INLINE Codes least_of_each(Codes v[LANES]) {
 /* Stores the chosen lanes side by side, and garbage up to a whole vector. */
 INLINE void keep_codes(GLOBAL Code *to, Codes codes, u32 chosen) {
 #if KEY_BYTES == 8
-    to += keep_wide_lanes(to, JOIN(as_, IN_LANES(uint))(codes.lo), chosen & first_lanes(LANES / 2));
-    keep_wide_lanes(to, JOIN(as_, IN_LANES(uint))(codes.hi), chosen >> LANES / 2);
+    to += keep_wide_lanes(to, GLUE(as_, IN_LANES(uint))(codes.lo), chosen & first_lanes(LANES / 2));
+    keep_wide_lanes(to, GLUE(as_, IN_LANES(uint))(codes.hi), chosen >> LANES / 2);
 #else
     keep_lanes(to, codes, chosen);
 #endif
