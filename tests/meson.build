@@ -48,34 +48,42 @@ any_group_size = {'POCL_WORK_GROUP_SPECIALIZATION': '0'}
 # Several times what the longest test takes on two cores, with no kernel compiled yet.
 limit = 1800
 
-# Profiles that need the same kernels share a run, so that each kernel is compiled once.
-test('conformance', conformance, args: ['--family', 'sort'], suite: 'slow', timeout: limit, priority: 1)
-test('conformance of GPU methods on a CPU', conformance,
-  args: ['--family', 'sort', '--device', 'cpu', '--profile', 'tiny-gpu,starved,small-gpu'],
-  env: any_group_size,
-  suite: 'slow',
-  timeout: limit,
-  priority: 2,
-)
-test('conformance of 64-bit positions', conformance,
-  args: ['--family', 'sort', '--device', 'cpu', '--profile', 'wide-gpu', '--widths', '4:0,4:8'],
-  env: any_group_size,
-  suite: 'slow',
-  timeout: limit,
-)
-test('conformance of small CPUs', conformance,
-  args: ['--family', 'sort', '--device', 'cpu', '--profile', 'tiny-cpu,starved-cpu,cpu-16'],
-  suite: 'slow',
-  timeout: limit,
-  priority: 1,
-)
-test('conformance of 32-byte vectors', conformance,
-  args: ['--family', 'sort', '--device', 'cpu', '--profile', 'cpu-32', '--widths', '1:0,2:0,4:0,4:8,8:0'],
-  suite: 'slow',
-  timeout: limit,
-)
+all_widths = '1:0,1:4,1:8,2:0,2:4,2:8,4:0,4:4,4:8,8:0,8:4,8:8'
+algorithms = 'quicksort,odd_even'
+operations = 'top_k,runs'
+
+# Compiling kernels takes most of the time. So profiles that need the same kernels share a run, the
+# families share out the widths, and the sorts that other families call are compiled first.
+foreach run : [
+  # What, families, profiles, widths, effort, priority
+  ['sorts', 'sort', 'native', all_widths, 'quick', 2],
+  ['GPU sorts on a CPU', 'sort', 'tiny-gpu,starved,small-gpu', all_widths, 'quick', 3],
+  ['64-bit positions', 'sort', 'wide-gpu', '4:0,4:8', 'quick', 1],
+  ['small CPUs', 'sort', 'tiny-cpu,starved-cpu,cpu-16', all_widths, 'quick', 2],
+  ['32-byte vectors', 'sort', 'cpu-32', '1:0,2:0,4:0,4:8,8:0', 'quick', 1],
+  ['top-k and runs', operations, 'native', all_widths, 'quick', 0],
+  ['top-k and runs on small CPUs', operations, 'tiny-cpu', '2:0,4:0,4:4,8:4', 'light', 0],
+  ['top-k and runs on 32-byte vectors', operations, 'cpu-32', '4:0,8:4', 'light', 0],
+  ['GPU top-k on a CPU', 'top_k', 'tiny-gpu', '4:4', 'quick', 0],
+  ['GPU runs on a CPU', 'runs', 'tiny-gpu', '4:0,4:4', 'light', 0],
+  ['GPU top-k and runs on a CPU', operations, 'small-gpu', '1:0,8:4', 'tiny', 0],
+  ['algorithms', algorithms, 'native', '1:0,2:4,4:0,4:4,8:0,8:8', 'quick', 0],
+  ['algorithms on small CPUs', algorithms, 'tiny-cpu', '4:0,8:8', 'light', 0],
+  ['algorithms on 32-byte vectors', algorithms, 'cpu-32', '4:8,8:0', 'light', 0],
+  ['GPU algorithms on a CPU', algorithms, 'tiny-gpu', '4:0,8:8', 'light', 0],
+  ['more with 64-bit positions', 'runs,quicksort', 'wide-gpu', '4:0', 'tiny', 0],
+]
+  test('conformance of ' + run[0], conformance,
+    args: ['--family', run[1], '--profile', run[2], '--widths', run[3], '--effort', run[4]] +
+    (run[2] == 'native' ? [] : ['--device', 'cpu']),
+    env: run[2].contains('gpu') ? any_group_size : {},
+    suite: 'slow',
+    timeout: limit,
+    priority: run[5],
+  )
+endforeach
 test('conformance of other NVIDIA chips', conformance,
-  args: ['--family', 'sort', '--profile', 'sm_75,sm_86,tiny-lanes,starved-lanes'],
+  args: ['--profile', 'sm_75,sm_86,tiny-lanes,starved-lanes'],
   suite: 'slow',
   timeout: limit,
 )
@@ -85,26 +93,31 @@ test('conformance of one width', conformance,
   env: any_group_size,
   timeout: limit,
 )
+test('conformance of one width in the other families', conformance,
+  args: ['--family', operations + ',' + algorithms, '--device', 'cpu', '--widths', '4:4', '--effort', 'light'],
+  timeout: limit,
+)
 
-# Oclgrind sorts a few thousand keys a second, so the profiles share out the widths.
+# Oclgrind sorts a few thousand keys a second, so the runs share out the widths.
 under_oclgrind = find_program('under_oclgrind.sh')
-foreach profile, widths : {
-  'tiny-gpu': '1:0,2:4,4:0,4:4,8:8',
-  'starved': '4:8,8:0',
-  'wide-gpu': '4:0',
-}
-  test('oclgrind as ' + profile, under_oclgrind,
-    args: [conformance, '--family', 'sort', '--effort', 'tiny', '--profile', profile, '--widths', widths],
-    suite: 'slow',
-    timeout: limit,
-  )
-endforeach
-
-# Oclgrind lacks some of the intrinsics that LLVM makes of the CPU kernels when it inlines them.
-foreach profile, widths : {'tiny-cpu': '1:0,4:0,4:4,8:8', 'starved-cpu': '2:0,2:4,8:0'}
-  test('oclgrind as ' + profile, under_oclgrind,
-    args: [conformance, '--family', 'sort', '--effort', 'tiny', '--profile', profile, '--widths', widths],
-    env: {'OCLGRIND_BUILD_OPTIONS': '-cl-opt-disable -Dalways_inline=unused'},
+# It lacks some of the intrinsics that LLVM makes of the CPU kernels when it inlines them.
+not_inlined = {'OCLGRIND_BUILD_OPTIONS': '-cl-opt-disable -Dalways_inline=unused'}
+foreach run : [
+  # Families, profile, widths
+  ['sort', 'tiny-gpu', '1:0,2:4,4:0,4:4,8:8'],
+  ['sort', 'starved', '4:8,8:0'],
+  ['sort', 'wide-gpu', '4:0'],
+  ['sort', 'tiny-cpu', '1:0,4:0,4:4,8:8'],
+  ['sort', 'starved-cpu', '2:0,2:4,8:0'],
+  ['top_k', 'tiny-gpu', '4:4'],
+  ['runs', 'tiny-gpu', '4:4'],
+  [algorithms, 'tiny-gpu', '4:4'],
+  [operations, 'tiny-cpu', '4:4'],
+  [algorithms, 'tiny-cpu', '4:4'],
+]
+  test('oclgrind on @0@ as @1@'.format(run[0], run[1]), under_oclgrind,
+    args: [conformance, '--effort', 'tiny', '--family', run[0], '--profile', run[1], '--widths', run[2]],
+    env: run[1].endswith('cpu') ? not_inlined : {},
     suite: 'slow',
     timeout: limit,
   )

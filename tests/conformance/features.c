@@ -140,6 +140,8 @@ static void keys_that_differ_in_few_bits(void **state) {
 /* Top-k and runs do their sorting with the algorithm that is asked for. */
 static void with_each_algorithm(void **state) {
     Suite *suite = begin_sweep(state);
+    if (suite->profile != profiles) /* it would only compile kernels that other tests run */
+        skip();
     for (unsigned turn = 0; turn < 4 * SHAPE_COUNT; turn++) {
         Case what = draw_case_of(suite, suite->widths[0]);
         what.problem.algorithm = turn % 2 ? UNISORT_QUICKSORT : UNISORT_ODD_EVEN;

@@ -120,7 +120,7 @@ static void in_place_works_at_any_size(void **state) {
                  .distribution = DIST_REVERSED,
                  .keys_in_place = true};
     for (unsigned turn = 0; turn < 4; turn++) {
-        what.problem.count = turn < 2 ? 100 : 2000000;
+        what.problem.count = turn < 2 ? 100 : us_min(2000000, 2 * suite->effort->max_length);
         what.on_host = turn % 2;
         check(suite, &what);
     }

@@ -13,6 +13,11 @@ static const Effort efforts[] = {
      .usual_items = 1 << 14,
      .max_length = 1 << 20,
      .random_cases = 150},
+    {.name = "light",
+     .sweeps = true,
+     .usual_items = 1 << 12,
+     .max_length = 1 << 16,
+     .random_cases = 40},
     {.name = "tiny", .usual_items = 1 << 11, .max_length = 20000},
     {.name = "full",
      .sweeps = true,
@@ -23,18 +28,19 @@ static const Effort efforts[] = {
 };
 
 static void print_usage(void) {
-    printf("usage: conformance [OPTION]...\n"
-           "  --device NAME        only this device (default: every device)\n"
-           "  --profile NAME,...   plan for invented capabilities (default: native)\n"
-           "  --family NAME,...    only sort, top_k, runs, quicksort or odd_even (default: all)\n"
-           "  --effort LEVEL       tiny (for simulators), quick (default) or full (for GPUs)\n"
-           "  --widths K:V,...     only keys of K bytes with V: 0 alone, 8 with 8-byte values,\n"
-           "                       4 with indices, other values or a bit range\n"
-           "  --filter PATTERN     only the tests whose names match, as in 'each_method*';\n"
-           "                       outside sort, a name starts with its family\n"
-           "  --seed N             draw other cases\n"
-           "  --verbose            print each case before it runs\n"
-           "profiles:\n");
+    printf(
+        "usage: conformance [OPTION]...\n"
+        "  --device NAME        only this device (default: every device)\n"
+        "  --profile NAME,...   plan for invented capabilities (default: native)\n"
+        "  --family NAME,...    only sort, top_k, runs, quicksort or odd_even (default: all)\n"
+        "  --effort LEVEL       tiny (for simulators), light, quick (default) or full (for GPUs)\n"
+        "  --widths K:V,...     only keys of K bytes with V: 0 alone, 8 with 8-byte values,\n"
+        "                       4 with indices, other values or a bit range\n"
+        "  --filter PATTERN     only the tests whose names match, as in 'each_method*';\n"
+        "                       outside sort, a name starts with its family\n"
+        "  --seed N             draw other cases\n"
+        "  --verbose            print each case before it runs\n"
+        "profiles:\n");
     for (const Profile *profile = profiles; profile->name; profile++)
         printf("  %-20s %s\n", profile->name, profile->purpose);
 }
