@@ -90,23 +90,34 @@ DIST_FUNCTION bool top_output_is_right(const Answer &a, uint64_t i, Verdict &ver
 
 // ---- Unique: every key must find its run, and every run must be found ----
 
-DIST_FUNCTION bool has_its_run(const Answer &a, uint64_t i, Verdict &verdict) {
-    const uint64_t rank = rank_at(a, a.keys_in, i);
+DIST_FUNCTION uint64_t search_run(const Answer &a, uint64_t rank) {
     uint64_t run = 0;
     for (uint64_t end = a.outputs; end - run > 1;) {
         const uint64_t middle = (run + end) / 2;
         (rank_at(a, a.keys_out, middle) <= rank ? run : end) = middle;
     }
-    a.marks[run] = 1;
-    verdict.imbalance += a.counts ? dist_mix(run) : 0;
-    return rank_at(a, a.keys_out, run) == rank && (!a.indices || index_at(a, i) == run);
+    return run;
+}
+
+// With counts, the balance shows that without a search.
+DIST_FUNCTION bool has_its_run(const Answer &a, uint64_t i, Verdict &verdict) {
+    const uint64_t rank = rank_at(a, a.keys_in, i);
+    verdict.imbalance += a.counts ? dist_mix(rank) : 0;
+    if (a.counts && !a.indices)
+        return true;
+    const uint64_t run = a.indices ? index_at(a, i) : search_run(a, rank);
+    if (run >= a.outputs)
+        return false;
+    if (!a.counts)
+        a.marks[run] = 1;
+    return rank_at(a, a.keys_out, run) == rank;
 }
 
 DIST_FUNCTION bool unique_output_is_right(const Answer &a, uint64_t run, Verdict &verdict) {
-    if (a.counts)
-        verdict.imbalance -= load(a.counts, a.what.count_size, run) * dist_mix(run);
-    return a.marks[run] &&
-           (run == 0 || rank_at(a, a.keys_out, run - 1) < rank_at(a, a.keys_out, run));
+    const uint64_t rank = rank_at(a, a.keys_out, run);
+    const uint64_t count = a.counts ? load(a.counts, a.what.count_size, run) : a.marks[run];
+    verdict.imbalance -= a.counts ? count * dist_mix(rank) : 0;
+    return count > 0 && (run == 0 || rank_at(a, a.keys_out, run - 1) < rank);
 }
 
 // ---- Run lengths: the same keys, and the same steps from one key to the next ----

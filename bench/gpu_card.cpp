@@ -168,7 +168,9 @@ const char *cub_other_name(const Case &c) {
         return nullptr;
     if (c.is_sort())
         return "cub-merge";
-    return c.finds_runs() && !c.payload_size ? "cub-runs" : nullptr;
+    // Its counts have 32 bits, and writing the counts is much of the work of run lengths.
+    const bool is_alike = c.operation == UNISORT_UNIQUE || c.count_size == 4;
+    return c.finds_runs() && !c.payload_size && is_alike ? "cub-runs" : nullptr;
 }
 
 Peer time_cub_other(Card &card) {
