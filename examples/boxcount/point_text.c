@@ -102,7 +102,7 @@ static bool choose_columns(Reading *reading, const Row *row, Failure *failure) {
     reading->width = filled_width(row);
     reading->first_line = row->line;
     /* R leaves the name of its first column out. */
-    size_t skip = header->count + 1 == reading->width && strcmp(row->fields[0], "1") == 0;
+    size_t skip = header->count >= 2 && header->count + 1 == reading->width && strcmp(row->fields[0], "1") == 0;
 
     for (; points->axes < reading->wanted->count; points->axes++) {
         const char *name = reading->wanted->names[points->axes];

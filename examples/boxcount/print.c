@@ -111,7 +111,6 @@ static void put_input(json_object *object, const Result *result) {
     }
     put(object, "origin", json_text(result->from_bounds ? "bbox" : "zero"));
     put(object, "shifts", json_object_new_uint64(result->shifts));
-    put(object, "device", json_text(result->device));
 }
 
 void print_json(const Result *result) {

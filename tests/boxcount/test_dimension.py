@@ -1,0 +1,82 @@
+"""The fit."""
+
+import numpy as np
+import pytest
+from shapes import CARPET, SPONGE, TRIANGLE, chaos_game, fractal, measure, measure_all
+
+
+def dimensions(example, arrays, *arguments):
+    return np.array([result["dimension"] for result in measure_all(example, arrays, *arguments)])
+
+
+@pytest.mark.parametrize(("pattern", "levels"), [(TRIANGLE, (3, 6, 10)), (CARPET, (4, 5, 6, 7)), (SPONGE, (4, 5))])
+def test_fractals(example, pattern, levels):
+    truth = np.log(pattern.sum()) / np.log(len(pattern))
+    shapes = [fractal(pattern, level) for level in levels]
+    assert dimensions(example, shapes) == pytest.approx(truth, abs=0.06)
+    padded = [np.pad(shape, (5, 8)) for shape in shapes]
+    assert dimensions(example, padded, "--origin", "bbox") == pytest.approx(truth, abs=0.06)
+
+
+@pytest.mark.parametrize(("name", "pattern", "levels"), [("sierpinski", TRIANGLE, 10), ("carpet", CARPET, 6), ("menger", SPONGE, 5)])
+def test_generated_fractals(example, name, pattern, levels):
+    assert example.json("--generate", name)["counts"] == measure(example, fractal(pattern, levels))["counts"]
+
+
+def test_chaos_games(example):
+    corners = [[0, 0], [1, 0], [0.5, 0.866]]
+    clouds = [chaos_game(corners, count, count) for count in (3000, 20000, 100000)]
+    assert dimensions(example, clouds, "--points") == pytest.approx(np.log2(3), abs=0.06)
+    tetrahedron = chaos_game([[0, 0, 0], [1, 1, 0], [1, 0, 1], [0, 1, 1]], 50000, 1)
+    assert dimensions(example, [tetrahedron], "--points") == pytest.approx(2, abs=0.06)
+
+
+def test_lines_and_squares_of_any_size(example):
+    sides = [*range(2, 20), 33, 100, 101, 255, 256, 257, 300, 513, 1000]
+    margins = [(0, 0), ((3, 9), (10, 1))]
+    squares = [np.pad(np.ones((n, n), bool), margin) for n in sides for margin in margins]
+    assert dimensions(example, squares) == pytest.approx(2, abs=1e-9)
+    lines = [np.pad(np.ones((1, n), bool), margin) for n in sides for margin in margins]
+    lines += [np.eye(n, dtype=bool) for n in sides]
+    assert dimensions(example, lines) == pytest.approx(1, abs=1e-9)
+
+
+def test_the_fit_is_least_squares(example):
+    result = measure(example, fractal(TRIANGLE, 3), "--fit", "all")
+    assert (result["counts"], round(result["dimension"], 5)) == ([27, 9, 3, 1], 1.58496)
+
+    for options in [("--fit", "2:64"), ()]:
+        result = measure(example, fractal(CARPET, 5), *options)
+        first, last = map(result["sizes"].index, result["fit_window"])
+        x, y = np.log(result["fitted_at"]), np.log(result["counts"][first : last + 1])
+        (slope, _), covariance = np.polyfit(x, y, 1, cov=True)
+        assert result["dimension"] == pytest.approx(-slope)
+        assert result["standard_error"] == pytest.approx(covariance[0, 0] ** 0.5)
+        assert result["r_squared"] == pytest.approx(np.corrcoef(x, y)[0, 1] ** 2)
+        assert not options or result["fitted_at"] == [2, 4, 8, 16, 32, 64]
+
+
+def test_saturated_sizes_are_left_out(example):
+    tiled = measure(example, np.tile(fractal(TRIANGLE, 5), (32, 32)))
+    assert tiled["fit_window"] == [1, 16]
+    dust = np.zeros((4096, 4096), bool)
+    dust[::16, ::16] = fractal(TRIANGLE, 8)
+    assert measure(example, dust)["fit_window"][0] == 16
+
+
+def test_one_pixel_and_two_sizes(example):
+    dot = measure(example, np.pad([[1]], 20))
+    assert (dot["dimension"], dot["r_squared"]) == (0, 1)
+    assert measure(example, np.ones((8, 8)), "--sizes", "1,2")["standard_error"] is None
+    assert "two sizes" in example.error("0.npy", "--fit", "3:5")
+
+
+def test_unequal_voxels_are_made_cubes(example):
+    cubes = np.repeat(fractal(SPONGE, 3), 4, axis=0)
+    result = measure(example, fractal(SPONGE, 3), "--spacing", "0.5,0.5,2")
+    assert result["resampled_shape"] == [27, 27, 108]
+    assert result["fit_window"][0] >= 4
+    assert result["counts"] == measure(example, cubes)["counts"]
+    assert "--spacing" in example.error("0.npy", "--spacing", "1,1,1e9")
+    wide = measure(example, fractal(CARPET, 3), "--spacing", "3,1")
+    assert wide["counts"] == measure(example, np.repeat(fractal(CARPET, 3), 3, axis=1))["counts"]
