@@ -85,8 +85,8 @@ KERNEL void key_points(ListParams list, BUFFER(points), BUFFER(keys)) {
     GLOBAL const char *points = POINTER(char, points);
     FOR_EACH (i, list)
         POINTER(u64, keys)
-        [i] = morton_key(cell_of(points, list, i, 0), cell_of(points, list, i, 1),
-                         cell_of(points, list, i, 2), list.volume.axes);
+    [i] = morton_key(cell_of(points, list, i, 0), cell_of(points, list, i, 1),
+                     cell_of(points, list, i, 2), list.volume.axes);
 }
 
 /* Each grid gets a row of keys. */

@@ -57,7 +57,8 @@ static bool is_too_fine(const Counts *counts, const Scale *scale) {
 
 /* A solid shape fills its bounds at every size, and that is no saturation. */
 static bool is_too_coarse(const Scale *scale, const Scale *finest) {
-    return scale->span < MIN_SPAN || (scale->span >= MIN_FULL_SPAN && scale->fill >= full && finest->fill < full);
+    return scale->span < MIN_SPAN ||
+           (scale->span >= MIN_FULL_SPAN && scale->fill >= full && finest->fill < full);
 }
 
 /* Narrows the fit to the scales that are not saturated. */

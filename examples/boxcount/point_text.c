@@ -97,28 +97,29 @@ static bool may_be_split(const Reading *reading, const Row *row) {
 }
 
 static bool choose_columns(Reading *reading, const Row *row, Failure *failure) {
-    const Header *header = &reading->header;
+    Header *header = &reading->header;
     Points *points = reading->points;
     reading->width = filled_width(row);
     reading->first_line = row->line;
     /* R leaves the name of its first column out. */
-    size_t skip = header->count >= 2 && header->count + 1 == reading->width && strcmp(row->fields[0], "1") == 0;
+    if (header->count >= 2 && header->count + 1 == reading->width &&
+        header->count < MAX_NAMED_COLUMNS && strcmp(row->fields[0], "1") == 0) {
+        memmove(header->names[1], header->names[0], header->count++ * MAX_NAME_CHARS);
+        header->names[0][0] = '\0';
+    }
 
     for (; points->axes < reading->wanted->count; points->axes++) {
         const char *name = reading->wanted->names[points->axes];
         size_t *column = &points->columns[points->axes];
-        if (column_by_number(name, row->count, column))
-            continue;
-        if (!find_name(header, name, column))
+        if (!column_by_number(name, row->count, column) && !find_name(header, name, column))
             return FAIL(failure, "there is no column '%s'", name);
-        *column += skip;
     }
     if (points->axes > 0)
         return true;
 
     points->axes = find_axes(header, points->columns);
     reading->is_guessing = points->axes < 2;
-    if (may_be_split(reading, row) && !skip)
+    if (may_be_split(reading, row))
         return FAIL(failure,
                     "line %" PRIu64 ": its commas may part decimals as well as columns; save it "
                     "with decimal points, or give --columns",
@@ -128,9 +129,7 @@ static bool choose_columns(Reading *reading, const Row *row, Failure *failure) {
         return points->axes >= 2 ||
                FAIL(failure, "line %" PRIu64 " has no two coordinates; give --columns", row->line);
     }
-    for (uint32_t axis = 0; axis < points->axes; axis++)
-        points->columns[axis] += skip;
-    return (header->count + skip >= reading->width && header->count <= row->count) ||
+    return (header->count >= reading->width && header->count <= row->count) ||
            FAIL(failure,
                 "line %" PRIu64 " names %zu columns, but line %" PRIu64
                 " has %zu; give their numbers with --columns",
@@ -139,18 +138,20 @@ static bool choose_columns(Reading *reading, const Row *row, Failure *failure) {
 
 /* ---- Rows ---- */
 
-/* Two numbers make a row of data, but for the 0, 1, 2 that pandas writes over unnamed columns after
- * an index. Among titles and units, a row that names x and y stays the header. */
+/* Two numbers, or one under x and y, make a row of data, but for the 0, 1, 2 that pandas writes
+ * over unnamed columns after an index. Among titles and units, a row that names x and y stays the
+ * header. */
 static bool is_preamble(Reading *reading, const Row *row) {
     size_t numbers = 0, columns[AXES];
     for (size_t i = 0; i < row->count; i++)
         numbers += is_number(row->fields[i]);
     bool is_pandas = row->count >= 3 && !row->fields[0][0] && strcmp(row->fields[1], "0") == 0 &&
                      strcmp(row->fields[2], "1") == 0 && reading->header.count == 0;
-    if (numbers >= 2 && !row->is_comment && !is_pandas)
+    bool has_axes = find_axes(&reading->header, columns) >= 2;
+    bool is_under_names = has_axes && numbers > 0 && row->count >= reading->header.count;
+    if ((numbers >= 2 || is_under_names) && !row->is_comment && !is_pandas)
         return false;
-    if (find_axes(&reading->header, columns) < 2 ||
-        (numbers == 0 && !row->is_comment && has_name(row->fields[0], "x")))
+    if (!has_axes || (!row->is_comment && has_name(row->fields[0], "x")))
         keep_header(&reading->header, row);
     reading->title_rows += !row->is_comment;
     return true;

@@ -76,8 +76,10 @@ void print_table(const Result *result) {
     printf(", R^2 %.5f\n", fit->r_squared);
     if (result->true_dimension > 0)
         printf("in theory   %.4f\n", result->true_dimension);
-    else if (fabs(fit->whole_dimension - fit->dimension) > 0.1 && fit->whole_last - fit->whole_first > fit->last - fit->first)
-        printf("note        the curve bends: --fit %g:%g gives %.4f. Compare images at the same sizes.\n",
+    else if (fabs(fit->whole_dimension - fit->dimension) > 0.1 &&
+             fit->whole_last - fit->whole_first > fit->last - fit->first)
+        printf("note        the curve bends: --fit %g:%g gives %.4f. Compare images at the same "
+               "sizes.\n",
                scales[fit->whole_first].size, scales[fit->whole_last].size, fit->whole_dimension);
 }
 

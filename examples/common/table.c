@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <iconv.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -100,41 +101,38 @@ static bool take_comment_mark(Span *line) {
 
 /* ---- The separator ---- */
 
-/* Whether `mark` stands outside quotes, and before some of the line's text. */
-static bool parts_line(Span line, char mark) {
-    bool is_quoted = false, has_text = false, has_mark = false;
+/* The separator that a line suggests, or 0. Commas come late, since they may be decimal ones, and
+ * blanks last, since they may be padding. But blanks between numbers outrank tabs and commas. */
+static char suggested_separator(Span line) {
+    static const char marks[] = ";|\t, ";
+    const char *best = &marks[sizeof marks - 1], *pending = best;
+    bool is_quoted = false, has_text = false, are_numbers = true, has_gap = false;
     for (const char *at = line.start; at < line.end; at++) {
-        bool is_text = !strchr(" \t\r\n", *at);
-        if (has_mark && is_text)
-            return true;
-        is_quoted ^= *at == '"';
-        has_text |= is_text;
-        has_mark |= *at == mark && has_text && !is_quoted;
+        const char *mark = is_quoted ? NULL : strchr(marks, *at);
+        if (mark) {
+            pending = has_text && mark < pending ? mark : pending;
+        } else if (*at != '\r' && *at != '\n') {
+            is_quoted ^= *at == '"';
+            has_text = true;
+            are_numbers &= strchr("0123456789+-.eE", *at) != NULL;
+            has_gap |= *pending == ' ';
+            best = pending < best ? pending : best;
+            pending = &marks[sizeof marks - 1];
+        }
     }
-    return false;
+    return (char)(are_numbers && has_gap && *best != ';' && *best != '|' ? ' ' : *best);
 }
 
-/* Commas come late, since they may be decimal ones, and blanks last, since they may be padding. */
 static char find_separator(Span rest) {
-    static const char marks[] = ";|\t,";
-    int votes[sizeof marks] = {0}, lines = 0;
+    int votes[CHAR_MAX] = {0}, lines = 0, best = ' ';
     while (rest.start < rest.end && lines < SAMPLED_LINES) {
         Span line = take_line(&rest);
-        if (take_comment_mark(&line))
-            continue;
-        bool is_parted = parts_line(line, ' ');
-        for (int i = 0; marks[i]; i++) {
-            bool parts = parts_line(line, marks[i]);
-            votes[i] += parts;
-            is_parted |= parts;
-        }
-        lines += is_parted;
+        int mark = take_comment_mark(&line) ? 0 : (unsigned char)suggested_separator(line);
+        lines += mark != 0;
+        if (mark != 0 && ++votes[mark] >= votes[best])
+            best = mark;
     }
-    for (int i = 0; marks[i]; i++) {
-        if (2 * votes[i] > lines)
-            return marks[i];
-    }
-    return ' ';
+    return (char)best;
 }
 
 /* ---- Rows ---- */

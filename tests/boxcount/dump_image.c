@@ -13,8 +13,9 @@ int main(int argc, char **argv) {
         report_failure(&failure);
         return 1;
     }
-    const NpyHeader header = {NPY_FLOAT, sizeof(double), .rank = 4,
-                              .shape = {image.frames, image.shape[Z], image.shape[Y], image.shape[X]}};
+    const NpyHeader header = {
+        NPY_FLOAT, sizeof(double), .rank = 4,
+        .shape = {image.frames, image.shape[Z], image.shape[Y], image.shape[X]}};
     npy_header_write(stdout, &header);
     for (uint64_t i = 0; i < npy_count(&header); i++) {
         double value = image_sample(&image, i) * image.slope + image.intercept;

@@ -35,7 +35,8 @@ static uint32_t count_in_place(unisort_buffer buffer, uint32_t local_bytes) {
     const unisort_kernel *kernel = load("count_in_place", local_bytes);
     const uint32_t tally[] = {COUNT, local_bytes / sizeof(uint32_t)};
     const unisort_buffer buffers[] = {buffer, {0}, total};
-    const unisort_launch launch = {sizeof launch, 5, unisort_kernel_max_group_size(kernel), tally, sizeof tally, buffers, 3};
+    const unisort_launch launch = {
+        sizeof launch, 5, unisort_kernel_max_group_size(kernel), tally, sizeof tally, buffers, 3};
     uint32_t sum;
     OK(unisort_buffer_fill(context, total, 0, sizeof sum, NULL));
     OK(unisort_kernel_launch(kernel, &launch, NULL));
@@ -46,11 +47,14 @@ static uint32_t count_in_place(unisort_buffer buffer, uint32_t local_bytes) {
 static void kernels_run_in_order_with_a_sort(void **state) {
     (void)state;
     const uint32_t count = COUNT;
-    const unisort_launch launch = {sizeof launch, 7, limits.is_cpu ? 1 : 32, &count, sizeof count, &keys, 1};
-    const unisort_problem problem = {.size = sizeof problem, .key_type = UNISORT_U32, .count = COUNT};
+    const unisort_launch launch = {sizeof launch, 7, limits.is_cpu ? 1 : 32, &count, sizeof count,
+                                   &keys,         1};
+    const unisort_problem problem = {
+        .size = sizeof problem, .key_type = UNISORT_U32, .count = COUNT};
     unisort_plan *plan;
     OK(unisort_plan_create(context, &problem, &plan));
-    unisort_buffers buffers = {sizeof buffers, keys, keys, .workspace_bytes = unisort_plan_workspace_bytes(plan)};
+    unisort_buffers buffers = {sizeof buffers, keys, keys,
+                               .workspace_bytes = unisort_plan_workspace_bytes(plan)};
     OK(unisort_buffer_alloc(context, buffers.workspace_bytes, &buffers.workspace));
 
     OK(unisort_kernel_launch(load("scramble", 0), &launch, NULL));
@@ -70,7 +74,8 @@ static void fills_and_copies_keep_to_their_ranges(void **state) {
     OK(unisort_buffer_copy(context, (unisort_buffer){keys.memory, 5}, keys, 3, NULL));
     OK(unisort_buffer_read(context, text, keys, 9, NULL));
     assert_string_equal(text, ".xx...xx.");
-    refused(unisort_buffer_copy(context, (unisort_buffer){keys.memory, 2}, keys, 3, NULL), "overlap");
+    refused(unisort_buffer_copy(context, (unisort_buffer){keys.memory, 2}, keys, 3, NULL),
+            "overlap");
     refused(unisort_buffer_fill(context, (unisort_buffer){0}, 0, 1, NULL), "NULL");
 }
 
@@ -91,7 +96,8 @@ static void large_arrays_come_back_whole(void **state) {
     unisort_buffer_free(context, buffer);
 
     unisort_status borrowed = unisort_buffer_borrow(context, words, BYTES, &buffer);
-    assert_int_equal(borrowed, device.kind == UNISORT_DEVICE_CPU ? UNISORT_OK : UNISORT_ERROR_UNSUPPORTED);
+    assert_int_equal(borrowed,
+                     device.kind == UNISORT_DEVICE_CPU ? UNISORT_OK : UNISORT_ERROR_UNSUPPORTED);
     if (borrowed == UNISORT_OK)
         assert_int_equal(count_in_place(buffer, 16), COUNT);
     unisort_buffer_free(context, buffer);
@@ -103,10 +109,13 @@ static void bad_requests_are_refused(void **state) {
     const unisort_kernel *kernel;
     refused(unisort_kernel_load(context, &sample_source, "absent", 0, &kernel), "absent");
     assert_null(kernel);
-    refused(unisort_kernel_load(context, &sample_source, "count_in_place", limits.local_bytes + 1, &kernel), "local memory");
+    refused(unisort_kernel_load(context, &sample_source, "count_in_place", limits.local_bytes + 1,
+                                &kernel),
+            "local memory");
     refused(unisort_kernel_load(context, &(unisort_source){0}, "scramble", 0, &kernel), "size");
     const unisort_source broken = {sizeof broken, .opencl = "KERNEL nonsense"};
-    refused(unisort_kernel_load(context, &broken, "scramble", 0, &kernel), device.id[0] == 'c' ? "without nvcc" : "could not build");
+    refused(unisort_kernel_load(context, &broken, "scramble", 0, &kernel),
+            device.id[0] == 'c' ? "without nvcc" : "could not build");
 
     kernel = load("scramble", 0);
     assert_ptr_equal(kernel, load("scramble", 0));
@@ -138,7 +147,8 @@ static int open_device(void **state) {
     (void)state;
     OK(unisort_context_create_for(&sample_source, device.id, &context));
     OK(unisort_context_limits(context, &limits));
-    assert_int_equal(limits.is_cpu, device.kind == UNISORT_DEVICE_CPU && !getenv("UNISORT_EMULATE_GPU"));
+    assert_int_equal(limits.is_cpu,
+                     device.kind == UNISORT_DEVICE_CPU && !getenv("UNISORT_EMULATE_GPU"));
     OK(unisort_buffer_alloc(context, BYTES, &keys));
     OK(unisort_buffer_alloc(context, sizeof(uint32_t), &total));
     return 0;

@@ -12,7 +12,8 @@ typedef struct Tally {
     u32 count, words;
 } Tally;
 
-KERNEL void count_in_place(Tally tally, BUFFER(keys), BUFFER(unused), BUFFER(total) LOCAL_MEMORY_PARAMETER) {
+KERNEL void count_in_place(Tally tally, BUFFER(keys), BUFFER(unused),
+                           BUFFER(total) LOCAL_MEMORY_PARAMETER) {
     start_kernel();
     LOCAL u32 *sum = (LOCAL u32 *)local_memory + tally.words - 1;
     if (item_id() == 0)

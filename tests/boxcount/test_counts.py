@@ -20,7 +20,9 @@ def random_masks(shapes, seed):
     rng = np.random.default_rng(seed)
     masks = []
     for shape in shapes:
-        mask = rng.random(shape) < rng.choice([0.003, 0.05] if np.prod(shape) > 1e5 else [0.02, 0.6])
+        mask = rng.random(shape) < rng.choice(
+            [0.003, 0.05] if np.prod(shape) > 1e5 else [0.02, 0.6]
+        )
         mask.flat[[0, -1]] = True
         masks.append(np.pad(mask, [rng.integers(0, 12, 2) * rng.integers(2) for _ in shape]))
     return masks
@@ -61,7 +63,10 @@ def test_every_type_of_sample(device):
     values = np.random.default_rng(1).integers(-100, 100, (37, 150))
     types = ["u1", "i1", ">u2", "i2", "u4", "i4", "u8", ">i8", "f2", "f4", "f8"]
     arrays = [values.astype(name) for name in types]
-    arrays += [np.where(values % 7 == 0, odd, values).astype("f4") for odd in (np.nan, -np.nan, np.inf, -np.inf, -0.0)]
+    arrays += [
+        np.where(values % 7 == 0, odd, values).astype("f4")
+        for odd in (np.nan, -np.nan, np.inf, -np.inf, -0.0)
+    ]
     for threshold, tone in [(0, "light"), (-3.5, "light"), (40, "dark")]:
         results = measure_all(device, arrays, "--threshold", threshold, "--foreground", tone)
         for array, result in zip(arrays, results, strict=True):
@@ -71,7 +76,9 @@ def test_every_type_of_sample(device):
 
 def check_points(device, count, shifts):
     rng = np.random.default_rng(count)
-    clouds = [rng.normal(size=(count, axes)).astype(name) for axes in (2, 3) for name in ("f4", "f8")]
+    clouds = [
+        rng.normal(size=(count, axes)).astype(name) for axes in (2, 3) for name in ("f4", "f8")
+    ]
     clouds += [clouds[3] * [1, 1e-3, 0] + [5e5, -4e6, 1e12], clouds[1] * 1e-30]
     results = measure_all(device, clouds, "--points", "--shifts", shifts)
     for cloud, result in zip(clouds, results, strict=True):
@@ -133,7 +140,13 @@ def test_real_files(device, data, arguments, counts):
 
 
 def test_imagej_is_reproduced(device, data):
-    options = [data / "images/pvbm_vessels_a.png", "--origin", "bbox", "--sizes", "2,3,4,6,8,12,16,32,64"]
+    options = [
+        data / "images/pvbm_vessels_a.png",
+        "--origin",
+        "bbox",
+        "--sizes",
+        "2,3,4,6,8,12,16,32,64",
+    ]
     result = device.json(*options)
     assert result["counts"] == [20975, 10256, 6371, 3314, 2170, 1208, 826, 331, 144]
     assert round(result["dimension"], 4) == 1.4332

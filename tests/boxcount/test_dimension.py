@@ -9,7 +9,9 @@ def dimensions(example, arrays, *arguments):
     return np.array([result["dimension"] for result in measure_all(example, arrays, *arguments)])
 
 
-@pytest.mark.parametrize(("pattern", "levels"), [(TRIANGLE, (3, 6, 10)), (CARPET, (4, 5, 6, 7)), (SPONGE, (4, 5))])
+@pytest.mark.parametrize(
+    ("pattern", "levels"), [(TRIANGLE, (3, 6, 10)), (CARPET, (4, 5, 6, 7)), (SPONGE, (4, 5))]
+)
 def test_fractals(example, pattern, levels):
     truth = np.log(pattern.sum()) / np.log(len(pattern))
     shapes = [fractal(pattern, level) for level in levels]
@@ -18,9 +20,15 @@ def test_fractals(example, pattern, levels):
     assert dimensions(example, padded, "--origin", "bbox") == pytest.approx(truth, abs=0.06)
 
 
-@pytest.mark.parametrize(("name", "pattern", "levels"), [("sierpinski", TRIANGLE, 10), ("carpet", CARPET, 6), ("menger", SPONGE, 5)])
+@pytest.mark.parametrize(
+    ("name", "pattern", "levels"),
+    [("sierpinski", TRIANGLE, 10), ("carpet", CARPET, 6), ("menger", SPONGE, 5)],
+)
 def test_generated_fractals(example, name, pattern, levels):
-    assert example.json("--generate", name)["counts"] == measure(example, fractal(pattern, levels))["counts"]
+    assert (
+        example.json("--generate", name)["counts"]
+        == measure(example, fractal(pattern, levels))["counts"]
+    )
 
 
 def test_chaos_games(example):

@@ -21,7 +21,11 @@ def save_png(example, grey):
 def otsu(values):
     """By trying every cut."""
     cuts = np.unique(values)[:-1]
-    spread = [values[values <= cut].var() * (values <= cut).sum() + values[values > cut].var() * (values > cut).sum() for cut in cuts]
+    spread = [
+        values[values <= cut].var() * (values <= cut).sum()
+        + values[values > cut].var() * (values > cut).sum()
+        for cut in cuts
+    ]
     return cuts[np.argmin(spread)]
 
 
@@ -66,11 +70,16 @@ def test_nifti_scaling_is_applied(example, slope):
     nibabel.save(image, example.folder / "in.nii")
     values = 50 + (stored - 100) * slope
     assert example.json("in.nii", "--threshold", 20)["counts"][0] == (values > 20).sum()
-    assert example.json("in.nii", "--label", values.flat[0])["counts"][0] == (values == values.flat[0]).sum()
+    assert (
+        example.json("in.nii", "--label", values.flat[0])["counts"][0]
+        == (values == values.flat[0]).sum()
+    )
     assert example.json("in.nii")["counts"][0] == (values > otsu(values)).sum()
 
 
-@pytest.mark.parametrize("shape", [SHAPE, np.pad(fractal(CARPET, 4), 1), np.pad(np.ones((50, 50), bool), 3)])
+@pytest.mark.parametrize(
+    "shape", [SHAPE, np.pad(fractal(CARPET, 4), 1), np.pad(np.ones((50, 50), bool), 3)]
+)
 def test_a_dark_shape_on_a_light_ground_is_asked_about(example, shape):
     name = save_png(example, 255 * ~shape)
     assert "--foreground dark" in example.error(name)
@@ -78,7 +87,9 @@ def test_a_dark_shape_on_a_light_ground_is_asked_about(example, shape):
     assert example.json(name, "--foreground", "light")["counts"][0] == (~shape).sum()
 
 
-@pytest.mark.parametrize("shape", [SHAPE, fractal(CARPET, 4), np.pad(np.ones((50, 50), bool), 3), np.ones((9, 9), bool)])
+@pytest.mark.parametrize(
+    "shape", [SHAPE, fractal(CARPET, 4), np.pad(np.ones((50, 50), bool), 3), np.ones((9, 9), bool)]
+)
 def test_a_light_shape_is_measured_at_once(example, shape):
     assert example.json(save_png(example, 255 * shape))["counts"][0] == shape.sum()
 

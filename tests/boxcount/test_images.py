@@ -18,7 +18,9 @@ VALUES = np.random.default_rng(0).integers(0, 120, (2, 3, 5, 37, 41))
 
 
 def dump(path):
-    done = subprocess.run([os.environ["UNISORT_DUMP_IMAGE"], path], capture_output=True, check=False)
+    done = subprocess.run(
+        [os.environ["UNISORT_DUMP_IMAGE"], path], capture_output=True, check=False
+    )
     if b"and build again" in done.stderr:
         pytest.skip(done.stderr.decode())
     return done
@@ -76,7 +78,12 @@ def test_a_shape_on_a_transparent_ground_stays_visible(tmp_path, ink):
 @pytest.mark.parametrize("name", ["?", "u1", "i1", "u2", "i2", "u4", "i8", "f2", "f4", "f8"])
 def test_tiff_samples(tmp_path, name):
     volume = (VALUES[0, 0] - 60 * (name[0] in "if")).astype(name)
-    for layout in [{}, {"byteorder": ">", "rowsperstrip": 5}, {"tile": (16, 32), "bigtiff": True}, {"compression": "zlib"}]:
+    for layout in [
+        {},
+        {"byteorder": ">", "rowsperstrip": 5},
+        {"tile": (16, 32), "bigtiff": True},
+        {"compression": "zlib"},
+    ]:
         tifffile.imwrite(tmp_path / "in.tif", volume, photometric="minisblack", **layout)
         same(tmp_path / "in.tif", volume)
 
@@ -101,7 +108,15 @@ def test_tiff_hyperstacks(tmp_path):
     frames = stack.reshape(6, 5, 37, 41)
     imagej = {"axes": "TZCYX", "spacing": 2.5, "unit": "um"}
     for truncate in (False, True):  # the second has one page, as ImageJ's large files do
-        tifffile.imwrite(path, stack.swapaxes(1, 2), imagej=True, byteorder=">", truncate=truncate, resolution=(2, 4), metadata=imagej)
+        tifffile.imwrite(
+            path,
+            stack.swapaxes(1, 2),
+            imagej=True,
+            byteorder=">",
+            truncate=truncate,
+            resolution=(2, 4),
+            metadata=imagej,
+        )
         same(path, frames)
         assert spacing(path) == [0.5, 0.25, 2.5]
     path.write_bytes(path.read_bytes()[:-10])
@@ -180,10 +195,14 @@ def test_headers_that_promise_too_much(tmp_path):
     header["vox_offset"] = 352
     nifti = header.binaryblock + bytes(1000)
     npy = io.BytesIO()
-    np.lib.format.write_array_header_1_0(npy, {"descr": "u1", "fortran_order": False, "shape": (10**6, 10**6)})
+    np.lib.format.write_array_header_1_0(
+        npy, {"descr": "u1", "fortran_order": False, "shape": (10**6, 10**6)}
+    )
     files = [png_file(10**6), nifti, gzip.compress(nifti), npy.getvalue()]
     for compression in (None, "zlib"):
-        tifffile.imwrite(tmp_path / "in.tif", VALUES[0, 0, 0], compression=compression, metadata=None)
+        tifffile.imwrite(
+            tmp_path / "in.tif", VALUES[0, 0, 0], compression=compression, metadata=None
+        )
         with tifffile.TiffFile(tmp_path / "in.tif", mode="r+") as tiff:
             tiff.pages[0].tags["ImageWidth"].overwrite(2**30)
         files.append((tmp_path / "in.tif").read_bytes())

@@ -40,7 +40,9 @@ def test_frames(example):
     assert "no frame 4" in example.error("in.npy", "--frame", 4)
     assert example.json("in.npy", "--frame", 2)["counts"][0] == frames[1].sum()
     results = map(json.loads, example.text("in.npy", "--frame", "each", "--json").splitlines())
-    assert {r["frame"]: r["counts"][0] for r in results} == dict(enumerate(frames.sum((1, 2, 3)), 1))
+    assert {r["frame"]: r["counts"][0] for r in results} == dict(
+        enumerate(frames.sum((1, 2, 3)), 1)
+    )
 
 
 def test_time_series_can_be_stacked(example):

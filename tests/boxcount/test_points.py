@@ -10,7 +10,10 @@ CLOUD = chaos_game([[0, 0, 0], [900, 0, 7], [0, 800, 50], [5, 5, 700]], 300, 1).
 
 
 def table(row="{x},{y},{z}", head="", end="\n", number="{:.2f}".format):
-    rows = (row.format(x=number(x), y=number(y), z=number(z), i=i + 1) for i, (x, y, z) in enumerate(CLOUD))
+    rows = (
+        row.format(x=number(x), y=number(y), z=number(z), i=i + 1)
+        for i, (x, y, z) in enumerate(CLOUD)
+    )
     return (head + "\n".join(rows) + "\n").replace("\n", end)
 
 
@@ -66,7 +69,9 @@ def test_every_form_gives_the_same_result(example):
 
 def test_arrays_of_any_layout(example):
     wide = np.hstack([CLOUD, CLOUD])
-    first, *others = measure_all(example, [CLOUD, CLOUD.T, np.asfortranarray(CLOUD), wide], "--points")
+    first, *others = measure_all(
+        example, [CLOUD, CLOUD.T, np.asfortranarray(CLOUD), wide], "--points"
+    )
     assert all(other["counts"] == first["counts"] for other in others)
 
 
@@ -115,4 +120,7 @@ def test_coordinates_must_be_finite(example):
 def test_lidar(example, data):
     path = data / "points/autzen-bmx-largersample.txt"
     cloud = np.loadtxt(path, delimiter=",", skiprows=1)[:, :3]
-    assert example.json("--points", path)["counts"] == measure(example, cloud - cloud.min(0), "--points")["counts"]
+    assert (
+        example.json("--points", path)["counts"]
+        == measure(example, cloud - cloud.min(0), "--points")["counts"]
+    )
