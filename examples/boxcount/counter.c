@@ -76,7 +76,7 @@ void add_scale(Counts *counts, const Shape *shape, Grid grid, uint64_t boxes) {
                         ((uint64_t)shape->low[axis] + grid.offset[axis]) / grid.size + 1;
         scale.span = larger(scale.span, span);
         scale.fill /= (double)span;
-        if (2 * sides[axis] >= longest && axis < (int)shape->list.volume.axes) {
+        if (2 * sides[axis] > longest) {
             product *= sides[axis] / (double)span;
             long_sides++;
         }

@@ -121,13 +121,13 @@ static double ring_share(const Image *image, Selection selection, uint64_t depth
     return (double)selected / (double)seen;
 }
 
-/* A ground surrounds the picture, or has most of it and most of its edge. But a porous shape that
+/* A ground surrounds the picture, or has most of it and much of its edge. But a porous shape that
  * is cropped to its own outline, as a Sierpinski carpet, has holes straight behind its edge. */
 static bool looks_like_ground(const Image *image, Selection selection, double share) {
     double edge = ring_share(image, selection, 0), behind = ring_share(image, selection, 1);
     if (share == 1 || (edge == 1 && behind > 0.5 && behind < 0.75 && share < 0.75))
         return false;
-    return edge >= 0.9 || (edge > 0.5 && share > 0.5);
+    return edge >= 0.9 || (edge > 0.25 && share > 0.5);
 }
 
 bool check_foreground(const Image *image, Wish wish, const Foreground *foreground, double share,

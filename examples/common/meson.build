@@ -12,7 +12,7 @@ if found['PNG'].found()
   common_sources += files('read_png.c')
 endif
 if found['TIFF'].found()
-  common_sources += files('read_tiff.c', 'tiff_stack.c')
+  common_sources += files('read_tiff.c', 'tiff_pixels.c', 'tiff_stack.c')
 endif
 if found['NIFTI'].found()
   common_sources += files('read_nifti.c')

@@ -73,6 +73,7 @@ static Stack shaped_stack(const char *text, uint64_t pages) {
         stack.planes *= length;
         stack.slices = length;
     }
+    stack.planes += *after(text, "\"truncated\": true") != '\0'; /* more follow, without pages */
     return stack.planes >= pages ? stack : (Stack){false, pages, pages, 1};
 }
 

@@ -14,6 +14,11 @@ foreach name : ['counts', 'dimension', 'foreground', 'images', 'output', 'points
     kwargs: boxcount_test,
   )
 endforeach
+test('boxcount_huge', runner,
+  args: [example_args, files('test_huge.py')],
+  suite: 'slow',
+  kwargs: boxcount_test,
+)
 test('boxcount under oclgrind', example_under_oclgrind,
   args: [runner.full_path(), example_args, files('test_counts.py'), '-k', 'tiny'],
   suite: 'slow',

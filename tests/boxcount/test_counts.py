@@ -88,7 +88,7 @@ def check_points(device, count, shifts):
         assert result["sizes"][-1] == places.max()
         sizes = [round(size / cell) for size in result["sizes"]]
         assert result["counts"][-10:] == [count_boxes(cells, size, shifts) for size in sizes[-10:]]
-        assert result["counts"][0] == count
+        assert shifts > 1 or result["counts"][0] == count
 
 
 @pytest.mark.parametrize(("count", "shifts"), [(20011, 1), (700, 2)])

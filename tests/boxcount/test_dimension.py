@@ -35,7 +35,9 @@ def test_chaos_games(example):
     corners = [[0, 0], [1, 0], [0.5, 0.866]]
     clouds = [chaos_game(corners, count, count) for count in (3000, 20000, 100000)]
     assert dimensions(example, clouds, "--points") == pytest.approx(np.log2(3), abs=0.06)
-    tetrahedron = chaos_game([[0, 0, 0], [1, 1, 0], [1, 0, 1], [0, 1, 1]], 50000, 1)
+    tetrahedron = chaos_game(
+        [[0, 0, 0], [1, 0, 0], [0.5, 0.866, 0], [0.5, 0.289, 0.816]], 100000, 1
+    )
     assert dimensions(example, [tetrahedron], "--points") == pytest.approx(2, abs=0.06)
 
 

@@ -1,7 +1,5 @@
 """Which pixels are measured, and when the program asks."""
 
-import os
-
 import numpy as np
 import pytest
 from shapes import CARPET, SPONGE, TRIANGLE, fractal, measure, measure_all
@@ -109,16 +107,6 @@ def test_a_blank_volume_has_no_foreground(example):
     np.save(example.folder / "in.npy", np.zeros((5, 6, 7)))
     assert "no foreground" in example.error("in.npy")
     assert "no foreground" in example.error("in.npy", "--threshold", 0)
-
-
-def test_indices_past_32_bits(example):
-    """A sparse file, but the program needs 5 GB to read it."""
-    if os.sysconf("SC_AVPHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") < 8e9:
-        pytest.skip("too little free memory")
-    volume = np.lib.format.open_memmap(example.folder / "in.npy", "w+", "u1", (2323, 1360, 1360))
-    volume[[0, -1, -1], -1, [0, -2, -1]] = 1
-    volume.flush()
-    assert example.json("in.npy")["counts"] == [3, *[2] * 11, 1]
 
 
 def test_real_pictures(example, data):

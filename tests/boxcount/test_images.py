@@ -160,7 +160,7 @@ def test_nifti(tmp_path, kind):
         nibabel.save(kind(volume.T, np.diag([1, 2, -3, 1]), header), tmp_path / name)
         same(tmp_path / name, volume)
         assert spacing(tmp_path / name) == [1, 2, 3]
-    (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:-3])
+    (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:-30])
     assert "truncated" in refusal(tmp_path / name)
 
 
