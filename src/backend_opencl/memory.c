@@ -1,12 +1,10 @@
 /* OpenCL buffers. */
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #include "backend_opencl/opencl.h"
+#include "backend_opencl/pages.h"
 #include "core/error.h"
-
-enum { HUGE_PAGE_BYTES = 2 << 20 };
 
 static uint64_t max_buffer_bytes(const ClDevice *device) {
     return us_cl_device_number(device->id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
@@ -33,10 +31,9 @@ static void CL_CALLBACK free_pages(cl_mem buffer, void *pages) {
 /* A CPU runtime's own buffers use small pages, whose faults and TLB misses nearly halve the speed
  * of a sort. */
 static unisort_status create_on_huge_pages(const ClDevice *device, Memory *memory) {
-    void *pages;
-    if (posix_memalign(&pages, HUGE_PAGE_BYTES, memory->bytes) != 0)
+    void *pages = us_alloc_pages(memory->bytes);
+    if (!pages)
         return US_NO_HOST_MEMORY();
-    madvise(pages, memory->bytes, MADV_HUGEPAGE); /* a hint, which may be declined */
 
     unisort_status status = create(device, CL_MEM_USE_HOST_PTR, pages, memory);
     if (status == UNISORT_OK) {
