@@ -76,7 +76,7 @@ static void reserve_desks(Schedule *schedule, CpuParams *params, const Job *job)
     uint64_t piled = params->shared_blocks ? us_min(longest, params->stage_items) : 0;
     uint64_t staged = params->solo_blocks || needs_staged_leaves(job, params) ? leaf : 0;
     uint64_t samples = most_piles(params, longest) * params->samples_a_pile;
-    uint64_t codes = us_max(us_cpu_keys_are_words(job) ? CHUNK_ITEMS + 1 : network, samples);
+    uint64_t codes = us_max(us_cpu_keys_are_words(job) ? MAX_TALLIED : network, samples);
     /* Parked ranges never overlap. They are long piles, and the tied runs of one leaf. */
     uint64_t parked = (params->solo_blocks ? longest / params->leaf_items : 0) +
                       (us_cpu_keys_are_words(job) ? 0 : us_max(leaf, network) / MAX_INSERTION);
@@ -86,7 +86,9 @@ static void reserve_desks(Schedule *schedule, CpuParams *params, const Job *job)
     at->stage = reserve(schedule, us_max(us_max(piled, staged), network), us_cpu_item_bytes(job));
     at->chunks = reserve(schedule, 3 * CHUNK_ITEMS, us_cpu_item_bytes(job));
     at->codes = reserve(schedule, codes, code_bytes);
-    at->words = reserve(schedule, us_max(network + NETWORK_OVERRUN, samples), sizeof(u32));
+    at->digits = reserve(schedule, us_cpu_keys_are_words(job) ? 0 : 2 * network, code_bytes);
+    at->words = reserve(
+        schedule, us_max(us_max(network + NETWORK_OVERRUN, samples), params->workers), sizeof(u32));
     at->slots = reserve(schedule, MAX_BATCH_WORDS + NETWORK_OVERRUN, sizeof(u32));
     if (leaf > params->network_items) {
         params->stack_items = (uint32_t)us_round_up(leaf + STACK_SLACK, MAX_SQUARE_WORDS);
@@ -95,6 +97,10 @@ static void reserve_desks(Schedule *schedule, CpuParams *params, const Job *job)
     }
     at->parked = reserve(schedule, parked + 1, sizeof(Range));
     at->survey = reserve(schedule, 1, sizeof(Survey));
+    if (job->bare && job->key_bytes > 2 && longest >= params->hashed_from) {
+        bool is_wide = job->key_bytes == 8 || us_cpu_has_huge_counts(job, params);
+        at->counters = reserve(schedule, HASH_SLOTS, is_wide ? 16 : 8);
+    }
     if (params->solo_blocks) {
         at->map = reserve(schedule, 1, sizeof(PileMap));
         at->hand = reserve(schedule, 1, sizeof(Hand));

@@ -11,7 +11,11 @@ enum {
     /* A network on keys that are their own words beats dealing up to this length. */
     BARE_LEAF = 32768,
     /* Vector partitions beat dealing while their two stacks stay near the core. */
-    CLEAVED_BYTES = 2 << 20,
+    CLEAVED_BYTES = 1 << 20,
+    /* Clearing a hash table, and giving it up, costs as much as sorting 5,000 keys. */
+    MIN_HASHED_ITEMS = 65536,
+    /* Counting is quick, and each worker has a histogram to clear and read. */
+    COUNTED_ITEMS_A_WORKER = 160000,
     /* Each slice reads the whole array, so more would gain little. */
     MAX_SLICES = 8,
     /* One thread looks over this much for a shortcut as quickly as several would. */
@@ -63,6 +67,7 @@ static void size_leaves(CpuParams *params, const Job *job, const Capabilities *c
     params->leaf_items = limited(usual_leaf(job, caps), caps->leaf_limit, least);
     params->network_items = cleaves(job, caps) ? limited(NETWORK_ITEMS, caps->leaf_limit / 2, least)
                                                : params->leaf_items;
+    params->hashed_from = limited(MIN_HASHED_ITEMS, 4 * caps->leaf_limit, 1);
     /* One more partition costs less than the ties among so many more positions. */
     params->part_items = params->network_items / (us_cpu_keys_are_words(job) ? 1 : 2);
 }
@@ -85,12 +90,16 @@ static uint32_t rounds_for(const Job *job, const CpuParams *params) {
 }
 
 static void share_out(CpuParams *params, const Job *job, const Capabilities *caps) {
-    uint64_t worth_a_worker = limited(ITEMS_A_WORKER, caps->leaf_limit, 2 * MAX_SQUARE_WORDS);
+    uint64_t worth_a_worker =
+        limited(us_cpu_counts_keys(job) ? COUNTED_ITEMS_A_WORKER : ITEMS_A_WORKER, caps->leaf_limit,
+                2 * MAX_SQUARE_WORDS);
     uint64_t workers = us_clamp(job->count / worth_a_worker, 1, caps->compute_units);
     params->in_slices = workers > 1 && job->row_length == job->count && cleaves(job, caps) &&
-                        job->count <= params->leaf_items;
-    if (params->in_slices)
+                        job->count <= 2ULL * params->leaf_items;
+    if (params->in_slices) {
         workers = us_min(workers, MAX_SLICES);
+        params->leaf_items *= 2; /* a slice is seldom more than half, but may be all */
+    }
     params->workers = (uint32_t)workers;
     params->pieces =
         (uint32_t)us_clamp(job->count / MIN_PIECE_ITEMS, workers, workers * MAX_PIECES_A_WORKER);
@@ -154,7 +163,7 @@ static void launch(Schedule *schedule, Step step, const CpuParams *params, const
 }
 
 static bool tries_alone_first(const Job *job, const CpuParams *params) {
-    return params->workers > 1 && job->row_length == job->count && !us_cpu_counts_keys(job) &&
+    return params->workers > 1 && job->row_length == job->count &&
            job->algorithm != UNISORT_QUICKSORT &&
            job->count * us_cpu_item_bytes(job) <= MAX_TRIED_BYTES;
 }
@@ -167,7 +176,9 @@ static void add_launches(Schedule *schedule, const Job *job, const Capabilities 
     Step step = us_cpu_step(job, caps, &params, NULL, NULL);
 
     if (tries_alone_first(job, &params)) {
-        launch(schedule, step, &params, radix, "try_shortcuts", 1);
+        CpuParams first = params;
+        first.only_glances = !params.in_slices;
+        launch(schedule, step, &first, radix, "try_shortcuts", 1);
         params.may_be_finished = true;
     }
     if (params.in_slices) {

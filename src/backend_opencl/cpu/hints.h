@@ -20,9 +20,6 @@
     _Pragma("clang loop vectorize(assume_safety) vectorize_width(8) interleave_count(1)")
 #endif
 
-/* For a long sum, which needs several accumulators to keep the processor busy. */
-#define SUM_LOOP _Pragma("clang loop vectorize_width(32) interleave_count(2)")
-
 /* For a loop that gather and scatter instructions would slow down. */
 #define SCALAR_LOOP _Pragma("clang loop vectorize(disable) unroll_count(4)")
 
@@ -34,7 +31,6 @@
 #define FUNCTION static __attribute__((noinline, min_vector_width(VECTOR_BYTES * 8)))
 #else
 #define VECTOR_LOOP
-#define SUM_LOOP
 #define SCALAR_LOOP
 #define STREAM(address, value) (*(address) = (value))
 #define END_STREAMS()

@@ -21,8 +21,10 @@ enum {
     MAX_ROUNDS = 3,
     /* Blocks that a deal may need beyond one a pile, since ranges start and end in mid-block. */
     SPARE_BLOCKS = 3,
-    /* Comparing each key with this many values takes half as long as dealing it. */
-    MAX_TALLIED = 32,
+    /* Few of this many values share a slot of the hash table, and their lines fit L1. */
+    MAX_TALLIED = 1024,
+    HASH_BITS = 14,
+    HASH_SLOTS = 1 << HASH_BITS,
     /* Histograms are added up a group of codes at a time, so that empty groups are skipped. The
      * padding between groups keeps evenly spaced codes from sharing one set of the cache. */
     CODE_GROUP = 256,
@@ -84,8 +86,7 @@ typedef struct Scale {
 typedef struct Zoom {
     u64 low;
     u64 high;
-    u32 shift;
-    u32 first_bin;
+    u32 cut; /* first bin << 16 | log2(bins) << 8 | shift */
 } Zoom;
 
 /* Each kind takes one step more than the one before, and is used only where it is needed. */
@@ -151,12 +152,14 @@ typedef struct Regions {
     u64 stage;  /* Item: the pile or the leaf being sorted */
     u64 chunks; /* Item: three chunks on their way */
     u64 codes;
+    u64 digits; /* Code: see ties.h */
     u64 words;
     u64 slots;         /* u32: a batch's words padded to equal lengths; later, a list of ties */
     u64 stacked_codes; /* see cleave.h */
     u64 stacked_tags;
     u64 parked; /* Range: a stack of what is still to sort */
     u64 survey;
+    u64 counters; /* see tally.h */
     u64 map;
     u64 hand;
 } Regions;
@@ -179,6 +182,9 @@ typedef struct CpuParams {
     u32 workers;
     u32 in_slices;       /* see slices.h */
     u32 may_be_finished; /* by an earlier launch, which says so on the board */
+
+    u32 only_glances; /* this launch leaves all but the quickest counting to all workers */
+    u64 hashed_from;  /* shorter stripes are not worth a hash table */
 
     u32 rounds;
     u32 pieces;       /* shares of the input that workers take in turn */

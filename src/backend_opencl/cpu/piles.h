@@ -16,13 +16,26 @@ enum {
     HEAVY_TRIES = 4
 };
 
+/* Plain loads fetch the zooms in half the time of gather instructions. */
 INLINE void zoom_bins(GLOBAL const Zoom *zooms, GLOBAL const Code *codes, size_t count,
                       GLOBAL u32 *bins) {
-    SCALAR_LOOP
-    for (size_t i = 0; i < count; i++) {
-        GLOBAL const Zoom *zoom = &zooms[bins[i]];
-        Code low = (Code)zoom->low, code = min(max(codes[i], low), (Code)zoom->high);
-        bins[i] = zoom->first_bin + (u32)((code - low) >> zoom->shift);
+    enum { AT_ONCE = 128 };
+    for (size_t at = 0; at < count; at += AT_ONCE) {
+        size_t some = MIN(count - at, (size_t)AT_ONCE);
+        Code lows[AT_ONCE];
+        u32 cuts[AT_ONCE];
+        SCALAR_LOOP
+        for (size_t i = 0; i < some; i++) {
+            GLOBAL const Zoom *zoom = &zooms[bins[at + i]];
+            lows[i] = (Code)zoom->low;
+            cuts[i] = zoom->cut;
+        }
+        VECTOR_LOOP
+        for (size_t i = 0; i < some; i++) {
+            Code step = (MAX(codes[at + i], lows[i]) - lows[i]) >> (cuts[i] & 0xff);
+            Code last = (1U << (cuts[i] >> 8 & 0xff)) - 1;
+            bins[at + i] = (cuts[i] >> 16) + (u32)MIN(step, last);
+        }
     }
 }
 
@@ -110,12 +123,11 @@ INLINE u32 zoom_in(GLOBAL PileMap *map, Sample sample, u32 bins, u32 crowd) {
     for (u32 bin = 0; bin < bins; bin++) {
         GLOBAL Zoom *zoom = &map->zooms[bin];
         u32 count = map->table[bin], bits = highest_bit(count * bins / sample.count | 1);
-        if (bits == 0)
-            zoom->high = zoom->low;
-        zoom->shift = MAX(bit_width((Code)(zoom->high - zoom->low)), bits) - bits;
-        zoom->first_bin = fine_bins;
-        fine_bins += (u32)((zoom->high - zoom->low) >> zoom->shift) + 1;
-        spared += count > crowd && zoom->low < zoom->high ? count : 0;
+        u32 length = bits ? bit_width((Code)(zoom->high - zoom->low)) : 0;
+        bits = MIN(bits, length);
+        zoom->cut = fine_bins << 16 | bits << 8 | (length - bits);
+        fine_bins += 1 << bits;
+        spared += count > crowd && bits ? count : 0;
     }
     return spared > sample.count / 3 ? fine_bins : 0;
 }

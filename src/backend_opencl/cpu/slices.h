@@ -8,7 +8,7 @@
 #include "backend_opencl/cpu/piles.h"
 
 /* Slices then vary by 3% of the array, and ranking the sample takes a microsecond or two. */
-enum { SLICE_SAMPLES = 256 };
+enum { SLICE_SAMPLES = 256, HEAVY_SAMPLES = 8 };
 
 /* The codes from `low` to below `high`, or if it is the last, all from `low` up. */
 typedef struct Slice {
@@ -17,18 +17,31 @@ typedef struct Slice {
     bool is_last;
 } Slice;
 
+/* Copies of a heavy key cost a third as much to sort as other keys, so the sample keeps only that
+ * share of them. Returns its size. */
+INLINE u32 thin_sample(GLOBAL const Code *drawn, Code *sample) {
+    u32 kept = 0;
+    for (u32 i = 0; i < SLICE_SAMPLES; i++) {
+        Code copies = 0;
+        VECTOR_LOOP
+        for (u32 other = 0; other < SLICE_SAMPLES; other++)
+            copies += drawn[other] == drawn[i];
+        sample[kept] = drawn[i];
+        kept += copies < HEAVY_SAMPLES || i % 3 == 0;
+    }
+    return kept;
+}
+
 /* All workers draw the same sample, so their slices meet. */
 INLINE Slice choose_slice(const Worker *worker, const Range *range) {
     Code sample[SLICE_SAMPLES], ranks[SLICE_SAMPLES];
     GLOBAL Code *drawn = OWN(Code, worker, codes);
     draw_sample(worker, *range, SLICE_SAMPLES, drawn);
-    for (u32 i = 0; i < SLICE_SAMPLES; i++)
-        sample[i] = drawn[i];
-    rank_sample(sample, SLICE_SAMPLES, ranks);
-    Stripe own = stripe_of(SLICE_SAMPLES, worker->id, worker->job.workers);
-    return (Slice){own.from ? sample[nearest_rank(ranks, SLICE_SAMPLES, (u32)own.from)] : 0,
-                   sample[nearest_rank(ranks, SLICE_SAMPLES, (u32)own.to)],
-                   own.to == SLICE_SAMPLES};
+    u32 count = thin_sample(drawn, sample);
+    rank_sample(sample, count, ranks);
+    Stripe own = stripe_of(count, worker->id, worker->job.workers);
+    return (Slice){own.from ? sample[nearest_rank(ranks, count, (u32)own.from)] : 0,
+                   sample[nearest_rank(ranks, count, (u32)own.to)], own.to == count};
 }
 
 /* Stacks the entries of the worker's slice, and returns their place in the output. */

@@ -3,21 +3,25 @@
 #ifndef UNISORT_BACKEND_OPENCL_CPU_SURVEY_H
 #define UNISORT_BACKEND_OPENCL_CPU_SURVEY_H
 
-#include "backend_opencl/cpu/tally.h"
+#include "backend_opencl/cpu/histogram.h"
+#include "backend_opencl/cpu/trend.h"
 
 /* A tally that fails may take as long as sorting a few hundred keys. */
 enum { MIN_TALLY_ITEMS = 4096 };
 
 /* Ranges that fit a leaf are too short to pay for a histogram. */
 INLINE bool gets_histograms(const Worker *worker, const Range *range) {
-    return has_histograms(worker) && range->count > worker->job.leaf_items;
+    return has_histograms(worker) && !worker->job.only_glances &&
+           range->count > worker->job.leaf_items;
 }
 
 FUNCTION void survey(const Worker *worker, const Range *range, Stripe stripe, GLOBAL Survey *found,
                      GLOBAL Count *histogram) {
     found->distinct = 0;
-    if (is_bare(worker) && range->count > MIN(worker->job.leaf_items, (u32)MIN_TALLY_ITEMS))
-        take_tally(found, keys_of(worker, *range), stripe);
+    u64 count = stripe.to - stripe.from;
+    if (is_bare(worker) && count > MIN(worker->job.network_items, (u32)MIN_TALLY_ITEMS))
+        take_tally(worker, found, keys_of(worker, *range) + stripe.from, count,
+                   range->source != FROM_STAGE);
     /* Of a constant stripe, only the last key is left to compare. */
     Stripe unseen = {found->distinct == 1 ? stripe.to - 1 : stripe.from, stripe.to};
     found->trend = find_trend(worker, range, unseen);

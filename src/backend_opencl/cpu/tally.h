@@ -1,35 +1,44 @@
-/* Shortcuts for bare keys that take few values. Equal keys cannot be told apart, so they are
- * counted and written out afresh: a handful of values by vector comparisons, and keys of up to 16
- * bits in a histogram. Each stripe is counted by itself, and then any stripe can be written. */
+/* A shortcut for bare keys that take few values. Equal keys cannot be told apart, so they are
+ * counted and written out afresh: a handful of values by vector comparisons, and up to a thousand
+ * in a hash table. Each stripe is counted by itself, and then any stripe can be written. */
 #ifndef UNISORT_BACKEND_OPENCL_CPU_TALLY_H
 #define UNISORT_BACKEND_OPENCL_CPU_TALLY_H
 
-#include "backend_opencl/cpu/trend.h"
+#include "backend_opencl/cpu/store.h"
 #include "backend_opencl/cpu/vectors.h"
 
-enum { HISTOGRAM_SLOTS = HISTOGRAM_SLOTS_FOR(KEY_BYTES) };
+enum {
+    /* Comparing each key with this many values takes as long as hashing it. */
+    MAX_COMPARED = KEY_BYTES <= 2 ? 48 : 96 / KEY_BYTES,
+    /* Hashing is given up unless each value has this many copies, on average. */
+    COPIES_A_VALUE = 128,
+    /* A table with longer chains has met keys that were made to collide. */
+    MAX_PROBES = 8,
+    /* Enough to show whether keys repeat. */
+    GLANCED_KEYS = 256
+};
 
-INLINE u32 slot_of_code(Code code) {
-    return (u32)(code + code / CODE_GROUP * GROUP_PADDING);
-}
+/* ---- Comparing ---- */
 
-INLINE bool has_histograms(const Worker *worker) {
-    return KEY_BYTES <= 2 && is_bare(worker);
-}
-
-/* ---- Counting ---- */
-
-/* The sum is no wider than it must be, so that a vector holds as many sums as keys. */
+/* The sums are as wide as the keys, so that a vector holds as many of each. */
 INLINE u32 copies_of(StoredKey key, GLOBAL const StoredKey *keys, size_t count) {
-#if KEY_BYTES == 1
-    u16 copies = 0;
-#else
-    StoredKey copies = 0;
-#endif
-    SUM_LOOP
-    for (size_t i = 0; i < count; i++)
-        copies += keys[i] == key;
-    return (u32)copies;
+    enum { SUMS = 2 * sizeof(Vector) / KEY_BYTES };
+    StoredKey sums[SUMS] = {0};
+    size_t at = 0;
+    NO_UNROLL
+    for (; at + SUMS <= count; at += SUMS) {
+        UNROLL_FULLY
+        for (int i = 0; i < SUMS; i++)
+            sums[i] += keys[at + i] == key;
+    }
+    u32 copies = 0;
+    UNROLL_FULLY
+    for (int i = 0; i < SUMS; i++)
+        copies += (u32)sums[i];
+    NO_UNROLL
+    for (; at < count; at++)
+        copies += keys[at] == key;
+    return copies;
 }
 
 INLINE bool is_tallied(GLOBAL const Survey *tally, StoredKey key) {
@@ -40,9 +49,10 @@ INLINE bool is_tallied(GLOBAL const Survey *tally, StoredKey key) {
 }
 
 /* Adds keys to the tally, unless they take too many values. */
-FUNCTION bool tally_keys(GLOBAL Survey *tally, GLOBAL const StoredKey *keys, size_t count) {
+FUNCTION bool compare_keys(GLOBAL Survey *tally, GLOBAL const StoredKey *keys, size_t count,
+                           u32 most) {
     for (size_t i = 0, counted = 0, next = 0; counted < count; i++) {
-        if (i == MAX_TALLIED)
+        if (i == most)
             return false;
         if (i == tally->distinct) {
             while (is_tallied(tally, keys[next]))
@@ -57,39 +67,121 @@ FUNCTION bool tally_keys(GLOBAL Survey *tally, GLOBAL const StoredKey *keys, siz
     return true;
 }
 
-/* Few values are unlikely if the first key does not soon come again, and most keys stop there. */
-INLINE void take_tally(GLOBAL Survey *tally, GLOBAL const StoredKey *keys, Stripe stripe) {
-    size_t glance = MIN(stripe.to - stripe.from, 8UL * MAX_TALLIED);
-    if (copies_of(keys[stripe.from], keys + stripe.from, glance) == 1)
-        return;
-    for (u64 at = stripe.from, most = glance; at < stripe.to; at += most, most = 4 * CHUNK_ITEMS) {
-        if (!tally_keys(tally, keys + at, MIN(stripe.to - at, most))) {
-            tally->distinct = 0;
-            return;
+/* A chunk stays in L1 while it is compared with each value, and no sum of bytes overflows. All but
+ * the first start at a cache line. */
+INLINE bool tally_by_comparing(GLOBAL Survey *tally, GLOBAL const StoredKey *keys, u64 count,
+                               u32 most) {
+    u64 chunk = GLANCED_KEYS + (0 - (size_t)keys) % LINE_BYTES / KEY_BYTES;
+    tally->distinct = 0;
+    for (u64 at = 0; at < count; at += chunk, chunk = MIN(4096, 16384 / KEY_BYTES))
+        if (!compare_keys(tally, keys + at, MIN(count - at, chunk), most))
+            return false;
+    return true;
+}
+
+/* ---- Hashing ---- */
+
+typedef struct Counter {
+    Key key;
+    Count copies; /* 0 if the counter is free */
+} Counter;
+
+/* Counts a key that is not where its hash points. Returns false if it would take too long. */
+FUNCTION bool count_stray(GLOBAL Survey *tally, GLOBAL Counter *table, u32 slot, Key key,
+                          u32 most) {
+    for (u32 end = slot + MAX_PROBES; slot < end; slot++) {
+        GLOBAL Counter *counter = &table[slot % HASH_SLOTS];
+        if (counter->copies == 0) {
+            if (tally->distinct == most)
+                return false;
+            counter->key = key;
+            tally->key[tally->distinct++] = slot % HASH_SLOTS;
         }
+        if (counter->key == key) {
+            counter->copies++;
+            return true;
+        }
+    }
+    return false;
+}
+
+INLINE u32 hash_of(Key key, u32 multiplier) {
+    u32 folded = KEY_BYTES == 8 ? (u32)key + (u32)((u64)key >> 32) * multiplier : (u32)key;
+    return (folded ^ folded >> 16) * multiplier >> (32 - HASH_BITS);
+}
+
+/* Until the end, the tally's keys are the numbers of their counters. */
+FUNCTION bool tally_by_hashing(const Worker *worker, GLOBAL Survey *tally,
+                               GLOBAL const StoredKey *keys, u64 count) {
+    GLOBAL Counter *table = OWN(Counter, worker, counters);
+    GLOBAL u32 *slots = OWN(u32, worker, words);
+    u32 most = (u32)MIN(count / COPIES_A_VALUE, (u64)MAX_TALLIED);
+    u32 multiplier = worker->job.seed | 1;
+    tally->distinct = 0;
+    for (u32 slot = 0; slot < HASH_SLOTS; slot++)
+        table[slot] = (Counter){0, 0};
+    for (u64 at = 0; at < count; at += CHUNK_ITEMS) {
+        size_t chunk = MIN(count - at, (u64)CHUNK_ITEMS);
+        VECTOR_LOOP
+        for (size_t i = 0; i < chunk; i++)
+            slots[i] = hash_of(keys[at + i], multiplier);
+        SCALAR_LOOP
+        for (size_t i = 0; i < chunk; i++) {
+            GLOBAL Counter *counter = &table[slots[i]];
+            if (!RARELY(counter->key != keys[at + i] || counter->copies == 0))
+                counter->copies++;
+            else if (!count_stray(tally, table, slots[i], keys[at + i], most))
+                return false;
+        }
+    }
+    for (u32 i = 0; i < tally->distinct; i++) {
+        Counter counter = table[tally->key[i]];
+        tally->key[i] = counter.key;
+        tally->copies[i] = counter.copies;
+    }
+    return true;
+}
+
+/* ---- Taking a tally ---- */
+
+/* Whether one of the first keys is among the last. Longer stripes can afford more tries. */
+INLINE bool has_repeats(GLOBAL const StoredKey *keys, u64 count) {
+    u32 tries = (u32)MIN(count / 4096 + 1, 32UL);
+    for (u32 i = 0; i < tries; i++)
+        if (copies_of(keys[i], keys + count - GLANCED_KEYS, GLANCED_KEYS) > 0)
+            return true;
+    return false;
+}
+
+/* Puts the tally in order, by counting the codes below each. */
+INLINE void order_tally(const Worker *worker, GLOBAL Survey *tally) {
+    GLOBAL Code *codes = OWN(Code, worker, codes);
+    GLOBAL u64 *copies = OWN(u64, worker, words);
+    size_t count = tally->distinct;
+    for (size_t i = 0; i < count; i++) {
+        codes[i] = bare_code(worker->job.order, (Key)tally->key[i]);
+        copies[i] = tally->copies[i];
+    }
+    for (size_t i = 0; i < count; i++) {
+        Code code = codes[i], rank = 0;
+        VECTOR_LOOP
+        for (size_t other = 0; other < count; other++)
+            rank += codes[other] < code;
+        tally->key[rank] = code;
+        tally->copies[rank] = copies[i];
     }
 }
 
-/* Counts only what the tally has not. */
-FUNCTION void take_histogram(const Worker *worker, const Range *range, Stripe stripe,
-                             GLOBAL const Survey *tally, GLOBAL Count *histogram) {
-    GLOBAL Code *codes = OWN(Code, worker, codes);
-    VECTOR_LOOP
-    for (u32 slot = 0; slot < HISTOGRAM_SLOTS; slot++)
-        histogram[slot] = 0;
-    for (u32 i = 0; i < tally->distinct; i++)
-        histogram[slot_of_code(bare_code(worker->job.order, (Key)tally->key[i]))] =
-            (Count)tally->copies[i];
-    for (u64 at = stripe.from; at < stripe.to && !tally->distinct; at += CHUNK_ITEMS) {
-        size_t count = MIN(stripe.to - at, (u64)CHUNK_ITEMS);
-        encode(worker, range, at, count, codes);
-        VECTOR_LOOP
-        for (size_t i = 0; i < count; i++)
-            codes[i] = slot_of_code(codes[i]);
-        SCALAR_LOOP
-        for (size_t i = 0; i < count; i++)
-            histogram[codes[i]]++;
-    }
+/* Leaves the codes of at least GLANCED_KEYS keys in order with their copies, or else none. */
+INLINE void take_tally(const Worker *worker, GLOBAL Survey *tally, GLOBAL const StoredKey *keys,
+                       u64 count, bool may_hash) {
+    u32 compared = worker->job.only_glances ? MAX_COMPARED / 4 : MAX_COMPARED;
+    may_hash &= KEY_BYTES > 2 && !worker->job.only_glances && count >= worker->job.hashed_from;
+    if (has_repeats(keys, count) && (tally_by_comparing(tally, keys, count, compared) ||
+                                     (may_hash && tally_by_hashing(worker, tally, keys, count))))
+        order_tally(worker, tally);
+    else
+        tally->distinct = 0;
 }
 
 /* ---- Writing ---- */
@@ -110,66 +202,23 @@ INLINE void write_run(GLOBAL StoredKey *keys, Stripe stripe, u64 begin, u64 end,
         keys[at] = key;
 }
 
-/* The copies of one key in all the tallies. */
-INLINE u64 tallied_copies(GLOBAL const Survey *tallies, u32 count, StoredKey key) {
-    u64 copies = 0;
-    for (GLOBAL const Survey *tally = tallies; tally < tallies + count; tally++)
-        for (u32 i = 0; i < tally->distinct; i++)
-            copies += tally->key[i] == key ? tally->copies[i] : 0;
-    return copies;
-}
-
-/* The lowest code in all the tallies from `least` up. */
-INLINE Code next_tallied(KeyOrder order, GLOBAL const Survey *tallies, u32 count, Code least) {
-    Code distance = ~(Code)0;
-    for (GLOBAL const Survey *tally = tallies; tally < tallies + count; tally++)
-        for (u32 i = 0; i < tally->distinct; i++)
-            distance = min(distance, bare_code(order, (Key)tally->key[i]) - least);
-    return least + distance;
-}
-
+/* Merges the tallies of all `count` stripes. */
 FUNCTION void write_tallied(const Worker *worker, const Range *range, Stripe stripe,
                             GLOBAL const Survey *tallies, u32 count) {
-    KeyOrder order = worker->job.order;
-    Code code = 0;
-    for (u64 begin = 0, end; begin < stripe.to; begin = end, code++) {
-        code = next_tallied(order, tallies, count, code);
-        StoredKey key = (StoredKey)key_of_code(order, code);
-        end = begin + tallied_copies(tallies, count, key);
-        write_run(worker->keys_out + range->begin, stripe, begin, end, key);
-    }
-}
-
-/* The copies of each of a group of codes in all the histograms, and their total. */
-INLINE u64 add_up_group(GLOBAL const Count *histograms, u32 count, u32 first, Count *copies) {
-    VECTOR_LOOP
-    for (u32 i = 0; i < CODE_GROUP; i++)
-        copies[i] = 0;
-    for (u32 s = 0; s < count; s++) {
-        GLOBAL const Count *group = histograms + (size_t)s * HISTOGRAM_SLOTS + slot_of_code(first);
-        VECTOR_LOOP
-        for (u32 i = 0; i < CODE_GROUP; i++)
-            copies[i] += group[i];
-    }
-    Count total = 0;
-    VECTOR_LOOP
-    for (u32 i = 0; i < CODE_GROUP; i++)
-        total += copies[i];
-    return total;
-}
-
-FUNCTION void write_counted(const Worker *worker, const Range *range, Stripe stripe,
-                            GLOBAL const Count *histograms, u32 count) {
-    KeyOrder order = worker->job.order;
-    GLOBAL StoredKey *keys = worker->keys_out + range->begin;
-    u64 begin = 0;
-    for (u32 first = 0; begin < stripe.to; first += CODE_GROUP) {
-        Count copies[CODE_GROUP];
-        u64 end = begin + add_up_group(histograms, count, first, copies);
-        for (u32 i = 0; begin < end && end > stripe.from; begin += copies[i++])
-            write_run(keys, stripe, begin, begin + copies[i],
-                      (StoredKey)key_of_code(order, first + i));
-        begin = end;
+    GLOBAL u32 *next = OWN(u32, worker, words);
+    for (u32 t = 0; t < count; t++)
+        next[t] = 0;
+    for (u64 begin = 0, end = 0; begin < stripe.to; begin = end) {
+        u64 code = ~0UL;
+        for (u32 t = 0; t < count; t++)
+            if (next[t] < tallies[t].distinct)
+                code = MIN(code, tallies[t].key[next[t]]);
+        for (u32 t = 0; t < count; t++)
+            if (next[t] < tallies[t].distinct && tallies[t].key[next[t]] == code)
+                end += tallies[t].copies[next[t]++];
+        if (end > stripe.from)
+            write_run(worker->keys_out + range->begin, stripe, begin, end,
+                      (StoredKey)key_of_code(worker->job.order, (Code)code));
     }
 }
 
