@@ -89,9 +89,10 @@ INLINE void stretch_spots(Chip chip, Binning binning, i32 reach, u32 spot[HELD])
 /* What a crowded bin knows of its keys, from one in NAMING_STRIDE. There is one for each LANES
  * slots, since no two crowded bins start within them. */
 typedef struct Crowd {
-    u32 named; /* their highest slot, or for words that are their codes, code; then see
-                  name_crowds() */
-    u32 slots; /* at first the complement of their lowest; then see span_crowd() */
+    /* Their highest slot, or for words that are their codes, code. Then the code of that key,
+     * unless it is too wide. */
+    u32 named;
+    u32 slots; /* the complement of their lowest; then MIXED_CROWD, or see span_crowd() */
 } Crowd;
 
 enum { NAMING_STRIDE = 4, MIXED_CROWD = 0 };
@@ -104,6 +105,16 @@ INLINE u32 span_crowd(Crowd crowd, u32 length) {
     u32 first = min(~crowd.slots, crowd.named), margin = (crowd.named - first) / 2 + 1;
     first -= min(margin, first);
     return 0xFFFF / (min(crowd.named + margin, length) - first) << 16 | first;
+}
+
+/* Turns a crowd's samples into what its keys need to know. */
+INLINE Crowd judge_crowd(Chip chip, Crowd crowd, u32 length, bool are_equal) {
+    u32 other = min(~crowd.slots, crowd.named);
+    Key named = SUMMARISED ? code_of(chip, crowd.named) : crowd.named;
+    are_equal |= named == (SUMMARISED ? code_of(chip, other) : other);
+    Crowd judged = {KEY_BYTES < 8 ? (u32)named : crowd.named,
+                    are_equal ? span_crowd(crowd, length) : MIXED_CROWD};
+    return judged;
 }
 
 INLINE void name_crowds(Chip chip, Binning binning, const Key code[HELD], u32 length,
@@ -129,15 +140,8 @@ INLINE void name_crowds(Chip chip, Binning binning, const Key code[HELD], u32 le
         }
     }
     group_barrier();
-    if (item_id() < group_size() / 2) {
-        Crowd crowd = crowds[item_id()];
-        u32 other = min(~crowd.slots, crowd.named);
-        bool agree =
-            SUMMARISED ? code_of(chip, other) == code_of(chip, crowd.named) : other == crowd.named;
-        if (SUMMARISED && KEY_BYTES < 8) /* its code saves every key a look-up */
-            crowds[item_id()].named = (u32)code_of(chip, crowd.named);
-        crowds[item_id()].slots = are_equal || agree ? span_crowd(crowd, length) : MIXED_CROWD;
-    }
+    if (item_id() < group_size() / 2)
+        crowds[item_id()] = judge_crowd(chip, crowds[item_id()], length, are_equal);
     group_barrier();
 }
 

@@ -8,7 +8,7 @@ enum {
     LEAST_RATIO = 4,         /* of a range to k; below it, sorting everything takes no longer */
     STREAMING_THREADS = 256, /* four such groups keep a compute unit's loads in flight */
     TILES_A_RANGE = 8,       /* so many make the trims a small part of a group's work */
-    SHORTEST_PIECE = 4096,
+    SHORTEST_PIECE = 4096,   /* one list of a streaming group */
     PIECES_A_UNIT = 8, /* of segments, where a small group may have to read two pieces' worth */
     /* Sorting these costs less than a selecting group each. Segments count by their average. */
     SHORT_ROW = 512,
@@ -76,9 +76,8 @@ static ItemPlaces reserve_picks(const GpuTopK *top_k, uint64_t ranges) {
 static void add_selection(const GpuTopK *top_k, uint64_t groups, uint64_t length, ItemPlaces picks,
                           ItemPlaces out) {
     uint32_t threads = group_threads(top_k->job, top_k->caps, groups, length);
-    TopKLaunch launch = {"select_best", groups,
-                         threads,       select_bytes(top_k->job, top_k->caps, threads),
-                         picks,         .out = out};
+    uint32_t bytes = select_bytes(top_k->job, top_k->caps, threads);
+    TopKLaunch launch = {"select_best", groups, threads, bytes, .between = picks, .out = out};
     us_gpu_top_k_launch(top_k, &launch);
 }
 
