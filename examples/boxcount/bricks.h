@@ -73,6 +73,29 @@ PACK_KERNEL(pack_2, u16)
 PACK_KERNEL(pack_4, u32)
 PACK_KERNEL(pack_8, u64)
 
+/* Cuts the masks down to the foreground's bounds. A column takes bits from two strips. */
+KERNEL void crop_masks(CropParams params, BUFFER(from), BUFFER(to)) {
+    start_kernel();
+    const u64 from_width = params.from.bricks[0] * BRICK, width = params.to.bricks[0] * BRICK;
+    const u64 strips = (u64)params.to.bricks[1] * params.to.shape[2];
+    const u64 first = (u64)group_id() * params.strips_a_group;
+    const u32 shift = params.corner[1] % BRICK;
+    for (u64 strip = first; strip < min(first + params.strips_a_group, strips); strip++) {
+        u64 y = strip % params.to.bricks[1] + params.corner[1] / BRICK;
+        u64 z = strip / params.to.bricks[1] + params.corner[2];
+        GLOBAL const u8 *upper =
+            POINTER(u8, from) + (z * params.from.bricks[1] + y) * from_width + params.corner[0];
+        bool is_last = y + 1 == params.from.bricks[1];
+        GLOBAL const u8 *lower = is_last ? upper : upper + from_width;
+        GLOBAL u8 *columns = POINTER(u8, to) + strip * width;
+        VECTOR_LOOP
+        for (u64 x = item_id(); x < params.to.shape[0]; x += group_size())
+            columns[x] = (u8)((upper[x] | (is_last ? 0 : lower[x]) << BRICK) >> shift);
+        for (u64 x = params.to.shape[0] + item_id(); x < width; x += group_size())
+            columns[x] = 0;
+    }
+}
+
 /* ---- Masks to the smallest sizes' counts, the bounds and the occupied bricks' keys ---- */
 
 typedef struct Brick {

@@ -61,18 +61,47 @@ static bool pack(Counter *counter, const Image *image, Selection foreground, Vol
     return done;
 }
 
-static bool survey(Counter *counter, Volume volume, Totals *totals) {
+/* Finds the bounds of a shape's masks and lists its occupied bricks. */
+static bool survey(Counter *counter, Shape *shape, Totals *totals) {
     Device *device = &counter->device;
+    const Volume volume = shape->list.volume;
     ListParams list = {(uint64_t)volume.bricks[X] * volume.bricks[Y] * volume.bricks[Z],
                        BRICKS_A_GROUP, .volume = volume};
-    return device_reserve(device, &counter->keys, list.count * sizeof(u64)) &&
-           device_fill(device, counter->totals.buffer, 0, sizeof *totals) &&
-           launch_on_list(counter, &list,
-                          (Launch){"survey_bricks",
-                                   .local_bytes = sizeof(Survey) + BRICKS_A_GROUP * sizeof(u64),
-                                   BUFFERS(counter->masks.buffer, counter->keys.buffer,
-                                           counter->totals.buffer)}) &&
-           device_read(device, totals, counter->totals.buffer, sizeof *totals);
+    if (!device_reserve(device, &counter->keys, list.count * sizeof(u64)) ||
+        !device_fill(device, counter->totals.buffer, 0, sizeof *totals) ||
+        !launch_on_list(
+            counter, &list,
+            (Launch){"survey_bricks", .local_bytes = sizeof(Survey) + BRICKS_A_GROUP * sizeof(u64),
+                     BUFFERS(shape->cells, counter->keys.buffer, counter->totals.buffer)}) ||
+        !device_read(device, totals, counter->totals.buffer, sizeof *totals))
+        return false;
+    shape->list.count = totals->bricks;
+    for (int axis = X; axis < AXES; axis++) {
+        shape->low[axis] = ~totals->not_low[axis];
+        shape->high[axis] = totals->high[axis];
+    }
+    return true;
+}
+
+static bool crop_to_bounds(Counter *counter, Shape *shape) {
+    Device *device = &counter->device;
+    CropParams params = {shape->list.volume, shape->list.volume, .strips_a_group = 1};
+    for (int axis = X; axis < AXES; axis++) {
+        params.corner[axis] = shape->low[axis];
+        params.to.shape[axis] = shape->high[axis] - shape->low[axis] + 1;
+        params.to.bricks[axis] = (u32)divide_up(params.to.shape[axis], BRICK);
+    }
+    if (device->limits.is_cpu)
+        params.strips_a_group = (u32)divide_up(CPU_GROUP_COLUMNS, params.to.shape[X]);
+    uint64_t strips = (uint64_t)params.to.bricks[Y] * params.to.shape[Z];
+    if (!device_reserve(device, &counter->cropped, strips * params.to.bricks[X] * sizeof(u64)))
+        return false;
+    shape->list.volume = params.to;
+    shape->cells = counter->cropped.buffer;
+    return device_launch(device,
+                         &(Launch){"crop_masks", (uint32_t)divide_up(strips, params.strips_a_group),
+                                   counter_group_size(counter), PARAMS(params),
+                                   BUFFERS(counter->masks.buffer, shape->cells)});
 }
 
 static size_t list_sizes(const Shape *shape, const Request *request, uint32_t sizes[MAX_SIZES]) {
@@ -82,8 +111,7 @@ static size_t list_sizes(const Shape *shape, const Request *request, uint32_t si
         return request->size_count;
     uint64_t side = 1;
     for (int axis = X; axis < AXES; axis++)
-        side = larger(side, request->from_bounds ? shape->high[axis] - shape->low[axis] + 1
-                                                 : shape->list.volume.shape[axis]);
+        side = larger(side, shape->list.volume.shape[axis]);
     size_t count = 1;
     for (sizes[0] = 1; sizes[count - 1] < side; count++)
         sizes[count] = 2 * sizes[count - 1];
@@ -106,23 +134,22 @@ bool count_image(Counter *counter, const Image *image, Selection foreground, con
     if (!check_sizes(request, counter->device.failure) ||
         !describe_volume(image, &volume, counter->device.failure))
         return false;
-    if (!pack(counter, image, foreground, volume) || !survey(counter, volume, &totals)) {
+    bool is_packed = pack(counter, image, foreground, volume);
+    Shape shape = {{.volume = volume}, counter->masks.buffer, true, .cell_size = 1};
+    if (!is_packed || !survey(counter, &shape, &totals)) {
         unisort_wait(counter->device.context, NULL); /* a kernel may still be reading the image */
         return false;
     }
     *counts = (Counts){.occupied = totals.small_boxes[0]};
     if (counts->occupied == 0)
         return true;
+    if (request->from_bounds &&
+        !(crop_to_bounds(counter, &shape) && survey(counter, &shape, &totals)))
+        return false;
 
-    Shape shape = {{totals.bricks, .volume = volume}, counter->masks.buffer, true, .cell_size = 1};
-    for (int axis = X; axis < AXES; axis++) {
-        shape.low[axis] = ~totals.not_low[axis];
-        shape.high[axis] = totals.high[axis];
-        shape.origin[axis] = request->from_bounds ? shape.low[axis] : 0;
-    }
     uint32_t sizes[MAX_SIZES];
     size_t size_count = list_sizes(&shape, request, sizes);
-    if (request->size_count > 0 || request->from_bounds || request->shifts > 1)
+    if (request->size_count > 0 || request->shifts > 1)
         return count_grids(counter, &shape, sizes, size_count, request->shifts, counts);
 
     uint64_t boxes[BRICK_LEVELS + MAX_LEVELS + 1];

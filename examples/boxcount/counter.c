@@ -96,9 +96,7 @@ static size_t list_grids(Grid *grids, size_t length, const Shape *shape, uint32_
         Grid grid = {.size = size};
         uint64_t rest = index;
         for (uint32_t axis = 0; axis < axes; axis++, rest /= places)
-            grid.offset[axis] =
-                (uint32_t)((rest % places * size / places + size - shape->origin[axis] % size) %
-                           size);
+            grid.offset[axis] = (uint32_t)(rest % places * size / places);
         grids[length++] = grid;
     }
     return length;

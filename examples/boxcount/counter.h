@@ -10,7 +10,7 @@
 /* Its memory is kept from one input to the next. */
 typedef struct Counter {
     Device device;
-    Slab input, masks, keys, totals, grids, rows, row_counts;
+    Slab input, masks, cropped, keys, totals, grids, rows, row_counts;
 } Counter;
 
 /* The samples whose ranks run from `low` to `low + span`; see PackParams. */
@@ -41,7 +41,6 @@ typedef struct Shape {
     unisort_buffer cells; /* masks, or coordinates */
     bool is_image;
     uint32_t low[AXES], high[AXES];
-    uint32_t origin[AXES]; /* where the first grid starts */
     double cell_size;
 } Shape;
 

@@ -70,6 +70,7 @@ static void drop_saturated(const Counts *counts, Fit *fit) {
     size_t last = first;
     while (last < fit->last && !is_too_coarse(&scales[last + 1], &scales[first]))
         last++;
+    fit->is_saturated = last - first + 1 < MIN_SCALES;
     while (last - first + 1 < MIN_SCALES && last < fit->last && scales[last].span > 1)
         last++;
     while (last - first + 1 < MIN_SCALES && first > fit->first)
@@ -86,7 +87,8 @@ static void take_straightest(const Scale *scales, Fit *fit) {
     double least_doubt = INFINITY;
     for (size_t first = whole.first; first + steps <= whole.last; first++) {
         for (size_t last = first + steps; last <= whole.last; last++) {
-            Fit stretch = {first, last, .uses_fitted_sizes = true};
+            Fit stretch = {first, last, .uses_fitted_sizes = true,
+                           .is_saturated = whole.is_saturated};
             double doubt = regress(scales, &stretch);
             if (doubt < least_doubt) {
                 least_doubt = doubt;

@@ -14,6 +14,7 @@ typedef struct Window {
 typedef struct Fit {
     size_t first, last;     /* the scales that were used */
     bool uses_fitted_sizes; /* as an automatic fit does, so that partial boxes do not bend it */
+    bool is_saturated;      /* an automatic fit found too few scales that are not */
     double dimension;
     double standard_error; /* NaN for two sizes */
     double r_squared;

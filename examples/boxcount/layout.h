@@ -57,6 +57,12 @@ typedef struct PackParams {
     Volume volume;
 } PackParams;
 
+typedef struct CropParams {
+    Volume from, to;
+    u32 corner[3]; /* of `to` within `from` */
+    u32 strips_a_group;
+} CropParams;
+
 /* Turns a coordinate into its cell with integers alone, so that every device agrees. */
 typedef struct Ruler {
     u64 origin; /* the bits of a double */

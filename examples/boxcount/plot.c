@@ -55,21 +55,36 @@ static void write_name(FILE *file, const char *name) {
     free(copy);
 }
 
-/* Ticks stand at powers of `base`, about ten at most. */
-static void draw_ticks(const Plot *plot, Axis axis, double base, bool is_upright) {
+static void write_power(FILE *file, int base, int power) {
+    static const char *const raised[] = {"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
+    if (base == 2 || abs(power) <= 1) {
+        fprintf(file, "%g", pow(base, power));
+        return;
+    }
+    char digits[16];
+    snprintf(digits, sizeof digits, "%d", power);
+    fputs("10", file);
+    for (const char *digit = digits; *digit; digit++)
+        fputs(*digit == '-' ? "⁻" : raised[*digit - '0'], file);
+}
+
+/* Ticks stand at powers of `base`, 12 at most. */
+static void draw_ticks(const Plot *plot, Axis axis, int base, bool is_upright) {
     int first = (int)ceil(axis.low / log(base)), last = (int)floor(axis.high / log(base));
     for (int power = first; power <= last; power += (last - first) / 12 + 1) {
-        double value = pow(base, power), at = place(axis, value);
+        double at = place(axis, pow(base, power));
         if (is_upright)
             fprintf(plot->file,
                     "<path d='M%d %.1fH%d' stroke='#e4e4e4'/>"
-                    "<text x='%d' y='%.1f' text-anchor='end'>%g</text>\n",
-                    LEFT, at, RIGHT, LEFT - 8, at + 4, value);
+                    "<text x='%d' y='%.1f' text-anchor='end'>",
+                    LEFT, at, RIGHT, LEFT - 8, at + 4);
         else
             fprintf(plot->file,
                     "<path d='M%.1f %dV%d' stroke='#e4e4e4'/>"
-                    "<text x='%.1f' y='%d' text-anchor='middle'>%g</text>\n",
-                    at, TOP, BOTTOM, at, BOTTOM + 18, value);
+                    "<text x='%.1f' y='%d' text-anchor='middle'>",
+                    at, TOP, BOTTOM, at, BOTTOM + 18);
+        write_power(plot->file, base, power);
+        fputs("</text>\n", plot->file);
     }
 }
 

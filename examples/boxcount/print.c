@@ -74,6 +74,8 @@ void print_table(const Result *result) {
     if (isfinite(fit->standard_error))
         printf(", standard error %.4f", fit->standard_error);
     printf(", R^2 %.5f\n", fit->r_squared);
+    if (fit->is_saturated)
+        printf("note        too few sizes show the shape, so the fit takes in saturated ones\n");
     if (result->true_dimension > 0)
         printf("in theory   %.4f\n", result->true_dimension);
     else if (fabs(fit->whole_dimension - fit->dimension) > 0.1 &&
@@ -135,6 +137,7 @@ void print_json(const Result *result) {
     append(object, "fit_window", json_number(scales[fit->last].size));
     for (size_t i = fit->first; i <= fit->last; i++)
         append(object, "fitted_at", json_number(size_in_fit(fit, &scales[i])));
+    put(object, "fit_is_saturated", json_object_new_boolean(fit->is_saturated));
     put_input(object, result);
     json_print(object);
 }

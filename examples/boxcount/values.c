@@ -117,13 +117,24 @@ static void fill_narrow(const Image *image, Histogram *histogram) {
         histogram->counts[item_bits(image->samples, size, i) ^ bias]++;
 }
 
+/* Gives the finite samples of the block that starts at `first`, and their number. */
+static size_t finite_samples(const Image *image, uint64_t first, double samples[BLOCK]) {
+    size_t count = smaller(BLOCK, image_count(image) - first), kept = 0;
+    image_samples(image, first, count, samples);
+    for (size_t i = 0; i < count; i++) {
+        if (isfinite(samples[i]))
+            samples[kept++] = samples[i];
+    }
+    return kept;
+}
+
 static void fill_wide(const Image *image, Histogram *histogram) {
-    uint64_t count = image_count(image);
-    double low = INFINITY, high = -INFINITY;
-    for (uint64_t i = 0; i < count; i++) {
-        double sample = image_sample(image, i);
-        low = isfinite(sample) && sample < low ? sample : low;
-        high = isfinite(sample) && sample > high ? sample : high;
+    double samples[BLOCK], low = INFINITY, high = -INFINITY;
+    for (uint64_t first = 0; first < image_count(image); first += BLOCK) {
+        for (size_t i = 0, count = finite_samples(image, first, samples); i < count; i++) {
+            low = samples[i] < low ? samples[i] : low;
+            high = samples[i] > high ? samples[i] : high;
+        }
     }
     histogram->low = low;
     if (is_float(image) || high - low >= WHOLE_BINS) {
@@ -131,11 +142,12 @@ static void fill_wide(const Image *image, Histogram *histogram) {
         histogram->bins = REAL_BINS;
         histogram->width = high / REAL_BINS - low / REAL_BINS;
     }
-    const double last = (double)histogram->bins - 1;
-    for (uint64_t i = 0; i < count; i++) {
-        double sample = image_sample(image, i), bin = (sample - low) / histogram->width;
-        if (isfinite(sample))
-            histogram->counts[(size_t)(bin < last ? bin : last)]++;
+    const double last = (double)histogram->bins - 1, width = histogram->width;
+    for (uint64_t first = 0; first < image_count(image); first += BLOCK) {
+        for (size_t i = 0, count = finite_samples(image, first, samples); i < count; i++) {
+            double bin = (samples[i] - low) / width;
+            histogram->counts[(int)(bin < last ? bin : last)]++;
+        }
     }
 }
 

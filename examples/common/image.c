@@ -52,6 +52,19 @@ double image_sample(const Image *image, uint64_t index) {
     return load(image->type, image->samples, index);
 }
 
+void image_samples(const Image *image, uint64_t first, size_t count, double *samples) {
+    switch (image->type) {
+#define WIDEN(name, Type)                                                                          \
+    case name:                                                                                     \
+        for (size_t i = 0; i < count; i++)                                                         \
+            samples[i] = load(name, image->samples, first + i);                                    \
+        break;
+        EACH_TYPE(WIDEN)
+    default:
+        break;
+    }
+}
+
 float widen_half(uint16_t bits) {
     int exponent = bits >> 10 & 31, fraction = bits & 1023;
     float size = exponent == 31  ? (fraction ? NAN : INFINITY)

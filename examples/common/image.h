@@ -42,6 +42,9 @@ static inline uint64_t image_count(const Image *image) {
 /* As stored, without slope and intercept. */
 double image_sample(const Image *image, uint64_t index);
 
+/* Likewise, and quicker for many. */
+void image_samples(const Image *image, uint64_t first, size_t count, double *samples);
+
 /* Makes room for the samples that `shape`, `frames` and `type` describe, and leaves them unset. */
 bool image_allocate(Image *image, Failure *failure);
 

@@ -88,12 +88,21 @@ static Span take_line(Span *rest) {
     return line;
 }
 
+/* Such as #N/A or #DIV/0!, which must not pass for a comment and be lost. */
+static bool is_spreadsheet_error(Span text) {
+    const char *end = text.start + 1;
+    while (end < text.end && ((*end >= 'A' && *end <= 'Z') || *end == '/' || *end == '0'))
+        end++;
+    return starts_with(text, "#N/A") ||
+           (end > text.start + 1 && end < text.end && strchr("!?", *end));
+}
+
 /* Takes off leading blanks and a comment's mark, if the line has one. */
 static bool take_comment_mark(Span *line) {
     Span rest = *line;
     while (rest.start < rest.end && (*rest.start == ' ' || *rest.start == '\t'))
         rest.start++;
-    if (!starts_with(rest, "#") && !starts_with(rest, "//"))
+    if (starts_with(rest, "#") ? is_spreadsheet_error(rest) : !starts_with(rest, "//"))
         return false;
     line->start = rest.start + (*rest.start == '#' ? 1 : 2);
     return true;

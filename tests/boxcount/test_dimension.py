@@ -68,7 +68,8 @@ def test_the_fit_is_least_squares(example):
 
 def test_saturated_sizes_are_left_out(example):
     tiled = measure(example, np.tile(fractal(TRIANGLE, 5), (32, 32)))
-    assert tiled["fit_window"] == [1, 16]
+    assert (tiled["fit_window"], tiled["fit_is_saturated"]) == ([1, 16], False)
+    assert measure(example, np.indices((64, 64)).sum(0) % 2)["fit_is_saturated"]
     dust = np.zeros((4096, 4096), bool)
     dust[::16, ::16] = fractal(TRIANGLE, 8)
     assert measure(example, dust)["fit_window"][0] == 16

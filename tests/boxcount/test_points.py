@@ -94,6 +94,7 @@ def test_columns_can_be_chosen(example):
         ("x,y,z\nNA,2,3\n4,5,6\n7,8,8\n", "line 2, column 1"),
         ("x,y,z\nNA,NA,3\n4,5,6\n7,8,8\n", "line 2, column 1"),
         ("1.2x,2,3\n4,5,6\n7,8,9\n", "lines 1 and 2"),
+        ("1,2\n#DIV/0!,3\n4,5\n", "line 2, column 1: '#DIV/0!'"),
         ("1 2\n3 4 5\n", "lines 1 and 2"),
         (table(number=comma), "commas may part decimals"),
         (table(head="x,y,z\n", number=comma), "commas may part decimals"),
