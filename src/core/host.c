@@ -131,7 +131,8 @@ static unisort_status upload_inputs(Kit *kit, const Call *call, const unisort_bu
 static unisort_status trim_to_runs(Kit *kit, const Job *job, unisort_buffer run_count,
                                    Operands *operands) {
     uint64_t runs;
-    US_TRY(unisort_buffer_read(kit->context, &runs, run_count, sizeof runs, kit->stream));
+    US_TRY(us_download(kit, &runs, run_count, sizeof runs));
+    US_TRY(kit->context->backend->wait(kit->context->device, kit->stream));
     operands->at[SLOT_KEYS_OUT].bytes = runs * job->key_bytes;
     operands->at[SLOT_COUNTS].bytes = runs * job->count_bytes;
     return UNISORT_OK;
