@@ -13,23 +13,24 @@
 
 enum { DEVICE_KINDS = UNISORT_DEVICE_CPU + 1 };
 
-/* Nanoseconds for a whole call, by unisort_device_kind. */
+/* In nanoseconds, by unisort_device_kind. */
 typedef struct Estimate {
-    uint64_t ns[DEVICE_KINDS];
+    uint64_t call_ns[DEVICE_KINDS];
+    uint64_t start_ns[DEVICE_KINDS];
 } Estimate;
 
-/* Starts as zeros. */
+/* What each kind would have saved on the calls that went to the other. */
 typedef struct History {
-    atomic_bool is_running[DEVICE_KINDS];
     _Atomic uint64_t missed_ns[DEVICE_KINDS];
 } History;
 
-/* For `is_direct`, see backend_direct/direct.h. */
+/* For a process in which neither runs yet. For `is_direct`, see backend_direct/direct.h. */
 Estimate us_estimate(const Job *job, uint32_t cpu_threads, bool is_direct);
+
 unisort_device_kind us_faster_kind(const History *history, Estimate estimate);
 void us_record_call(History *history, Estimate estimate, unisort_device_kind kind);
 
-/* us_device_find() for a host call. If `is_run`, the call enters this process's history. */
+/* us_device_lookup() for a host call. If `is_run`, the call enters this process's history. */
 unisort_status us_choose_device(const char *name, const Job *job, bool is_run, FoundDevice *found);
 
 #endif

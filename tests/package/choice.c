@@ -12,12 +12,13 @@ static Estimate estimate_of(unisort_problem problem, uint32_t threads) {
     problem.key_type = UNISORT_F32;
     Job job;
     assert_int_equal(us_job_make(&problem, &job), UNISORT_OK);
-    return us_estimate(&job, threads, true);
+    return us_estimate(&job, threads, problem.count <= 1 << 22);
 }
 
 static unisort_device_kind with_both_running(unisort_problem problem, uint32_t threads) {
-    History history = {.is_running = {true, true}};
-    return us_faster_kind(&history, estimate_of(problem, threads));
+    Estimate estimate = estimate_of(problem, threads);
+    estimate.start_ns[UNISORT_DEVICE_GPU] = estimate.start_ns[UNISORT_DEVICE_CPU] = 0;
+    return us_faster_kind(&(History){0}, estimate);
 }
 
 static void a_large_sort_pays_for_its_transfers(void **state) {
@@ -47,19 +48,20 @@ static void only_a_large_array_starts_the_gpu_at_once(void **state) {
 
 static void repeated_calls_earn_the_start(void **state) {
     (void)state;
-    History history = {.is_running[UNISORT_DEVICE_CPU] = true};
-    Estimate estimate = {{[UNISORT_DEVICE_GPU] = 5000000, [UNISORT_DEVICE_CPU] = 15000000}};
+    History history = {0};
+    Estimate estimate = {.call_ns = {[UNISORT_DEVICE_GPU] = 5, [UNISORT_DEVICE_CPU] = 15},
+                         .start_ns[UNISORT_DEVICE_GPU] = 200};
     int calls = 0;
     for (; calls < 1000 && us_faster_kind(&history, estimate) == UNISORT_DEVICE_CPU; calls++)
         us_record_call(&history, estimate, UNISORT_DEVICE_CPU);
-    assert_in_range(calls, 10, 200);
+    assert_int_equal(calls, 19);
 }
 
 static void a_running_gpu_takes_small_arrays(void **state) {
     (void)state;
-    History history = {.is_running[UNISORT_DEVICE_GPU] = true};
     Estimate small = estimate_of((unisort_problem){.count = 1000}, 16);
-    assert_int_equal(us_faster_kind(&history, small), UNISORT_DEVICE_GPU);
+    small.start_ns[UNISORT_DEVICE_GPU] = 0;
+    assert_int_equal(us_faster_kind(&(History){0}, small), UNISORT_DEVICE_GPU);
 }
 
 static void a_named_device_is_kept(void **state) {
