@@ -9,7 +9,7 @@ import reference
 from reference import assert_same, random_keys
 
 import unisort
-from unisort import _call
+from unisort import _recipe
 
 
 @dataclass
@@ -230,15 +230,16 @@ def test_torch_allocates_the_workspace():
     assert torch.cuda.max_memory_allocated() - before >= 2 * result.nbytes
 
 
-def test_torch_plans_are_cached_up_to_a_limit():
-    torch = need_torch("cuda")
-    keys = torch.arange(2 * _call.MAX_PLANS, 0, -1, device="cuda", dtype=torch.int32)
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_torch_plans_are_cached_up_to_a_limit(device):
+    torch = need_torch(device)
+    keys = torch.arange(2 * _recipe.MAX_RECIPES, 0, -1, device=device, dtype=torch.int32)
     for length in range(1, len(keys)):
         unisort.sort(keys[:length])
-    before = _call.plan_for.cache_info()
-    assert before.currsize == _call.MAX_PLANS
+    before = _recipe.recipe_for.cache_info()
+    assert before.currsize == _recipe.MAX_RECIPES
     assert torch.equal(unisort.sort(keys[:-1]), keys[:-1].flip(0))
-    assert _call.plan_for.cache_info().misses == before.misses
+    assert _recipe.recipe_for.cache_info().misses == before.misses
 
 
 def test_torch_gpu_keys_stay_on_their_device():

@@ -12,6 +12,11 @@ Shape: TypeAlias = tuple[int, ...]
 NO_SCOPE = nullcontext()
 
 
+def wastes_memory(x: Array, length: int) -> bool:
+    """Whether a view of the first items would keep enough alive to be worth a copy."""
+    return bool(length < len(x) // 2 and x.nbytes > 1 << 16)
+
+
 class Framework(ABC):
     """The methods that are not abstract suit a library that follows NumPy's interface."""
 
@@ -61,8 +66,8 @@ class Framework(ABC):
         return x.astype(dtype, copy=False)
 
     def head(self, x: Array, length: int) -> Array:
-        """The start of an output, without the memory of the rest."""
-        return x[:length].copy()
+        """The start of a 1-D output, without much memory for the rest."""
+        return x[:length].copy() if wastes_memory(x, length) else x[:length]
 
     def take_along_axis(self, x: Array, indices: Array, axis: int) -> Array:
         return self.module.take_along_axis(x, indices, axis)

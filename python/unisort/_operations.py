@@ -3,9 +3,22 @@
 import operator
 from typing import Any, Literal, NamedTuple, SupportsIndex, TypeAlias
 
-from . import _call, _native
-from ._call import Call
+from . import _native
+from ._arguments import adopt, adopt_values
+from ._call import solve
 from ._framework import Array
+from ._recipe import (
+    ARGSORT,
+    ARGSORT_WITH_KEYS,
+    SORT,
+    SORT_PAIRS,
+    TOP_K,
+    UNIQUE,
+    WITH_COUNTS,
+    WITH_INVERSE,
+)
+
+MAX_VALUE_BYTES = 16
 
 Algorithm: TypeAlias = Literal["auto", "radix", "quicksort", "odd-even"]
 
@@ -48,12 +61,9 @@ def sort(
             "opencl:N". None means the variable UNISORT_DEVICE, or else "auto", the fastest for
             its size. An array on a GPU is sorted there.
     """
-    call = Call(x, algorithm, device)
-    with call.scope:
-        call.arrange(axis, offsets)
-        keys = call.room_for_sorted_keys()
-        call.run(_call.SORT, descending, keys_out=keys)
-        return call.restore_keys(keys)
+    framework, x = adopt(x)
+    with framework.scope(x):
+        return solve(framework, x, SORT, None, axis, descending, offsets, algorithm, device)[0]
 
 
 def argsort(
@@ -69,13 +79,11 @@ def argsort(
 
     The arguments are those of sort(). With `offsets`, indices count from the array's start.
     """
-    call = Call(x, algorithm, device)
-    with call.scope:
-        is_scalar = call.x.ndim == 0 and axis in (0, -1)  # NumPy's argsort takes it as one item
-        call.arrange(None if is_scalar else axis, offsets)
-        indices = call.new_indices(call.shape)
-        call.run(_call.ARGSORT, descending, indices=indices)
-        return call.restore(indices)
+    framework, x = adopt(x)
+    if x.ndim == 0 and axis in (0, -1):  # NumPy's argsort takes a scalar as one item
+        axis = None
+    with framework.scope(x):
+        return solve(framework, x, ARGSORT, None, axis, descending, offsets, algorithm, device)[0]
 
 
 def sort_by_key(
@@ -94,37 +102,28 @@ def sort_by_key(
     keys, and may go on with further axes, which move as one. The other arguments are those of
     sort().
     """
-    call = Call(keys, algorithm, device)
-    with call.scope:
-        values = call.adopt_values(values)
-        call.arrange(axis, offsets)
-        sorted_keys = call.room_for_sorted_keys()
-        if _travel_with_keys(values, call.x):
-            rows, is_copy = call.as_rows(values)
-            moved = rows if is_copy else call.framework.empty(rows, call.shape, rows.dtype)
-            call.run(
-                _call.SORT_PAIRS, descending, values_in=rows, keys_out=sorted_keys, values_out=moved
-            )
-            return call.restore_keys(sorted_keys), call.restore(moved)
+    framework, keys = adopt(keys)
+    values = adopt_values(framework, keys, values)
+    options = (axis, descending, offsets, algorithm, device)
+    with framework.scope(keys):
+        if _travel_with_keys(values, keys):
+            sorted_keys, moved = solve(framework, keys, SORT_PAIRS, values.dtype, *options, values)
+            return sorted_keys, moved
 
-        indices = call.new_indices(call.shape)
-        call.run(_call.ARGSORT_WITH_KEYS, descending, keys_out=sorted_keys, indices=indices)
-        return call.restore_keys(sorted_keys), _gather(call, values, call.restore(indices))
+        sorted_keys, indices = solve(framework, keys, ARGSORT_WITH_KEYS, None, *options)
+        further_axes = tuple(values.shape[keys.ndim :])
+        values = values.reshape(*indices.shape, *further_axes)
+        if axis is None or keys.ndim == 1:
+            return sorted_keys, values[indices]
+        indices = indices.reshape(*indices.shape, *(1 for _ in further_axes))
+        axis = operator.index(axis) % keys.ndim
+        return sorted_keys, framework.take_along_axis(values, indices, axis)
 
 
 def _travel_with_keys(values: Array, keys: Array) -> bool:
     is_plain = not getattr(values.dtype, "hasobject", False)
-    is_small = 0 < values.dtype.itemsize <= _call.MAX_VALUE_BYTES
+    is_small = 0 < values.dtype.itemsize <= MAX_VALUE_BYTES
     return bool(is_plain and is_small and values.ndim == keys.ndim)
-
-
-def _gather(call: Call, values: Array, indices: Array) -> Array:
-    further_axes = tuple(values.shape[call.x.ndim :])
-    values = values.reshape(*indices.shape, *further_axes)
-    if indices.ndim == 1:
-        return values[indices]
-    indices = indices.reshape(*indices.shape, *(1 for _ in further_axes))
-    return call.framework.take_along_axis(values, indices, call.axis)
 
 
 def topk(
@@ -143,17 +142,11 @@ def topk(
     that is shorter than `k` is filled up with the value 0 and the index -1. The other arguments
     are those of sort().
     """
-    call = Call(x, algorithm, device)
-    with call.scope:
-        call.arrange(axis, offsets)
-        k = operator.index(k)
-        if k < 0 or (offsets is None and k > call.shape[-1]):
-            raise ValueError(f"k is {k}, but the axis has {call.shape[-1]} items")
-        shape = (*call.shape[:-1], k) if offsets is None else (call.segment_count, k)
-        values, indices = call.new_keys(shape), call.new_indices(shape)
-        if 0 not in shape:
-            call.run(_call.TOP_K, largest, keys_out=values, indices=indices, k=k)
-        return call.restore_keys(values), call.restore(indices)
+    framework, x = adopt(x)
+    k = operator.index(k)
+    with framework.scope(x):
+        values, indices = solve(framework, x, TOP_K, k, axis, largest, offsets, algorithm, device)
+        return values, indices
 
 
 def unique(
@@ -175,31 +168,16 @@ def unique(
 
     The other arguments are those of sort().
     """
-    call = Call(x, algorithm, device)
-    with call.scope:
-        call.arrange(None)
-        values = call.new_keys(call.shape)
-        inverse = call.new_indices(call.shape) if return_inverse else None
-        counts = call.new_indices(call.shape) if return_counts else None
-        run_count = call.new_indices((1,))
-        call.run(
-            _call.UNIQUE,
-            False,
-            keys_out=values,
-            indices=inverse,
-            counts=counts,
-            run_count=run_count,
-            extras=(_call.WITH_INVERSE if return_inverse else 0)
-            | (_call.WITH_COUNTS if return_counts else 0),
+    framework, x = adopt(x)
+    extras = (WITH_INVERSE if return_inverse else 0) | (WITH_COUNTS if return_counts else 0)
+    with framework.scope(x):
+        *results, run_count = solve(
+            framework, x, UNIQUE, extras, None, False, None, algorithm, device
         )
         length = run_count.item()
-
-        def found(array: Array) -> Array:
-            return array if length == call.count else call.framework.head(array, length)
-
-        results = [call.restore_keys(found(values))]
-        if inverse is not None:
-            results.append(inverse.reshape(call.x.shape))
-        if counts is not None:
-            results.append(found(counts))
-        return tuple(results) if len(results) > 1 else results[0]
+        results[0] = framework.head(results[0], length)
+        if return_inverse:
+            results[1] = results[1].reshape(x.shape)
+        if return_counts:
+            results[-1] = framework.head(results[-1], length)
+        return tuple(results) if extras else results[0]

@@ -4,7 +4,6 @@ malloc() does so for small arrays, but takes large ones fresh from the kernel, a
 pages takes longer than sorting short rows. A spare block stays ours only until memory runs short.
 """
 
-import math
 import mmap
 from collections import deque
 from contextlib import suppress
@@ -55,7 +54,8 @@ class Lease:
 
 
 def empty(shape: Shape, dtype: DType) -> Array:
-    size = math.prod(shape) * np.dtype(dtype).itemsize
+    fresh = np.empty(shape, dtype)  # which costs next to nothing while it is untouched
+    size = fresh.nbytes
     if not MIN_BYTES <= size <= MAX_BYTES:
-        return np.empty(shape, dtype)
+        return fresh
     return np.asarray(Lease(take_block(size), size)).view(dtype).reshape(shape)

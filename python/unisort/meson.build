@@ -16,6 +16,7 @@ python_package += shared_module('_native',
 foreach name : [
   '__init__.py',
   '__init__.pyi',
+  '_arguments.py',
   '_call.py',
   '_cupy.py',
   '_framework.py',
@@ -24,6 +25,7 @@ foreach name : [
   '_numpy.py',
   '_operations.py',
   '_pool.py',
+  '_recipe.py',
   '_torch.py',
   'py.typed',
 ]
