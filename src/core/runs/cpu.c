@@ -6,7 +6,7 @@ enum {
     /* Waking one more thread costs about as much as a pass over this many items. */
     ITEMS_A_WORKER = 65536,
     /* With fewer keys, the launches of a tally cost more than it can save. */
-    MIN_TALLIED = 65536,
+    MIN_TALLIED = 4096,
     /* Every worker's table is cleared and added up, which this many keys a slot make up for. */
     KEYS_A_SLOT = 2,
     /* Larger tables miss the cache so often that sorting is as fast. */
@@ -37,8 +37,8 @@ static Step over_strips(const RunPlan *plan, const char *entry) {
     return step_of(plan, "cpu_runs", entry, plan->params.strips);
 }
 
-static Step write_inverse(const RunPlan *plan) {
-    return over_strips(plan, "write_inverse");
+static void add_inverse(RunPlan *plan) {
+    us_runs_launch(plan, over_strips(plan, "write_inverse"), plan->job->keys_in);
 }
 
 static void check_offsets(RunPlan *plan) {
@@ -78,5 +78,5 @@ static void add_tally(RunPlan *plan) {
     schedule->workspace_top = top;
 }
 
-const RunDevice us_runs_on_cpu = {cut_strips,  max_span,       add_tally,    check_offsets,
-                                  over_strips, count_distinct, write_inverse};
+const RunDevice us_runs_on_cpu = {cut_strips,  max_span,    add_tally,     check_offsets,
+                                  add_inverse, over_strips, count_distinct};

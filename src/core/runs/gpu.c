@@ -14,7 +14,11 @@ enum {
     MAX_SLICE_BITS = 15,
     /* Below this many keys a compute unit, the launches of a tally cost more than it can save. */
     MIN_TALLIED_A_UNIT = 8192,
-    MIN_TALLIED_IN_TESTS = 256
+    /* A shorter inverse stays in the cache as it is written. */
+    MIN_DEALT_A_UNIT = 24576,
+    /* 4 MiB of 64-bit indices. Smaller windows only shorten the dealers' writes. */
+    MIN_WINDOW_BITS = 19,
+    LONG_IN_TESTS = 256
 };
 
 static Step step_of(const RunPlan *plan, const char *program, const char *entry, uint64_t groups,
@@ -34,6 +38,26 @@ static Step step_of(const RunPlan *plan, const char *program, const char *entry,
 static uint32_t groups_for(const RunPlan *plan, uint32_t tile_items, uint32_t groups_a_unit) {
     return (uint32_t)us_min(us_div_up(plan->job->count, tile_items),
                             (uint64_t)plan->caps->compute_units * groups_a_unit);
+}
+
+/* Tests reach every path with few items. */
+static bool is_long(const RunPlan *plan, uint64_t items_a_unit) {
+    const Capabilities *caps = plan->caps;
+    return plan->job->count >=
+           (caps->bucket_limit != 0 ? LONG_IN_TESTS : caps->compute_units * items_a_unit);
+}
+
+/* For kernels/runs/dealing.h. It needs no splitters, which come last. */
+static uint32_t dealer_bytes(const Capabilities *caps, uint32_t item_bytes, uint32_t piles) {
+    return partition_layout(piles, item_bytes, 0, caps->has_lane_ops, piles).cells;
+}
+
+static uint32_t pile_count(const Capabilities *caps, uint32_t item_bytes) {
+    uint32_t piles = MAX_SLICES;
+    while (piles > caps->max_group_size ||
+           dealer_bytes(caps, item_bytes, piles) > caps->local_bytes)
+        piles /= 2;
+    return piles;
 }
 
 /* ---- Marks ---- */
@@ -59,10 +83,6 @@ static Step over_strips(const RunPlan *plan, const char *entry) {
                           mark_layout(strip_threads(plan), plan->caps->has_lane_ops).bytes);
 }
 
-static Step write_inverse(const RunPlan *plan) {
-    return find_runs_step(plan, "write_inverse", plan->params.strips, 0);
-}
-
 static void check_offsets(RunPlan *plan) {
     plan->params.broken_at = us_gpu_check_offsets(plan->schedule, plan->job, plan->caps, 0).offset;
 }
@@ -74,20 +94,6 @@ static Step count_distinct(const RunPlan *plan) {
 
 /* ---- Tallies ---- */
 
-/* The dealers need no splitters, which come last. */
-static uint32_t dealer_bytes(const RunPlan *plan, uint32_t slices) {
-    return partition_layout(slices, plan->job->key_bytes, 0, plan->caps->has_lane_ops, slices)
-        .cells;
-}
-
-static uint32_t slice_count(const RunPlan *plan) {
-    uint32_t slices = MAX_SLICES;
-    while (slices > plan->caps->max_group_size ||
-           dealer_bytes(plan, slices) > plan->caps->local_bytes)
-        slices /= 2;
-    return slices;
-}
-
 static uint32_t slice_bits(const RunPlan *plan) {
     uint32_t bits = plan->caps->bucket_limit != 0 ? BUCKET_BITS : MAX_SLICE_BITS;
     while (sizeof(u32) << bits > plan->caps->local_bytes || bits > 8 * plan->job->key_bytes)
@@ -97,19 +103,17 @@ static uint32_t slice_bits(const RunPlan *plan) {
 
 /* The codes may start in mid-slice, and the slices' numbers must not wrap round to the first. */
 static uint32_t max_span(const RunPlan *plan) {
-    const Capabilities *caps = plan->caps;
-    uint64_t least = caps->bucket_limit != 0 ? MIN_TALLIED_IN_TESTS
-                                             : (uint64_t)caps->compute_units * MIN_TALLIED_A_UNIT;
-    if (plan->job->count < least)
+    if (!is_long(plan, MIN_TALLIED_A_UNIT))
         return 0;
-    return (uint32_t)us_min(plan->job->count, (slice_count(plan) - 1) << slice_bits(plan));
+    return (uint32_t)us_min(plan->job->count, (pile_count(plan->caps, plan->job->key_bytes) - 1)
+                                                  << slice_bits(plan));
 }
 
 static void add_tally(RunPlan *plan) {
     Schedule *schedule = plan->schedule;
     const Job *job = plan->job;
     TallyParams *tally = &plan->params.tally;
-    uint32_t slices = tally->slices = slice_count(plan);
+    uint32_t slices = tally->slices = pile_count(plan->caps, plan->job->key_bytes);
     tally->slice_bits = slice_bits(plan);
     tally->surveys = groups_for(plan, slices * HELD, SURVEYS_A_UNIT);
     tally->table_at = us_reserve(schedule, tally->max_span * sizeof(u32)).offset;
@@ -130,7 +134,8 @@ static void add_tally(RunPlan *plan) {
     const Step steps[] = {
         step_of(plan, "tally_keys", "survey_keys", tally->surveys, slices, survey_bytes),
         step_of(plan, "tally_keys", "choose_method", 1, slices, survey_bytes),
-        step_of(plan, "deal_slices", "deal_slices", dealers, slices, dealer_bytes(plan, slices)),
+        step_of(plan, "deal_slices", "deal_slices", dealers, slices,
+                dealer_bytes(plan->caps, job->key_bytes, slices)),
         step_of(plan, "tally_keys", "tally_slices", counters, threads,
                 sizeof(u32) << tally->slice_bits)};
     for (size_t i = 0; i < sizeof steps / sizeof *steps; i++)
@@ -138,5 +143,34 @@ static void add_tally(RunPlan *plan) {
     schedule->workspace_top = top;
 }
 
-const RunDevice us_runs_on_gpu = {cut_strips,  max_span,       add_tally,    check_offsets,
-                                  over_strips, count_distinct, write_inverse};
+/* ---- The inverse ---- */
+
+static void deal_inverse(RunPlan *plan) {
+    RunParams *params = &plan->params;
+    uint32_t windows = pile_count(plan->caps, sizeof(u64));
+    params->window_bits = plan->caps->bucket_limit != 0 ? 1 : MIN_WINDOW_BITS;
+    while (params->count > (uint64_t)windows << params->window_bits)
+        params->window_bits++;
+    Place cursors = us_reserve(plan->schedule, windows * sizeof(u32));
+    params->cursors_at = cursors.offset;
+    params->entries_at = us_reserve(plan->schedule, params->count * sizeof(u64)).offset;
+    us_add_fill(plan->schedule, cursors, 0, windows * sizeof(u32));
+
+    Step step = step_of(plan, "deal_inverse", "deal_inverse", params->strips, windows,
+                        dealer_bytes(plan->caps, sizeof(u64), windows));
+    step.kernel.key_bytes = sizeof(u64);
+    us_runs_launch(plan, step, plan->job->keys_in);
+    us_explain(plan->schedule, "the inverse dealt into windows");
+}
+
+static void add_inverse(RunPlan *plan) {
+    if (plan->params.source_bytes == sizeof(u32) && is_long(plan, MIN_DEALT_A_UNIT))
+        deal_inverse(plan);
+    uint32_t threads = strip_threads(plan);
+    uint64_t tiles = us_div_up(plan->job->count, threads * INVERSE_HELD);
+    us_runs_launch(plan, step_of(plan, "write_inverse", "write_inverse", tiles, threads, 0),
+                   plan->job->keys_in);
+}
+
+const RunDevice us_runs_on_gpu = {cut_strips,  max_span,    add_tally,     check_offsets,
+                                  add_inverse, over_strips, count_distinct};

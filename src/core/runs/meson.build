@@ -7,9 +7,11 @@ foreach key_bytes : [1, 2, 4, 8]
   long_bare_variants += [[key_bytes, 0, 8]]
 endforeach
 gpu_programs += {
+  'runs/deal_inverse': [[8, 0, 4]],
   'runs/deal_slices': bare_variants,
   'runs/find_runs': long_bare_variants,
   'runs/tally_keys': bare_variants,
+  'runs/write_inverse': bare_variants,
 }
 cpu_programs += ['runs/cpu_runs', 'runs/cpu_tally_keys']
 

@@ -22,10 +22,11 @@ typedef struct RunDevice {
     void (*add_tally)(RunPlan *plan);
     /* Sets params.broken_at, and adds the steps that write there. */
     void (*check_offsets)(RunPlan *plan);
+    /* Adds the steps that follow write_runs. */
+    void (*add_inverse)(RunPlan *plan);
     /* Launches still without their places. */
     Step (*over_strips)(const RunPlan *plan, const char *entry);
     Step (*count_distinct)(const RunPlan *plan);
-    Step (*write_inverse)(const RunPlan *plan);
 } RunDevice;
 
 extern const RunDevice us_runs_on_gpu, us_runs_on_cpu;

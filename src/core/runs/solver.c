@@ -118,7 +118,7 @@ static void plan_runs(Schedule *schedule, const Job *job, const Capabilities *ca
     }
     us_runs_launch(&plan, device->over_strips(&plan, "write_runs"), keys);
     if (params->index_bytes != 0)
-        us_runs_launch(&plan, device->write_inverse(&plan), job->keys_in);
+        device->add_inverse(&plan);
 }
 
 static const Solver solver = {applies, plan_runs};

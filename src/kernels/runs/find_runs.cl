@@ -4,8 +4,8 @@
 #include "kernels/runs/layout.h"
 #include "kernels/runs/marks.h"
 
-/* Loads that a work-item has in flight. */
-enum { BATCH = 8, KEY_BATCH = KEY_BYTES == 8 ? 8 : 16 };
+/* Loads that a work-item has in flight: as many as its registers take. */
+enum { MARK_BATCH = KEY_BYTES == 8 ? 8 : 16, WRITE_BATCH = 8 };
 
 INLINE u32 tile_items(Stretch rest) {
     return (u32)min(rest.end - rest.start, (u64)group_size() * WORD_MARKS);
@@ -22,13 +22,13 @@ INLINE void flag_keys(KeyOrder order, bool floats, GLOBAL const StoredKey *keys,
                       LOCAL u8 *flags) {
     i32 slot = (i32)first_slot(WORD_MARKS), end = slot + WORD_MARKS * LANES;
     NO_UNROLL
-    for (; slot < end && slot + (KEY_BATCH - 1) * LANES <= last; slot += KEY_BATCH * LANES) {
-        Key key[KEY_BATCH], previous[KEY_BATCH];
-        FOR_EACH (k, KEY_BATCH) {
+    for (; slot < end && slot + (MARK_BATCH - 1) * LANES <= last; slot += MARK_BATCH * LANES) {
+        Key key[MARK_BATCH], previous[MARK_BATCH];
+        FOR_EACH (k, MARK_BATCH) {
             key[k] = (keys + slot)[k * LANES];
             previous[k] = (keys + slot - 1)[k == 0 && slot < from ? 1 : k * LANES];
         }
-        FOR_EACH (k, KEY_BATCH)
+        FOR_EACH (k, MARK_BATCH)
             (flags + slot)[k * LANES] = keys_differ(order, floats, key[k], previous[k]);
     }
     for (; slot < end; slot += LANES)
@@ -127,23 +127,29 @@ INLINE void list_starts(LOCAL const MarkWord *words, LOCAL u16 *starts) {
     }
 }
 
-/* The start of a run gives its key, and the length of the run before it. */
+/* A run ends where the next starts, so the tile's last is left for a later tile to measure. Teams
+ * take runs from a multiple of LANES on, and so write whole lines. */
 INLINE void write_started_runs(RunParams params, RunArrays arrays, LOCAL const u16 *starts,
-                               u32 count, u64 tile_start, Progress progress) {
-    for (u32 first = item_id(); first < count; first += BATCH * group_size()) {
-        StoredKey key[BATCH];
-        FOR_EACH (k, BATCH)
-            key[k] = (arrays.keys + tile_start)[starts[min(first + k * group_size(), count - 1)]];
-        FOR_EACH (k, BATCH) {
-            u32 i = first + k * group_size();
-            if (i >= count)
-                continue;
-            u64 run = progress.runs + i;
-            u64 previous = i > 0 ? tile_start + starts[i - 1] : progress.latest;
-            arrays.keys_out[run] = key[k];
-            if (run > 0)
-                store_number(arrays.counts, params.count_bytes, run - 1,
-                             tile_start + starts[i] - previous);
+                               i32 count, u64 tile_start, Progress progress) {
+    if (count == 0)
+        return;
+    if (item_id() == 0 && progress.runs > 0)
+        store_number(arrays.counts, params.count_bytes, progress.runs - 1,
+                     tile_start + starts[0] - progress.latest);
+    for (i32 team_first = (i32)(team_id() * LANES * WRITE_BATCH - progress.runs % LANES);
+         team_first < count; team_first += (i32)group_size() * WRITE_BATCH) {
+        i32 first = team_first + (i32)lane_id();
+        StoredKey key[WRITE_BATCH];
+        FOR_EACH (k, WRITE_BATCH)
+            key[k] =
+                (arrays.keys + tile_start)[starts[min(max(first + (i32)k * LANES, 0), count - 1)]];
+        FOR_EACH (k, WRITE_BATCH) {
+            i32 i = first + (i32)k * LANES;
+            if ((u32)i < (u32)count)
+                (arrays.keys_out + progress.runs + first)[k * LANES] = key[k];
+            if ((u32)i < (u32)count - 1)
+                store_number(arrays.counts, params.count_bytes, progress.runs + first + k * LANES,
+                             starts[i + 1] - starts[i]);
         }
     }
 }
@@ -172,7 +178,7 @@ KERNEL void write_runs(RUN_PARAMETERS LOCAL_MEMORY_PARAMETER) {
         group_barrier();
 
         if (choice.span == 0)
-            write_started_runs(params, arrays, starts, count, rest.start, progress);
+            write_started_runs(params, arrays, starts, (i32)count, rest.start, progress);
         else
             for (u32 i = item_id(); i < count; i += group_size())
                 write_tallied_run(params, arrays, choice.spread, (u32)rest.start + starts[i],
@@ -184,48 +190,6 @@ KERNEL void write_runs(RUN_PARAMETERS LOCAL_MEMORY_PARAMETER) {
 
     if (grid_item() == grid_size() - 1)
         finish_runs(params, arrays, choice, progress);
-}
-
-/* ---- The inverse. `keys` are the caller's. ---- */
-
-INLINE void look_up_batch(RunParams params, RunArrays arrays, Choice choice, u64 first, u64 end) {
-    u32 run[BATCH];
-    FOR_EACH (k, BATCH) {
-        Key key = arrays.keys[min(first + k * LANES, end - 1)];
-        run[k] = REGION(u32, tally.table_at)[slot_of(params.order, choice, key)];
-    }
-    FOR_EACH (k, BATCH) {
-        if (first + k * LANES < end)
-            store_number(arrays.inverse, params.index_bytes, first + k * LANES, run[k]);
-    }
-}
-
-INLINE void number_batch(RunParams params, RunArrays arrays, u64 runs_before, u64 first, u64 end) {
-    u64 source[BATCH];
-    u32 marks[BATCH];
-    FOR_EACH (k, BATCH) {
-        u64 item = min(first + k * LANES, end - 1);
-        source[k] = source_of(params, arrays, item);
-        marks[k] = marks_through(REGION(MarkWord, words_at)[item / WORD_MARKS], lane_id());
-    }
-    FOR_EACH (k, BATCH) {
-        if (first + k * LANES < end)
-            store_number(arrays.inverse, params.index_bytes, source[k], runs_before + marks[k] - 1);
-    }
-}
-
-KERNEL void write_inverse(RUN_PARAMETERS) {
-    start_kernel();
-    RunArrays arrays = RUN_ARRAYS;
-    Choice choice = read_choice(params, arrays);
-    Stretch strip = own_strip(params, params.count);
-    u64 runs_before = REGION(Strip, strips_at)[group_id()].runs_before;
-    for (u64 at = strip.start + first_slot(BATCH); at < strip.end; at += group_size() * BATCH) {
-        if (choice.span != 0)
-            look_up_batch(params, arrays, choice, at, strip.end);
-        else
-            number_batch(params, arrays, runs_before, at, strip.end);
-    }
 }
 
 /* One work-item a range. */

@@ -5,6 +5,10 @@
 #include "kernels/runs/params.h"
 #include "kernels/tuning.h"
 
+/* Entries of the inverse that a work-item writes. With more, the tiles that are under way would
+ * not fit the cache. */
+enum { INVERSE_HELD = 8 };
+
 /* Byte offsets. The scratch of group.h comes first. */
 typedef struct MarkLayout {
     u32 latest; /* u32 */

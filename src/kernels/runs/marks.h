@@ -135,6 +135,10 @@ INLINE u32 marks_through(MarkWord word, u32 bit) {
     return word.before + count_ones(word.marks << (WORD_MARKS - 1 - bit));
 }
 
+INLINE u32 marks_up_to(RunParams params, RunArrays arrays, u64 item) {
+    return marks_through(REGION(MarkWord, words_at)[item / WORD_MARKS], item % WORD_MARKS);
+}
+
 /* The runs that have started, and where the latest did. */
 typedef struct Progress {
     u64 runs;
@@ -153,9 +157,7 @@ INLINE void finish_runs(RunParams params, RunArrays arrays, Choice choice, Progr
 
 INLINE u64 distinct_between(RunParams params, RunArrays arrays, u64 strip_items, u64 first,
                             u64 last) {
-    GLOBAL const MarkWord *words = REGION(MarkWord, words_at);
-    u64 distinct = (u64)1 + marks_through(words[last / WORD_MARKS], last % WORD_MARKS) -
-                   marks_through(words[first / WORD_MARKS], first % WORD_MARKS);
+    u64 distinct = (u64)1 + marks_up_to(params, arrays, last) - marks_up_to(params, arrays, first);
     u64 strip = first / strip_items;
     for (u64 end = (strip + 1) * strip_items; end <= last; end += strip_items)
         distinct += REGION(Strip, strips_at)[strip++].marks;
