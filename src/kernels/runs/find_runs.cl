@@ -5,7 +5,7 @@
 #include "kernels/runs/marks.h"
 
 /* Loads that a work-item has in flight: as many as its registers take. */
-enum { MARK_BATCH = KEY_BYTES == 8 ? 8 : 16, WRITE_BATCH = 8 };
+enum { MARK_BATCH = KEY_BYTES == 8 ? 8 : 16, WRITE_BATCH = MARK_BATCH / 2 };
 
 INLINE u32 tile_items(Stretch rest) {
     return (u32)min(rest.end - rest.start, (u64)group_size() * WORD_MARKS);

@@ -32,19 +32,20 @@ KERNEL void write_inverse(RUN_PARAMETERS) {
     start_kernel();
     RunArrays arrays = RUN_ARRAYS;
     Choice choice = read_choice(params, arrays);
-    u64 start = (u64)group_id() * group_size() * INVERSE_HELD, last = params.count - 1;
-    u64 first = start + first_slot(INVERSE_HELD), base = 0;
+    u64 start = (u64)group_id() * group_size() * INVERSE_HELD, base = 0;
+    u32 last = (u32)min(params.count - start, (u64)group_size() * INVERSE_HELD) - 1;
+    u32 first = first_slot(INVERSE_HELD);
     Entry entry[INVERSE_HELD];
     if (choice.span != 0) {
         FOR_EACH (k, INVERSE_HELD)
-            entry[k] = looked_up(params, arrays, choice, min(first + k * LANES, last));
+            entry[k] = looked_up(params, arrays, choice, start + min(first + k * LANES, last));
     } else if (params.window_bits != 0) {
         FOR_EACH (k, INVERSE_HELD)
-            entry[k] = dealt(params, arrays, min(first + k * LANES, last));
+            entry[k] = dealt(params, arrays, start + min(first + k * LANES, last));
     } else {
         base = REGION(Strip, strips_at)[start / strip_length(params, params.count)].runs_before - 1;
         FOR_EACH (k, INVERSE_HELD)
-            entry[k] = numbered(params, arrays, min(first + k * LANES, last));
+            entry[k] = numbered(params, arrays, start + min(first + k * LANES, last));
     }
     FOR_EACH (k, INVERSE_HELD) {
         if (first + k * LANES <= last)
