@@ -44,6 +44,7 @@ if is_wheel
 endif
 
 subdir('packaging')
+subdir('src/mpi')
 if meson.is_subproject()
   subdir_done()
 endif

@@ -94,6 +94,8 @@ install_test_tools() {
     need g++ command -v g++
     need cmake command -v cmake
     need git command -v git
+    need libopenmpi-dev pkg-config --exists ompi-c
+    need openmpi-bin command -v mpirun
     need python3-dev has_python_headers
     need_example_libraries
     install_build_tools
