@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Turn kernel programs into C. Installed as unisort-embed.
 
-  program  NAME.cl becomes `const unisort_source NAME_source`, for unisort/kernels.h
-  sources  the library's table of OpenCL programs
-  fatbins  the library's table of CUDA programs, from NAME-KEY-VALUE-POSITION.fatbin
+program  NAME.cl becomes `const unisort_source NAME_source`, for unisort/kernels.h
+sources  the library's table of OpenCL programs
+fatbins  the library's table of CUDA programs, from NAME-KEY-VALUE-POSITION.fatbin
 """
 
 import argparse

@@ -10,12 +10,9 @@
 typedef enum FrameChoice { FRAMES_UNSTATED, FRAMES_ONE, FRAMES_EACH, FRAMES_STACKED } FrameChoice;
 
 typedef struct Options {
-    bool wants_help, wants_version;
     char **files;
     size_t file_count;
     const Fractal *fractal; /* instead of files */
-
-    bool are_points;
     Columns columns;
     FrameChoice frames;
     uint32_t frame;       /* from 1 */
@@ -25,9 +22,9 @@ typedef struct Options {
     Request request;
     Window window;
     const char *device;
-    bool wants_json;
     const char *plot;
     uint32_t timed_runs;
+    bool are_points, wants_json, wants_help, wants_version;
 } Options;
 
 extern const char options_help[];
