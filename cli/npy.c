@@ -65,7 +65,7 @@ int64_t npy_signed(const NpyArray *array, uint64_t i) {
     return (int64_t)((npy_bits(array, i) ^ sign) - sign);
 }
 
-static void swap_bytes(void *to, const void *from, size_t size, uint64_t count) {
+void npy_swap_bytes(void *to, const void *from, size_t size, uint64_t count) {
     for (uint64_t i = 0; i < count; i++)
         store(to, size, i, bswap_64(item_bits(from, size, i)) >> (64 - 8 * size));
 }
@@ -137,13 +137,20 @@ static bool truncated(uint64_t promised, uint64_t held, Failure *failure) {
                 promised, held);
 }
 
-/* A pipe has no size to check, but its memory is touched only as the data arrives. */
-static bool check_size(FILE *file, uint64_t promised, Failure *failure) {
+/* Ignoring the rest would lose it when the output replaces the input. */
+static bool overlong(Failure *failure) {
+    return FAIL(failure, "more data follows the array; save each array in a file of its own");
+}
+
+bool npy_check_size(FILE *file, const NpyHeader *header, Failure *failure) {
+    uint64_t promised = data_bytes(header);
     struct stat status;
     if (fstat(fileno(file), &status) != 0 || !S_ISREG(status.st_mode))
         return true;
     uint64_t held = (uint64_t)(status.st_size - ftello(file));
-    return held >= promised || truncated(promised, held, failure);
+    if (held < promised)
+        return truncated(promised, held, failure);
+    return held == promised || overlong(failure);
 }
 
 static bool read_array(FILE *file, NpyArray *array, Failure *failure) {
@@ -151,7 +158,8 @@ static bool read_array(FILE *file, NpyArray *array, Failure *failure) {
     if (!npy_header_read(file, header, failure))
         return false;
     size_t bytes = data_bytes(header);
-    if (!check_size(file, bytes, failure) || !npy_allocate(array, failure))
+    /* A pipe has no size to check, but its memory is touched only as the data arrives. */
+    if (!npy_check_size(file, header, failure) || !npy_allocate(array, failure))
         return false;
 
     size_t held = fread(array->items, 1, bytes, file);
@@ -160,12 +168,11 @@ static bool read_array(FILE *file, NpyArray *array, Failure *failure) {
         return FAIL(failure, "%s", strerror(errno));
     if (held < bytes)
         return truncated(bytes, held, failure);
-    /* Ignoring the rest would lose it when the output replaces the input. */
     if (has_more)
-        return FAIL(failure, "more data follows the array; save each array in a file of its own");
+        return overlong(failure);
 
     if (header->swapped)
-        swap_bytes(array->items, array->items, header->item_size, npy_count(header));
+        npy_swap_bytes(array->items, array->items, header->item_size, npy_count(header));
     return !header->fortran_order || convert_to_c_order(array, failure);
 }
 
@@ -194,7 +201,7 @@ void npy_write(FILE *file, const NpyArray *array) {
     size_t item_size = array->header.item_size;
     for (size_t done = 0; done < bytes && !ferror(file); done += sizeof chunk) {
         size_t size = smaller(sizeof chunk, bytes - done);
-        swap_bytes(chunk, (const char *)array->items + done, item_size, size / item_size);
+        npy_swap_bytes(chunk, (const char *)array->items + done, item_size, size / item_size);
         fwrite(chunk, 1, size, file);
     }
 }

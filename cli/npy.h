@@ -22,6 +22,12 @@ bool npy_load(const char *path, NpyArray *array, Failure *failure);
 /* Writes in the byte order that the header names. Errors are left on the stream. */
 void npy_write(FILE *file, const NpyArray *array);
 
+/* Checks that the rest of a regular file is exactly the header's array. Other files pass. */
+bool npy_check_size(FILE *file, const NpyHeader *header, Failure *failure);
+
+/* Reverses the bytes of each item. `to` may be `from`. */
+void npy_swap_bytes(void *to, const void *from, size_t size, uint64_t count);
+
 /* Item `i` of those of `size` bytes, zero-extended. */
 static inline uint64_t item_bits(const void *items, size_t size, uint64_t i) {
     switch (size) {
