@@ -177,10 +177,13 @@ bool count_grids(Counter *counter, const Shape *shape, const uint32_t *sizes, si
         starts[i + 1] = list_grids(grids, starts[i], shape, sizes[i], shifts);
     done = done && count_each(counter, shape, grids, starts[size_count], boxes);
     for (size_t i = 0; done && i < size_count; i++) {
-        size_t best = starts[i];
-        for (size_t grid = best; grid < starts[i + 1]; grid++)
-            best = boxes[grid] < boxes[best] ? grid : best;
-        add_scale(counts, shape, grids[best], boxes[best]);
+        Grid best = {.size = sizes[i]};
+        uint64_t least = UINT64_MAX;
+        for (size_t grid = starts[i]; grid < starts[i + 1]; grid++) {
+            best = boxes[grid] < least ? grids[grid] : best;
+            least = smaller(least, boxes[grid]);
+        }
+        add_scale(counts, shape, best, least);
     }
     free(grids);
     free(boxes);

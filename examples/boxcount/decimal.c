@@ -34,7 +34,7 @@ bool parse_decimal(const char *text, Decimal *decimal) {
     long exponent = 0, decimals = 0;
     const char *at = take_digits(text, &whole, &exponent);
     long leading = at - text;
-    decimal->mark = *at == '.' || *at == ',' ? *at : 0;
+    decimal->mark = (char)(*at == '.' || *at == ',' ? *at : 0);
     if (decimal->mark) {
         const char *fraction = at + 1;
         at = take_digits(fraction, &whole, &exponent);
