@@ -41,6 +41,7 @@ const Backend *us_backend_for_host_call(const FoundDevice *device, const Job *jo
         Job job;
         bool is_direct;
     } last;
+    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison) */
     if (last.cpu != device->info || memcmp(&last.job, job, sizeof *job) != 0) {
         Capabilities caps = us_direct_capabilities(device->info);
         last.cpu = device->info;

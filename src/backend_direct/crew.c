@@ -44,9 +44,12 @@ static void *help(void *bell) {
     for (;;) {
         if (sem_wait(bell) == 0)
             wake_next(thread);
-        while (thread < crew.wanted)
+        while (thread < crew.wanted) {
+            if (sem_trywait(bell) == 0) /* the next call came before this thread could sleep */
+                wake_next(thread);
             if (!run_if_unclaimed(thread))
                 sched_yield();
+        }
     }
     return NULL;
 }

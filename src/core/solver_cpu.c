@@ -47,10 +47,11 @@ static uint32_t limited(uint32_t usual, uint32_t limit, uint32_t least) {
     return limit ? (uint32_t)us_clamp(limit, least, usual) : usual;
 }
 
-/* Without an instruction that packs lanes, dealing is faster. Tests' small leaves cleave anyway. */
+/* Dealing is faster than partitioning fewer than eight codes at a time. Tests' small leaves are
+ * cleaved anyway. */
 static bool cleaves(const Job *job, const Capabilities *caps) {
-    return (caps->vector_bytes >= 32 || caps->leaf_limit) && !us_cpu_counts_keys(job) &&
-           job->algorithm != UNISORT_QUICKSORT;
+    return (caps->vector_bytes >= 8 * us_cpu_code_bytes(job) || caps->leaf_limit) &&
+           !us_cpu_counts_keys(job) && job->algorithm != UNISORT_QUICKSORT;
 }
 
 static uint32_t usual_leaf(const Job *job, const Capabilities *caps) {
@@ -67,6 +68,7 @@ static void size_leaves(CpuParams *params, const Job *job, const Capabilities *c
     params->leaf_items = limited(usual_leaf(job, caps), caps->leaf_limit, least);
     params->network_items = cleaves(job, caps) ? limited(NETWORK_ITEMS, caps->leaf_limit / 2, least)
                                                : params->leaf_items;
+    params->sampled_levels = limited(SAMPLED_LEVELS, caps->sample_limit, 1);
     params->hashed_from = limited(MIN_HASHED_ITEMS, 4 * caps->leaf_limit, 1);
     /* One more partition costs less than the ties among so many more positions. */
     params->part_items = params->network_items / (us_cpu_keys_are_words(job) ? 1 : 2);
@@ -89,23 +91,29 @@ static uint32_t rounds_for(const Job *job, const CpuParams *params) {
     return stages <= STAGES_IN_TWO_ROUNDS ? 2 : MAX_ROUNDS;
 }
 
+/* The longest array that slices sort faster than a deal. */
+static uint64_t sliced_items(const CpuParams *params, const Job *job, const Capabilities *caps) {
+    if (!cleaves(job, caps) || (caps->vector_bytes < 64 && !caps->leaf_limit))
+        return 0;
+    return job->key_bytes <= 4 ? 2ULL * params->leaf_items : params->leaf_items;
+}
+
 static void share_out(CpuParams *params, const Job *job, const Capabilities *caps) {
-    uint64_t worth_a_worker =
-        limited(us_cpu_counts_keys(job) ? COUNTED_ITEMS_A_WORKER : ITEMS_A_WORKER, caps->leaf_limit,
-                2 * MAX_SQUARE_WORDS);
+    bool counted = us_cpu_counts_keys(job);
+    uint64_t worth_a_worker = limited(counted ? COUNTED_ITEMS_A_WORKER : ITEMS_A_WORKER,
+                                      caps->leaf_limit, 2 * MAX_SQUARE_WORDS);
     uint64_t workers = us_clamp(job->count / worth_a_worker, 1, caps->compute_units);
-    params->in_slices = workers > 1 && job->row_length == job->count && cleaves(job, caps) &&
-                        job->count <= 2ULL * params->leaf_items;
+    params->in_slices = workers > 1 && job->row_length == job->count &&
+                        job->count <= sliced_items(params, job, caps);
     if (params->in_slices) {
         workers = us_min(workers, MAX_SLICES);
-        params->leaf_items *= 2; /* a slice is seldom more than half, but may be all */
+        params->leaf_items = (uint32_t)job->count; /* one slice may get them all */
     }
     params->workers = (uint32_t)workers;
-    params->pieces =
-        (uint32_t)us_clamp(job->count / MIN_PIECE_ITEMS, workers, workers * MAX_PIECES_A_WORKER);
+    params->pieces = params->workers * (uint32_t)us_clamp(job->count / workers / MIN_PIECE_ITEMS, 1,
+                                                          MAX_PIECES_A_WORKER);
 
     /* Each worker needs a histogram for each range that is counted, so few of those are shared. */
-    bool counted = us_cpu_counts_keys(job);
     uint64_t most_shared =
         counted ? RANGES_A_WORKER : us_min(workers * RANGES_A_WORKER, MAX_SHARED);
     uint64_t shortest = us_max(2 * worth_a_worker - 1, counted ? params->leaf_items : 0);

@@ -115,7 +115,7 @@ typedef enum Verdict { CLEAVE, ORDER, ALL_EQUAL } Verdict;
  * chance, it halves the span of the codes, which bounds the levels for any input. */
 INLINE Verdict judge(const Worker *worker, GLOBAL const Code *codes, Cleft cleft, Code *pivot) {
     bool is_short = cleft.count <= worker->job.part_items;
-    if (cleft.count <= MIN_CLEAVED || (is_short && cleft.level >= SAMPLED_LEVELS))
+    if (cleft.count <= MIN_CLEAVED || (is_short && cleft.level >= worker->job.sampled_levels))
         return ORDER;
 
     Code sample[PIVOT_SAMPLES], ranks[PIVOT_SAMPLES];
@@ -131,10 +131,10 @@ INLINE Verdict judge(const Worker *worker, GLOBAL const Code *codes, Cleft cleft
 
     u32 median = nearest_rank(ranks, PIVOT_SAMPLES, PIVOT_SAMPLES / 2);
     *pivot = sample[median];
-    if (ranks[median] > 0 && cleft.level < SAMPLED_LEVELS)
+    if (ranks[median] > 0 && cleft.level < worker->job.sampled_levels)
         return CLEAVE;
     Span span = span_from(codes, cleft.count, 0);
-    if (cleft.level >= SAMPLED_LEVELS)
+    if (cleft.level >= worker->job.sampled_levels)
         *pivot = span.last - (span.last - span.first) / 2;
     else if (*pivot == span.first)
         ++*pivot;

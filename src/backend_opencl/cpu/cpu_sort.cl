@@ -76,6 +76,8 @@ WORKER_KERNEL(survey_shared) {
         SHARED(Board, worker, board)->next_pile = 0;
     for (u32 number = 0, first_pile = 0; number < shared_count(worker); number++) {
         SharedRange shared = shared_range(worker, number);
+        if (shared.range.source == FROM_INPUT)
+            touch_outputs(worker, &shared.range, shared.stripe);
         survey(worker, &shared.range, shared.stripe, &shared.surveys[worker->id],
                shared.histograms + (size_t)worker->id * HISTOGRAM_SLOTS);
         if (has_histograms(worker))

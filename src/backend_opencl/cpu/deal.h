@@ -201,18 +201,19 @@ INLINE bool has_other_keys(Block block, StoredKey key) {
 FUNCTION bool collect(const Worker *worker, Pile pile, u32 room, Range *range) {
     bool staged = range->count <= room, mixed = staged;
     range->source = staged ? FROM_STAGE : worker->job.parks_keys ? FROM_OUTPUT : FROM_INDICES;
+    bool is_cold = !staged || range->count * sizeof(Item) > MAX_ERRANDS * ERRAND_BYTES;
     u64 done = 0;
     StoredKey first_key = 0;
     for (GLOBAL const Hand *hand = pile.hands; hand < pile.hands + pile.hand_count; hand++) {
         for (u32 n = hand->list[pile.number], end = hand->list[pile.number + 1]; n < end; n++) {
             Block block = listed_block(worker, hand, pile.number, n);
+            if (is_cold && n + BLOCKS_AHEAD < end)
+                prefetch_bytes(listed_block(worker, hand, pile.number, n + BLOCKS_AHEAD).items,
+                               BLOCK_ITEMS * sizeof(Item));
             if (staged) {
                 copy_vectors(OWN(Item, worker, stage) + done, block.items,
                              block.count * sizeof(Item));
             } else {
-                if (n + BLOCKS_AHEAD < end)
-                    prefetch_bytes(listed_block(worker, hand, pile.number, n + BLOCKS_AHEAD).items,
-                                   BLOCK_ITEMS * sizeof(Item));
                 first_key = done ? first_key : KEY_OF(block.items[0]);
                 mixed = mixed || has_other_keys(block, first_key);
                 store_unfinished(worker, range->begin + done, block.items, block.count);

@@ -77,6 +77,13 @@ INLINE void sort_piece(Worker *worker, Stripe piece) {
     sort_ranges(worker, ranges_before(worker, piece.from), ranges_before(worker, piece.to));
 }
 
+/* Pieces that are taken at about the same time lie far apart. Otherwise several workers would each
+ * clear a huge page for the same stretch of a fresh output. */
+INLINE Stripe nth_piece(const CpuParams *job, u32 n) {
+    u32 piece = n % job->workers * (job->pieces / job->workers) + n / job->workers;
+    return stripe_of(job->count, piece, job->pieces);
+}
+
 /* With one piece of rows a worker and no rounds, this needs no launch before it. */
 WORKER_KERNEL(sort_rest) {
     const CpuParams *job = &worker->job;
@@ -86,7 +93,7 @@ WORKER_KERNEL(sort_rest) {
         if (task < leftovers)
             sort_alone(worker, SHARED(Range, worker, leftovers)[task]);
         else
-            sort_piece(worker, stripe_of(job->count, task - leftovers, job->pieces));
+            sort_piece(worker, nth_piece(job, task - leftovers));
         task = tasks > job->workers ? job->workers + atomic_inc(&board->next_task) : tasks;
     }
 }

@@ -187,15 +187,16 @@ typedef struct CpuParams {
     u64 hashed_from;  /* shorter stripes are not worth a hash table */
 
     u32 rounds;
-    u32 pieces;       /* shares of the input that workers take in turn */
+    u32 pieces;       /* shares of the input that workers take in turn; a multiple of them */
     u64 shared_above; /* longer ranges are sorted by all workers together */
 
-    u32 network_items; /* the longest range that goes straight through a network */
-    u32 part_items;    /* the same, for the parts of a longer range */
-    u32 leaf_items;    /* the longest that is sorted in the cache, without dealing */
-    u32 stack_items;   /* the room on each stack of cleave.h */
-    u32 stage_items;   /* the longest pile that is sorted as soon as it is collected */
-    u32 pile_items;    /* the shortest that piles are meant to be */
+    u32 network_items;  /* the longest range that goes straight through a network */
+    u32 part_items;     /* the same, for the parts of a longer range */
+    u32 leaf_items;     /* the longest that is sorted in the cache, without dealing */
+    u32 stack_items;    /* the room on each stack of cleave.h */
+    u32 sampled_levels; /* of its partitions, those whose pivots come from samples */
+    u32 stage_items;    /* the longest pile that is sorted as soon as it is collected */
+    u32 pile_items;     /* the shortest that piles are meant to be */
     u32 max_piles;
     u32 samples_a_pile;
 

@@ -17,8 +17,7 @@ INLINE void sort_by_code(Worker *worker, const Batch *batch) {
     store_codes(worker, batch->all.begin, codes, count);
 }
 
-/* Fills `words` with the positions of `codes` in order, and returns the mask that they are under.
- */
+/* Fills `words` with the positions of `codes` in order, and returns the mask they are under. */
 FUNCTION u32 order_positions(Worker *worker, const Batch *batch, GLOBAL const Code *codes,
                              GLOBAL u32 *words) {
     size_t count = batch->all.count;

@@ -41,6 +41,21 @@ FUNCTION void store_unfinished(const Worker *worker, u64 position, GLOBAL const 
     unpack(worker, position, items, count, worker->job.parks_keys, false, 0, 0);
 }
 
+/* Writes to each huge page under a stripe of an input range's outputs, unless they are its inputs.
+ * Fresh pages are then cleared side by side, and not by all workers as they get to each. */
+INLINE void touch_outputs(const Worker *worker, const Range *range, Stripe stripe) {
+    const u64 page_items = (2 << 20) / MAX(KEY_BYTES, value_size(worker));
+    bool has_own_keys = writes_keys(worker) && worker->keys_out != worker->keys_in;
+    bool has_own_values =
+        makes_indices(worker) || (VALUE_BYTES && worker->values_out != worker->values_in);
+    for (u64 at = range->begin + stripe.from; at < range->begin + stripe.to; at += page_items) {
+        if (has_own_keys)
+            worker->keys_out[at] = 0;
+        if (has_own_values)
+            worker->values_out[at * value_size(worker)] = 0;
+    }
+}
+
 /* Writes the bare keys that have these codes. */
 FUNCTION void store_codes(const Worker *worker, u64 position, GLOBAL const Code *codes,
                           size_t count) {

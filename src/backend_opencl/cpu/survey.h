@@ -19,6 +19,7 @@ FUNCTION void survey(const Worker *worker, const Range *range, Stripe stripe, GL
                      GLOBAL Count *histogram) {
     found->distinct = 0;
     u64 count = stripe.to - stripe.from;
+    /* Partitions finish a pile of few values sooner than hashing would. */
     if (is_bare(worker) && count > MIN(worker->job.network_items, (u32)MIN_TALLY_ITEMS))
         take_tally(worker, found, keys_of(worker, *range) + stripe.from, count,
                    range->source != FROM_STAGE);

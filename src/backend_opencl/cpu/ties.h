@@ -41,7 +41,7 @@ INLINE bool sift_ties(GLOBAL u32 *ties, u32 listed, GLOBAL const u32 *words, u32
         u32 descending = lanes & out_of_order(words + (ties[i] >> LANES) * LANES, codes, mask);
         ties[i] ^= lanes ^ descending;
         descents += popcount(descending);
-        runs += descending ? popcount(~lanes % (1 << LANES) & lanes << 1) : 0;
+        runs += descending ? popcount((lanes << 1 & ~lanes) % (1 << LANES)) : 0;
     }
     return descents > count / 8 && runs > count / 128;
 }
