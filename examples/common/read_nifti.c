@@ -1,5 +1,6 @@
 /* NIfTI-1 and NIfTI-2 in one file, gzipped or not. libnifti reads the header. Its own loader is not
  * used: it turns NaNs into zeros, and takes NAME.nii's voxels when asked for NAME.nii.gz. */
+#include <byteswap.h>
 #include <errno.h>
 #include <math.h>
 #include <nifti2_io.h>
@@ -21,7 +22,11 @@ static nifti_image *read_header(gzFile file) {
     nifti_set_debug_level(0);
     if (size >= sizeof header.one && memcmp(header.one.magic, "n+1", 4) == 0)
         return nifti_convert_n1hdr2nim(header.one, NULL);
-    if (size >= sizeof header.two && memcmp(header.two.magic, "n+2", 4) == 0)
+    /* libnifti takes NIfTI-2's number of axes on trust. */
+    uint64_t rank =
+        NIFTI2_NEEDS_SWAP(header.two) ? bswap_64(header.two.dim[0]) : (uint64_t)header.two.dim[0];
+    if (size >= sizeof header.two && memcmp(header.two.magic, "n+2", 4) == 0 && rank >= 1 &&
+        rank <= 7)
         return nifti_convert_n2hdr2nim(header.two, NULL);
     return NULL;
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "npy.h"
 #include "readers.h"
 
 /* Packed samples start at the top bit of a byte. */
@@ -128,11 +129,7 @@ bool tiff_read_run_on_plane(const Tiff *tiff, uint64_t page) {
     uint64_t start = TIFFGetStrileOffset(tiff->file, 0) + page * bytes;
     if (pread(TIFFFileno(tiff->file), plane, bytes, (off_t)start) != (ssize_t)bytes)
         return tiff_damaged(tiff);
-    for (size_t at = 0; size > 1 && TIFFIsByteSwapped(tiff->file) && at < bytes; at += size) {
-        uint8_t sample[sizeof(uint64_t)];
-        memcpy(sample, plane + at, size);
-        for (size_t byte = 0; byte < size; byte++)
-            plane[at + byte] = sample[size - 1 - byte];
-    }
+    if (TIFFIsByteSwapped(tiff->file))
+        npy_swap_bytes(plane, plane, size, bytes / size);
     return true;
 }

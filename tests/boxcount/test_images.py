@@ -164,6 +164,13 @@ def test_nifti(tmp_path, kind):
     assert "truncated" in refusal(tmp_path / name)
 
 
+def test_nifti_with_too_many_axes(tmp_path):
+    contents = bytearray(nibabel.Nifti2Image(np.ones((2, 2, 2)), np.eye(4)).to_bytes())
+    contents[17] = 100
+    (tmp_path / "in.nii").write_bytes(contents)
+    assert "damaged" in refusal(tmp_path / "in.nii")
+
+
 def test_npy(tmp_path):
     for array in [VALUES[0, 0].T, VALUES[0, 0, :1, :, None], VALUES[0].astype(">f2")]:
         np.save(tmp_path / "in.npy", array)
