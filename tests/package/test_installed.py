@@ -28,7 +28,11 @@ def test_the_shared_library_has_a_version_and_needs_no_driver(run, libdir, versi
 
 @pytest.mark.parametrize(("name", "table"), [("libunisort.so", "-D"), ("libunisort.a", "-g")])
 def test_the_symbols_are_those_of_the_headers(run, prefix, libdir, name, table):
-    headers = "".join(path.read_text() for path in (prefix / "include/unisort").iterdir())
+    headers = "".join(
+        path.read_text()
+        for path in (prefix / "include/unisort").iterdir()
+        if "mpi" not in path.name
+    )
     declared = set(re.findall(r"^UNISORT_API [^(]*?(unisort_\w+)\(", headers, re.MULTILINE))
     listing = run("nm", table, "--defined-only", libdir / name)
     assert "unisort_sort" in declared
