@@ -14,7 +14,7 @@ import pytest
 
 PROJECT = Path(__file__).resolve().parents[2]
 PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check", "--no-cache-dir"]
-QUICK = ["cuda=disabled", "direct=disabled"]
+QUICK = ["direct=disabled", "cuda=disabled"]  # pip before 23.1 passes on only the last
 QUICK_BUILD = [f"--config-settings=setup-args=-D{option}" for option in QUICK]
 
 
