@@ -113,8 +113,9 @@ static void fill_narrow(const Image *image, Histogram *histogram) {
     size_t size = unisort_type_size(image->type);
     uint64_t bias = is_signed(image) ? sign_bit(image) : 0;
     histogram->low = -(double)bias;
+    const void *samples = image->samples;
     for (uint64_t i = 0, count = image_count(image); i < count; i++)
-        histogram->counts[item_bits(image->samples, size, i) ^ bias]++;
+        histogram->counts[item_bits(samples, size == 1 ? 1 : 2, i) ^ bias]++;
 }
 
 /* Gives the finite samples of the block that starts at `first`, and their number. */
