@@ -4,6 +4,7 @@ embed = [python, files('embed.py')]
 
 sources = files(
   'core/buffer.c',
+  'core/call.c',
   'core/choice.c',
   'core/context.c',
   'core/describe.c',
@@ -12,16 +13,21 @@ sources = files(
   'core/error.c',
   'core/fork_guard.c',
   'core/host.c',
+  'core/host_code.c',
   'core/job.c',
   'core/kit.c',
+  'core/memory_limit.c',
   'core/operands.c',
   'core/plan.c',
   'core/planner.c',
   'core/program.c',
   'core/shared_contexts.c',
+  'core/sorted_runs.c',
+  'core/threads.c',
   'core/transfer.c',
   'core/types.c',
   'core/version.c',
+  'core/whole.c',
 )
 
 # The GPU solvers and their parts.
@@ -53,6 +59,8 @@ subdir('core/odd_even')
 subdir('core/quicksort')
 subdir('core/runs')
 subdir('core/top_k')
+
+subdir('core/beyond')
 
 subdir('backend_cuda')
 subdir('backend_opencl')

@@ -33,7 +33,8 @@ typedef enum unisort_status {
     UNISORT_ERROR_NO_DEVICE,     /* no device at all, or not the one asked for */
     UNISORT_ERROR_OUT_OF_MEMORY, /* on the host or on the device */
     UNISORT_ERROR_DEVICE,        /* the driver reported a failure */
-    UNISORT_ERROR_FORKED         /* the drivers were started before this process was forked */
+    UNISORT_ERROR_FORKED,        /* the drivers were started before this process was forked */
+    UNISORT_ERROR_STOPPED        /* the caller's progress function asked for it */
 } unisort_status;
 
 /* One line on the calling thread's latest failure: its cause and, where there is one, its cure. */
@@ -130,9 +131,20 @@ typedef struct unisort_problem {
 
     uint64_t k;      /* top-k: at least 1, and for rows at most their length */
     uint64_t extras; /* unique and run lengths: UNISORT_WITH_COUNTS, UNISORT_WITH_INVERSE */
+
+    /* Host arrays only: the most bytes of a device's memory that this process's host calls may hold
+     * between them. 0 means the variable UNISORT_MEMORY_LIMIT, or else no limit. */
+    uint64_t memory_limit;
 } unisort_problem;
 
 /* ---- Host arrays ---- */
+
+/* Reads a memory limit as users write it: a number of bytes above 0, or one with K, M or G. */
+UNISORT_API unisort_status unisort_parse_memory_limit(const char *text, uint64_t *bytes);
+
+/* Told what share of the work is done, from 0 to 1. A result other than 0 stops the call, unless it
+ * has begun to replace its input. It runs on the calling thread, and must not call the library. */
+typedef int unisort_progress(void *context, double done);
 
 /* The arrays that the operation names; leave the others NULL. Inputs stay intact unless the
  * output of a sort is its input, which sorts in place. Any other overlap with an output is refused.
@@ -147,6 +159,10 @@ typedef struct unisort_arrays {
     const uint64_t *offsets;
     void *counts;
     uint64_t *run_count;
+
+    /* If set, a call that works in chunks reports to progress(progress_context, ...). */
+    unisort_progress *progress;
+    void *progress_context;
 } unisort_arrays;
 
 /* Sorts `keys` in place, ascending, on the default device. */
@@ -160,7 +176,10 @@ UNISORT_API unisort_status unisort_argsort(const void *keys, uint64_t *indices, 
  * `device` is "auto", "cpu", "cuda", "cuda:N", "opencl" or "opencl:N". NULL means the variable
  * UNISORT_DEVICE, or else "auto". "auto" takes the best GPU or the CPU, whichever should finish
  * sooner, counting transfers and the start of a driver. A device asked for by name is never
- * replaced by another. */
+ * replaced by another.
+ *
+ * A sort or top-k that exceeds the device's memory or the limit goes through it in chunks. If that
+ * fails, the inputs are intact, in place too. */
 UNISORT_API unisort_status unisort_run_host(const unisort_problem *problem,
                                             const unisort_arrays *arrays, const char *device);
 

@@ -2,11 +2,12 @@
 
 #include <math.h>
 #include <pthread.h>
-#include <sched.h>
 
 #include "backend_direct/direct.h"
+#include "core/beyond/chunks.h"
 #include "core/error.h"
 #include "core/operands.h"
+#include "core/threads.h"
 
 /* The figures were fitted on an H100 on PCIe 5 beside 16 virtual cores of a Xeon. */
 
@@ -20,6 +21,7 @@ enum {
     LAUNCHED_CALL_NS = 20000,
     WAKE_NS_A_THREAD = 8000, /* a direct call wakes those that have work, and a launch all */
     ITEMS_A_THREAD = 40000,
+    FEWEST_LANES = 2,        /* among which a call in chunks shares the memory */
     UNSTAGED_BYTES = 8 << 20 /* beyond these, a transfer gets threads of its own */
 };
 
@@ -68,6 +70,24 @@ Estimate us_estimate(const Job *job, uint32_t cpu_threads, bool is_direct) {
     };
 }
 
+Estimate us_estimate_within(Estimate whole, const Job *job, unisort_device_kind kind,
+                            uint64_t room) {
+    /* A sort takes a spare copy of its items. A CPU works on the arrays where they lie, and deals
+     * one range for each thread at most. */
+    uint64_t item_bytes = job->key_bytes + (job->task == TASK_TOP_K ? 0 : job->value_bytes);
+    uint64_t length = job->count / us_max(us_range_count(job), 1);
+    bool is_cpu = kind == UNISORT_DEVICE_CPU;
+    uint64_t spare = job->task == TASK_TOP_K ? 0 : is_cpu ? length : job->count;
+    if (((is_cpu ? 0 : job->count) + spare) * item_bytes <= room)
+        return whole;
+
+    uint64_t chunk_items = us_max(room / (2 * FEWEST_LANES * item_bytes), MIN_CHUNK_ITEMS);
+    uint64_t passes = job->task == TASK_TOP_K ? 1 : 1 + us_merges_for(length, chunk_items);
+    uint64_t chunk_ns = is_cpu ? LAUNCHED_CALL_NS : GPU_CALL_NS;
+    whole.call_ns[kind] = passes * (whole.call_ns[kind] + job->count / chunk_items * chunk_ns);
+    return whole;
+}
+
 static uint64_t charged_ns(const History *history, Estimate estimate, unisort_device_kind kind) {
     uint64_t earned = us_min(history->missed_ns[kind], estimate.start_ns[kind]);
     return estimate.call_ns[kind] + estimate.start_ns[kind] - earned;
@@ -96,9 +116,7 @@ static atomic_bool has_no_gpu;
 static unisort_device_info likely_cpu = {.kind = UNISORT_DEVICE_CPU};
 
 static void count_cores(void) {
-    cpu_set_t cores;
-    bool fits_set = sched_getaffinity(0, sizeof cores, &cores) == 0;
-    likely_cpu.compute_units = fits_set ? (uint32_t)CPU_COUNT(&cores) : CPU_SETSIZE;
+    likely_cpu.compute_units = us_core_count();
 }
 
 static bool is_direct_on(const FoundDevice *device, const Job *job) {
@@ -120,22 +138,33 @@ static Estimate estimate_now(const Job *job) {
     return estimate;
 }
 
-static unisort_status choose(const Job *job, bool is_run, FoundDevice *found) {
+static bool takes_cpu(Estimate estimate, FoundDevice *found) {
+    return us_faster_kind(&past_calls, estimate) == UNISORT_DEVICE_CPU &&
+           us_device_try("cpu", found);
+}
+
+static unisort_status choose(const Job *job, uint64_t limit, bool is_run, FoundDevice *found) {
     if (has_no_gpu)
         return us_device_lookup("cpu", found);
-    Estimate estimate = estimate_now(job);
-    if (us_faster_kind(&past_calls, estimate) == UNISORT_DEVICE_GPU ||
-        !us_device_try("cpu", found)) {
+    Estimate with_cpu = us_estimate_within(estimate_now(job), job, UNISORT_DEVICE_CPU, limit);
+    Estimate estimate = us_estimate_within(with_cpu, job, UNISORT_DEVICE_GPU, limit);
+    if (!takes_cpu(estimate, found)) {
         US_TRY(us_device_lookup("auto", found));
         has_no_gpu = found->info->kind == UNISORT_DEVICE_CPU;
+        /* Only now is the GPU's size known. */
+        uint64_t room = us_min(limit, found->info->memory_bytes);
+        estimate = us_estimate_within(with_cpu, job, UNISORT_DEVICE_GPU, room);
+        (void)takes_cpu(estimate, found);
     }
     if (is_run)
         us_record_call(&past_calls, estimate, found->info->kind);
     return UNISORT_OK;
 }
 
-unisort_status us_choose_device(const char *name, const Job *job, bool is_run, FoundDevice *found) {
-    US_TRY(us_device_is_auto(name) ? choose(job, is_run, found) : us_device_lookup(name, found));
+unisort_status us_choose_device(const char *name, const Job *job, uint64_t memory_limit,
+                                bool is_run, FoundDevice *found) {
+    US_TRY(us_device_is_auto(name) ? choose(job, memory_limit, is_run, found)
+                                   : us_device_lookup(name, found));
     if (is_run && found->info->kind == UNISORT_DEVICE_CPU && !is_direct_on(found, job))
         cpu_has_launched = true;
     return UNISORT_OK;

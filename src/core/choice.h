@@ -27,10 +27,15 @@ typedef struct History {
 /* For a process in which neither runs yet. For `is_direct`, see backend_direct/direct.h. */
 Estimate us_estimate(const Job *job, uint32_t cpu_threads, bool is_direct);
 
+/* The same if one kind of device has only `room` bytes, and may have to work in chunks. */
+Estimate us_estimate_within(Estimate whole, const Job *job, unisort_device_kind kind,
+                            uint64_t room);
+
 unisort_device_kind us_faster_kind(const History *history, Estimate estimate);
 void us_record_call(History *history, Estimate estimate, unisort_device_kind kind);
 
 /* us_device_lookup() for a host call. If `is_run`, the call enters this process's history. */
-unisort_status us_choose_device(const char *name, const Job *job, bool is_run, FoundDevice *found);
+unisort_status us_choose_device(const char *name, const Job *job, uint64_t memory_limit,
+                                bool is_run, FoundDevice *found);
 
 #endif

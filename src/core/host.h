@@ -1,5 +1,5 @@
-/* Sorting host arrays. A CPU device works on them where they lie. A GPU, or a CPU given a
- * misaligned array, gets a copy and sorts that in place. */
+/* Sorting host arrays: all at once if they fit the device (whole.h), and otherwise in chunks
+ * (beyond/passes.h). */
 #ifndef UNISORT_CORE_HOST_H
 #define UNISORT_CORE_HOST_H
 

@@ -14,6 +14,12 @@ enum {
     MAX_KEPT_BYTES = 512 << 20,
 };
 
+/* Every kit of the process, the latest to become idle first. Two contexts may share a device. */
+static Kit *kits;
+static uint64_t last_ticket;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t claims_changed = PTHREAD_COND_INITIALIZER;
+
 static void release(const Kit *kit, Memory *memory) {
     if (memory->handle)
         kit->context->backend->free(kit->context->device, memory);
@@ -32,33 +38,53 @@ static uint64_t owned_bytes(const Kit *kit) {
     return bytes;
 }
 
-static Kit *pop_idle(unisort_context *context) {
-    pthread_mutex_lock(&context->kit_lock);
-    Kit *kit = context->idle_kits;
+/* ---- Taking and returning ---- */
+
+static void link_first(Kit *kit) {
+    kit->next = kits;
+    kits = kit;
+}
+
+static void unlink_kit(const Kit *kit) {
+    Kit **link = &kits;
+    while (*link != kit)
+        link = &(*link)->next;
+    *link = kit->next;
+}
+
+static void unlock_after_change(void) {
+    pthread_cond_broadcast(&claims_changed);
+    pthread_mutex_unlock(&lock);
+}
+
+static Kit *pop_idle(const unisort_context *context) {
+    pthread_mutex_lock(&lock);
+    Kit *kit = kits;
+    while (kit && !(kit->is_idle && kit->context == context))
+        kit = kit->next;
     if (kit)
-        context->idle_kits = kit->next;
-    pthread_mutex_unlock(&context->kit_lock);
+        kit->is_idle = false;
+    pthread_mutex_unlock(&lock);
     return kit;
 }
 
 /* Declines a kit that would take the idle ones past their limits. */
 static bool push_idle(Kit *kit) {
-    unisort_context *context = kit->context;
-    uint64_t limit = us_min(context->device->info.memory_bytes / KEPT_SHARE, MAX_KEPT_BYTES);
-    uint64_t bytes = owned_bytes(kit);
+    uint64_t limit = us_min(kit->context->device->info.memory_bytes / KEPT_SHARE, MAX_KEPT_BYTES);
     size_t count = 1;
 
-    pthread_mutex_lock(&context->kit_lock);
-    for (const Kit *idle = context->idle_kits; idle; idle = idle->next) {
-        bytes += owned_bytes(idle);
-        count++;
+    pthread_mutex_lock(&lock);
+    uint64_t bytes = kit->claimed = owned_bytes(kit);
+    for (const Kit *other = kits; other; other = other->next) {
+        if (other->is_idle && other->context == kit->context) {
+            bytes += other->claimed;
+            count++;
+        }
     }
-    bool fits = bytes <= limit && count <= MAX_IDLE_KITS;
-    if (fits) {
-        kit->next = context->idle_kits;
-        context->idle_kits = kit;
-    }
-    pthread_mutex_unlock(&context->kit_lock);
+    bool fits = kit->is_idle = bytes <= limit && count <= MAX_IDLE_KITS;
+    unlink_kit(kit);
+    link_first(kit);
+    unlock_after_change();
     return fits;
 }
 
@@ -76,10 +102,14 @@ unisort_status us_kit_take(unisort_context *context, Kit **kit) {
     }
     (*kit)->context = context;
     (*kit)->stream = stream;
+    pthread_mutex_lock(&lock);
+    link_first(*kit);
+    pthread_mutex_unlock(&lock);
     return UNISORT_OK;
 }
 
 void us_kit_return(Kit *kit) {
+    kit->lane_cores = 0;
     release_all(kit, kit->borrowed);
     if (push_idle(kit))
         return;
@@ -95,6 +125,9 @@ void us_kit_destroy(Kit *kit) {
     release(kit, &kit->staging);
     for (size_t i = 0; i < KIT_PLANS; i++)
         unisort_plan_destroy(kit->plans[i]);
+    pthread_mutex_lock(&lock);
+    unlink_kit(kit);
+    unlock_after_change();
     free(kit);
 }
 
@@ -102,6 +135,77 @@ void us_kits_drop(unisort_context *context) {
     for (Kit *kit; (kit = pop_idle(context)) != NULL;)
         us_kit_destroy(kit);
 }
+
+/* ---- Staying within a limit ---- */
+
+static bool is_neighbour(const Kit *kit, const Kit *other) {
+    return other != kit &&
+           strcmp(kit->context->device->info.id, other->context->device->info.id) == 0;
+}
+
+/* With the lock held. Fails if running calls leave too little, or others have waited longer. */
+static bool grant(Kit *kit, uint64_t bytes, uint64_t limit) {
+    uint64_t total = bytes;
+    for (const Kit *other = kits; other; other = other->next) {
+        if (!is_neighbour(kit, other) || other->is_idle)
+            continue;
+        if (other->ticket && (!kit->ticket || other->ticket < kit->ticket))
+            return false;
+        total += other->claimed;
+    }
+    if (total > limit)
+        return false;
+
+    for (Kit *other = kits; other; other = other->next) {
+        if (!is_neighbour(kit, other) || !other->is_idle)
+            continue;
+        if (other->claimed > limit - total) {
+            release_all(other, other->owned);
+            other->claimed = 0;
+        }
+        total += other->claimed;
+    }
+    kit->claimed = bytes;
+    return true;
+}
+
+void us_kit_empty(Kit *kit) {
+    release_all(kit, kit->owned);
+    pthread_mutex_lock(&lock);
+    kit->claimed = 0;
+    unlock_after_change();
+}
+
+/* A kit waits empty-handed, so no two can wait for each other. */
+void us_kit_claim(Kit *kit, uint64_t bytes, uint64_t limit) {
+    us_kit_empty(kit);
+    pthread_mutex_lock(&lock);
+    kit->ticket = ++last_ticket;
+    while (!grant(kit, bytes, limit))
+        pthread_cond_wait(&claims_changed, &lock);
+    kit->ticket = 0;
+    unlock_after_change();
+}
+
+unisort_status us_kit_provide(Kit *kit, const uint64_t bytes[SLOT_COUNT], uint64_t limit) {
+    uint64_t least = 0;
+    uint64_t with_kept = 0;
+    for (Slot slot = SLOT_NONE; slot < SLOT_COUNT; slot++) {
+        least += bytes[slot];
+        with_kept += us_max(bytes[slot], kit->owned[slot].bytes);
+    }
+    pthread_mutex_lock(&lock);
+    bool keeps = grant(kit, with_kept, limit);
+    pthread_mutex_unlock(&lock);
+    if (!keeps)
+        us_kit_claim(kit, least, limit);
+
+    for (Slot slot = SLOT_NONE; slot < SLOT_COUNT; slot++)
+        US_TRY(us_kit_grow(kit, &kit->owned[slot], MEMORY_DEVICE, bytes[slot]));
+    return UNISORT_OK;
+}
+
+/* ---- Plans and memory ---- */
 
 /* Padding could only make equal problems differ, which costs a new plan and no more. */
 static bool solves(const unisort_plan *plan, const unisort_problem *problem) {

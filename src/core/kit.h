@@ -14,6 +14,12 @@ typedef struct Kit {
     Memory owned[SLOT_COUNT];       /* the workspace, and the device's copies of arrays */
     Memory borrowed[SLOT_COUNT];    /* the present call's arrays */
     Memory staging;
+    uint32_t lane_cores; /* for its transfers, if it is one of several that serve a call; or 0 */
+
+    /* Under the lock of kit.c. */
+    bool is_idle;
+    uint64_t claimed; /* the device memory that it counts for */
+    uint64_t ticket;  /* its place in the queue for memory, or 0 */
     struct Kit *next;
 } Kit;
 
@@ -27,6 +33,16 @@ void us_kit_destroy(Kit *kit);
 
 /* Destroys the context's idle kits. */
 void us_kits_drop(unisort_context *context);
+
+/* Frees the kit's device memory. */
+void us_kit_empty(Kit *kit);
+
+/* Empties the kit, and waits its turn until the device's kits can hold `bytes` more and stay within
+ * `limit`, which is no less. Idle kits give up what they must. The claim ends with the call. */
+void us_kit_claim(Kit *kit, uint64_t bytes, uint64_t limit);
+
+/* Claims and allocates `owned` memories of at least these sizes, whose sum is within `limit`. */
+unisort_status us_kit_provide(Kit *kit, const uint64_t bytes[SLOT_COUNT], uint64_t limit);
 
 /* `problem` is valid. The plan belongs to the kit. */
 unisort_status us_kit_plan(Kit *kit, const unisort_problem *problem, const unisort_plan **plan);

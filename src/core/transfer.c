@@ -1,55 +1,65 @@
 #include "core/transfer.h"
 
-#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "core/error.h"
 #include "core/planner.h"
+#include "core/threads.h"
 
 enum {
-    MAX_THREADS = 8,      /* at 5 to 10 GB/s each, enough for PCIe 5 */
+    MAX_COPIERS = 8,      /* at 5 to 10 GB/s each, enough for PCIe 5 */
     PIECES_PER_THREAD = 2 /* fewer would not pay for starting it */
 };
 
+/* One thread's part of a transfer: the bytes from `begin` to `end`. */
 typedef struct Slice {
-    unisort_status (*move)(const struct Slice *slice);
     const Kit *kit;
-    char *host;
+    const Span *sources; /* of an upload */
+    char *target;        /* of a download */
     unisort_buffer device;
-    uint64_t bytes;
+    uint64_t begin;
+    uint64_t end;
     uint64_t piece_bytes;
     char *staging; /* room for two pieces */
-
-    unisort_status status;
-    char message[MAX_MESSAGE_CHARS]; /* a thread's own message ends with it */
 } Slice;
 
 typedef struct Piece {
-    char *host;
+    uint64_t begin;
+    uint64_t bytes; /* 0 past the slice's end */
     char *staging;
     unisort_buffer device;
-    uint64_t bytes; /* 0 past the slice's end */
 } Piece;
 
 static Piece piece_of(const Slice *slice, uint64_t index) {
     uint64_t piece_bytes = slice->piece_bytes;
-    uint64_t start = us_min(index * piece_bytes, slice->bytes);
+    uint64_t begin = us_min(slice->begin + index * piece_bytes, slice->end);
     return (Piece){
-        .host = slice->host + start,
+        .begin = begin,
+        .bytes = us_min(piece_bytes, slice->end - begin),
         .staging = slice->staging + index % 2 * piece_bytes,
-        .device = {slice->device.memory, slice->device.offset + start},
-        .bytes = us_min(piece_bytes, slice->bytes - start),
+        .device = {slice->device.memory, slice->device.offset + begin},
     };
 }
 
-static unisort_status upload_slice(const Slice *slice) {
+static void gather(Piece piece, const Span *span) {
+    for (uint64_t skip = piece.begin; piece.bytes > 0; span++) {
+        uint64_t skipped = us_min(skip, span->bytes);
+        uint64_t taken = us_min(span->bytes - skipped, piece.bytes);
+        memcpy(piece.staging, span->start + skipped, taken);
+        piece.staging += taken;
+        piece.bytes -= taken;
+        skip -= skipped;
+    }
+}
+
+static unisort_status upload_slice(void *task) {
+    const Slice *slice = task;
     const Backend *backend = slice->kit->context->backend;
     Device *device = slice->kit->context->device;
     unisort_stream stream = slice->kit->stream;
     for (uint64_t index = 0;; index++) {
         Piece piece = piece_of(slice, index);
-        memcpy(piece.staging, piece.host, piece.bytes);
+        gather(piece, slice->sources);
         US_TRY(backend->wait(device, stream)); /* the previous piece has left the other buffer */
         if (piece.bytes == 0)
             return UNISORT_OK;
@@ -57,7 +67,8 @@ static unisort_status upload_slice(const Slice *slice) {
     }
 }
 
-static unisort_status download_slice(const Slice *slice) {
+static unisort_status download_slice(void *task) {
+    const Slice *slice = task;
     const Backend *backend = slice->kit->context->backend;
     Device *device = slice->kit->context->device;
     unisort_stream stream = slice->kit->stream;
@@ -67,7 +78,7 @@ static unisort_status download_slice(const Slice *slice) {
         if (piece.bytes > 0)
             US_TRY(backend->read(device, piece.staging, piece.device, piece.bytes, stream));
         if (arrived.bytes > 0)
-            memcpy(arrived.host, arrived.staging, arrived.bytes);
+            memcpy(slice->target + arrived.begin, arrived.staging, arrived.bytes);
         if (piece.bytes == 0)
             return UNISORT_OK;
         US_TRY(backend->wait(device, stream));
@@ -75,79 +86,58 @@ static unisort_status download_slice(const Slice *slice) {
     }
 }
 
-static void *move_slice(void *argument) {
-    Slice *slice = argument;
-    slice->status = slice->move(slice);
-    if (slice->status != UNISORT_OK)
-        snprintf(slice->message, sizeof slice->message, "%s", unisort_last_error());
-    return NULL;
-}
-
-/* The calling thread takes the first slice, and any whose thread does not start. */
-static unisort_status move_slices(Slice *slices, size_t count) {
-    pthread_t threads[MAX_THREADS];
-    bool started[MAX_THREADS] = {false};
-    for (size_t i = 1; i < count; i++)
-        started[i] = pthread_create(&threads[i], NULL, move_slice, &slices[i]) == 0;
-
-    unisort_status status = UNISORT_OK;
-    for (size_t i = 0; i < count; i++) {
-        if (started[i])
-            pthread_join(threads[i], NULL);
-        else
-            move_slice(&slices[i]);
-        if (slices[i].status != UNISORT_OK)
-            status = US_FAIL(slices[i].status, "%s", slices[i].message);
-    }
-    return status;
-}
-
-static size_t thread_count(uint64_t pieces) {
-    uint64_t cores = (uint64_t)sysconf(_SC_NPROCESSORS_ONLN);
-    return us_max(1, us_min(pieces / PIECES_PER_THREAD, us_min(cores, MAX_THREADS)));
-}
-
-static unisort_status move_staged(Kit *kit, const Slice *whole) {
+static unisort_status move_staged(Kit *kit, ThreadWork *move, const Slice *whole) {
+    uint64_t most = us_min(kit->lane_cores ? kit->lane_cores : us_core_count(), MAX_COPIERS);
     /* An array too short for all the threads gets twice as many, which saves up to a third. */
     uint64_t piece_bytes = kit->context->piece_bytes;
-    if (whole->bytes < piece_bytes * PIECES_PER_THREAD * MAX_THREADS)
+    if (whole->end < piece_bytes * PIECES_PER_THREAD * MAX_COPIERS)
         piece_bytes = us_div_up(piece_bytes, 2);
-    uint64_t pieces = us_div_up(whole->bytes, piece_bytes);
-    size_t count = thread_count(pieces);
+    uint64_t pieces = us_div_up(whole->end, piece_bytes);
+    size_t count = us_max(1, us_min(pieces / PIECES_PER_THREAD, most));
     US_TRY(us_kit_grow(kit, &kit->staging, MEMORY_PINNED, count * 2 * piece_bytes));
 
-    Slice slices[MAX_THREADS];
+    Slice slices[MAX_COPIERS];
     for (size_t i = 0; i < count; i++) {
-        uint64_t start = pieces * i / count * piece_bytes;
-        uint64_t end = us_min(pieces * (i + 1) / count * piece_bytes, whole->bytes);
         slices[i] = *whole;
-        slices[i].host += start;
-        slices[i].device.offset += start;
-        slices[i].bytes = end - start;
+        slices[i].begin = pieces * i / count * piece_bytes;
+        slices[i].end = us_min(pieces * (i + 1) / count * piece_bytes, whole->end);
         slices[i].piece_bytes = piece_bytes;
         slices[i].staging = (char *)kit->staging.host + i * 2 * piece_bytes;
     }
-    return move_slices(slices, count);
+    return us_side_by_side(move, slices, sizeof *slices, count);
 }
 
-/* A CPU has no bus to cross, and one thread stages no faster than the driver does. */
-static bool goes_directly(const unisort_context *context, uint64_t bytes) {
-    return context->caps.is_cpu || bytes < context->piece_bytes * 2 * PIECES_PER_THREAD;
+/* A CPU has no bus to cross. One thread stages no faster than the driver does, but lanes would
+ * queue for the driver's staging. */
+static bool goes_directly(const Kit *kit, uint64_t bytes) {
+    bool is_small = bytes < kit->context->piece_bytes * 2 * PIECES_PER_THREAD;
+    return kit->context->caps.is_cpu || (is_small && !kit->lane_cores);
+}
+
+unisort_status us_upload_spans(Kit *kit, unisort_buffer to, const Span *spans, size_t count) {
+    Slice whole = {.kit = kit, .sources = spans, .device = to};
+    for (size_t i = 0; i < count; i++)
+        whole.end += spans[i].bytes;
+    if (!goes_directly(kit, whole.end))
+        return move_staged(kit, upload_slice, &whole);
+
+    const unisort_context *context = kit->context;
+    for (const Span *span = spans; span < spans + count; to.offset += span++->bytes) {
+        if (span->bytes > 0)
+            US_TRY(context->backend->write(context->device, to, span->start, span->bytes,
+                                           kit->stream));
+    }
+    return UNISORT_OK;
 }
 
 unisort_status us_upload(Kit *kit, unisort_buffer to, const void *from, uint64_t bytes) {
-    const unisort_context *context = kit->context;
-    if (goes_directly(context, bytes))
-        return context->backend->write(context->device, to, from, bytes, kit->stream);
-    Slice whole = {
-        .move = upload_slice, .kit = kit, .host = (char *)from, .device = to, .bytes = bytes};
-    return move_staged(kit, &whole);
+    return us_upload_spans(kit, to, &(Span){from, bytes}, 1);
 }
 
 unisort_status us_download(Kit *kit, void *to, unisort_buffer from, uint64_t bytes) {
     const unisort_context *context = kit->context;
-    if (goes_directly(context, bytes))
+    if (goes_directly(kit, bytes))
         return context->backend->read(context->device, to, from, bytes, kit->stream);
-    Slice whole = {.move = download_slice, .kit = kit, .host = to, .device = from, .bytes = bytes};
-    return move_staged(kit, &whole);
+    return move_staged(kit, download_slice,
+                       &(Slice){.kit = kit, .target = to, .device = from, .end = bytes});
 }

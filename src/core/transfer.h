@@ -9,7 +9,14 @@
 /* About 40 us on a fast bus, against some 5 us to queue it; and it stays in the cache. */
 enum { DEFAULT_PIECE_BYTES = 2 << 20 };
 
-/* Both are ordered on the kit's stream, and complete once it has been waited for. */
+typedef struct Span {
+    const char *start;
+    uint64_t bytes;
+} Span;
+
+/* These are ordered on the kit's stream, and complete once it has been waited for. Spans arrive end
+ * to end. */
+unisort_status us_upload_spans(Kit *kit, unisort_buffer to, const Span *spans, size_t count);
 unisort_status us_upload(Kit *kit, unisort_buffer to, const void *from, uint64_t bytes);
 unisort_status us_download(Kit *kit, void *to, unisort_buffer from, uint64_t bytes);
 
