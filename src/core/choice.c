@@ -120,6 +120,7 @@ static void count_cores(void) {
 }
 
 static bool is_direct_on(const FoundDevice *device, const Job *job) {
+    (void)job; /* in a build without direct calls */
     return us_backend_for_host_call(device, job) != device->backend;
 }
 
