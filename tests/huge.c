@@ -1,4 +1,4 @@
-/* More than 2^32 keys, sorted in place. Every input and output is a formula of its position, so
+/* More than 2^32 keys. Every input and output is a formula of its position, so
  * the host needs little memory and linear time. */
 #include <inttypes.h>
 #include <stdio.h>
@@ -33,6 +33,13 @@ static void equal_runs_of_bytes(void *items, uint64_t first) {
         memset((uint8_t *)items + i, (int)((first + i) / run), length);
         i += length;
     }
+}
+
+static void zeros_then_rising_bytes(void *items, uint64_t first) {
+    if (first < base_count)
+        memset(items, 0, CHUNK_ITEMS);
+    else
+        rising_bytes(items, first);
 }
 
 /* Each number below base_count once, as every step is one-to-one; then zeros. */
@@ -96,29 +103,65 @@ static bool keys_follow(const Keys *keys, Formula *formula) {
     return true;
 }
 
-static void assert_sorts(unisort_problem problem, Formula *input, Formula *output) {
-    problem.size = sizeof problem;
-    Keys keys = {open_or_skip(device), {0}, problem.count, unisort_type_size(problem.key_type)};
-    unisort_plan *plan = make_plan(keys.context, &(Case){.problem = problem});
-    unisort_buffers buffers = {.size = sizeof buffers,
-                               .workspace_bytes = unisort_plan_workspace_bytes(plan)};
-    unisort_status status =
-        unisort_buffer_alloc(keys.context, keys.count * keys.item_bytes, &keys.buffer);
-    if (status == UNISORT_OK && buffers.workspace_bytes)
-        status = unisort_buffer_alloc(keys.context, buffers.workspace_bytes, &buffers.workspace);
-    bool passed = succeeded(status);
-    if (passed) {
-        buffers.keys_in = buffers.keys_out = keys.buffer;
-        write_keys(&keys, input);
-        assert_ok(unisort_plan_run(plan, &buffers, NULL));
-        passed = keys_follow(&keys, output);
-    }
-    unisort_buffer_free(keys.context, buffers.workspace);
-    unisort_buffer_free(keys.context, keys.buffer);
-    unisort_plan_destroy(plan);
-    unisort_context_destroy(keys.context);
-    if (status == UNISORT_ERROR_OUT_OF_MEMORY)
+typedef struct Run {
+    Keys keys;
+    unisort_plan *plan;
+    unisort_buffers buffers;
+    unisort_buffer made[SLOT_COUNT];
+    size_t made_count;
+} Run;
+
+static void end_run(Run *run) {
+    while (run->made_count > 0)
+        unisort_buffer_free(run->keys.context, run->made[--run->made_count]);
+    unisort_plan_destroy(run->plan);
+    unisort_context_destroy(run->keys.context);
+}
+
+/* Skips the test if the device lacks the memory. */
+static unisort_buffer add_buffer(Run *run, uint64_t bytes) {
+    unisort_buffer buffer = {0};
+    const unisort_status status =
+        unisort_buffer_alloc(run->keys.context, bytes ? bytes : 1, &buffer);
+    if (status == UNISORT_ERROR_OUT_OF_MEMORY) {
+        end_run(run);
         skip();
+    }
+    assert_ok(status);
+    return run->made[run->made_count++] = buffer;
+}
+
+/* Leaves the outputs to the caller. */
+static Run begin_run(unisort_problem problem) {
+    problem.size = sizeof problem;
+    Run run = {
+        .keys = {open_or_skip(device), {0}, problem.count, unisort_type_size(problem.key_type)}};
+    run.plan = make_plan(run.keys.context, &(Case){.problem = problem});
+    run.buffers.size = sizeof run.buffers;
+    run.buffers.workspace_bytes = unisort_plan_workspace_bytes(run.plan);
+    run.buffers.workspace = add_buffer(&run, run.buffers.workspace_bytes);
+    run.buffers.keys_in = run.keys.buffer = add_buffer(&run, problem.count * run.keys.item_bytes);
+    return run;
+}
+
+static void run_on(const Run *run, Formula *input) {
+    write_keys(&run->keys, input);
+    assert_ok(unisort_plan_run(run->plan, &run->buffers, NULL));
+}
+
+static uint64_t number_at(const Run *run, unisort_buffer numbers, uint64_t i) {
+    uint64_t number = 0;
+    numbers.offset += i * sizeof number;
+    assert_ok(unisort_buffer_read(run->keys.context, &number, numbers, sizeof number, NULL));
+    return number;
+}
+
+static void assert_sorts(unisort_problem problem, Formula *input, Formula *output) {
+    Run run = begin_run(problem);
+    run.buffers.keys_out = run.buffers.keys_in;
+    run_on(&run, input);
+    const bool passed = keys_follow(&run.keys, output);
+    end_run(&run);
     assert_true(passed);
 }
 
@@ -141,16 +184,50 @@ static void shuffled_words_are_sorted(void **state) {
                  shuffled_words, sorted_words);
 }
 
+static void the_largest_lie_past_the_power(void **state) {
+    (void)state;
+    enum { K = 300 };
+    Run run = begin_run((unisort_problem){.operation = UNISORT_TOP_K,
+                                          .key_type = UNISORT_U8,
+                                          .direction = UNISORT_DESCENDING,
+                                          .count = base_count + 256,
+                                          .k = K});
+    run.buffers.keys_out = add_buffer(&run, K);
+    run.buffers.indices = add_buffer(&run, K * sizeof(uint64_t));
+    run_on(&run, zeros_then_rising_bytes);
+    for (uint64_t i = 0; i < K; i++)
+        assert_int_equal(number_at(&run, run.buffers.indices, i),
+                         i < 255 ? base_count + 255 - i : i - 255);
+    end_run(&run);
+}
+
+static void one_run_is_longer_than_the_power(void **state) {
+    (void)state;
+    const uint64_t count = base_count + 256;
+    Run run = begin_run((unisort_problem){
+        .operation = UNISORT_RUN_LENGTHS, .key_type = UNISORT_U8, .count = count});
+    run.buffers.keys_out = add_buffer(&run, count);
+    run.buffers.counts = add_buffer(&run, count * sizeof(uint64_t));
+    run.buffers.run_count = add_buffer(&run, sizeof(uint64_t));
+    run_on(&run, zeros_then_rising_bytes);
+    assert_int_equal(number_at(&run, run.buffers.run_count, 0), 256);
+    for (uint64_t i = 0; i < 256; i++)
+        assert_int_equal(number_at(&run, run.buffers.counts, i), i ? 1 : base_count + 1);
+    end_run(&run);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bytes_end_in_256_equal_runs),
         cmocka_unit_test(rows_of_bytes_are_reversed),
         cmocka_unit_test(shuffled_words_are_sorted),
+        cmocka_unit_test(the_largest_lie_past_the_power),
+        cmocka_unit_test(one_run_is_longer_than_the_power),
     };
     const long power = argc == 3 || argc == 4 ? strtol(argv[2], NULL, 10) : 0;
     if (power < MIN_POWER || power > MAX_POWER) {
         printf("usage: %s DEVICE POWER [PATTERN]\n"
-               "Sorts just over 2^POWER keys, for a POWER from %d to %d, which takes about 40 GB.\n"
+               "Sorts just over 2^POWER keys, for a POWER from %d to %d, which takes about 45 GB.\n"
                "PATTERN picks tests by name.\n",
                argv[0], MIN_POWER, MAX_POWER);
         return EXIT_FAILURE;

@@ -21,6 +21,7 @@ support_dep = declare_dependency(
     'support/fixture.c',
     'support/profiles.c',
     'support/reference.c',
+    'support/requests.c',
     'support/trial.c',
     'support/trial_check.c',
     'support/trial_run.c',
@@ -110,7 +111,7 @@ foreach run : [
   ['sort', 'tiny-cpu', '1:0,4:0,4:4,8:8'],
   ['sort', 'starved-cpu', '2:0,2:4,8:0'],
   ['top_k', 'tiny-gpu', '4:4'],
-  ['runs', 'tiny-gpu', '4:4'],
+  ['runs', 'tiny-gpu', '4:0,4:4'],
   [algorithms, 'tiny-gpu', '4:4'],
   [operations, 'tiny-cpu', '4:4'],
   [algorithms, 'tiny-cpu', '4:4'],
@@ -133,7 +134,7 @@ faults = executable('test_faults', 'faults.c', 'support/faulty.c',
 )
 test('faults', faults, env: any_group_size, timeout: limit)
 
-# The full size takes about 40 GB: `test_huge cuda 32`.
+# The full size takes about 45 GB: `test_huge cuda 32`.
 huge = executable('test_huge', 'huge.c', dependencies: support_dep)
 test('huge, scaled down', huge, args: ['auto', '22'], timeout: limit)
 

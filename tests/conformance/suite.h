@@ -25,11 +25,11 @@ enum { MAX_WIDTHS = 12 };
 
 typedef struct Effort {
     const char *name;
-    bool sweeps;          /* whether to go beyond a few cases for each method */
     uint64_t usual_items; /* the most in a case whose length is not its point */
     uint64_t max_length;  /* up to which changes of method are sought */
     uint64_t large_items; /* of the few largest cases; 0 for none */
     unsigned random_cases;
+    bool sweeps; /* whether to go beyond a few cases for each method */
 } Effort;
 
 typedef enum Shape { SHAPE_ARRAY, SHAPE_ROWS, SHAPE_SEGMENTS, SHAPE_COUNT } Shape;

@@ -29,7 +29,7 @@ static uint64_t threads_worth_waking(const Job *job, const Capabilities *caps) {
     uint64_t ranges = us_range_count(job);
     uint64_t cost = job->count + ranges * (RANGE_COST + PLACE_COST * job->k);
     uint64_t threads = cost / (caps->leaf_limit ? caps->leaf_limit : KEYS_A_PIECE);
-    return us_clamp(threads, 1, us_min(caps->compute_units, job->count));
+    return us_max(us_min(threads, us_min(caps->compute_units, job->count)), 1);
 }
 
 static CpuTopKParams make_params(const Job *job, const Capabilities *caps) {
