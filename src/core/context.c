@@ -27,7 +27,6 @@ static unisort_status wrap_device(const Backend *backend, Device *device,
     const char *emulate = getenv("UNISORT_EMULATE_GPU");
     context->emulates_gpu = emulate && strcmp(emulate, "1") == 0;
     pthread_mutex_init(&context->kernel_lock, NULL);
-    pthread_mutex_init(&context->kit_lock, NULL);
 
     /* Seeds steer only the speed, so a kernel without getentropy() is no reason to fail. */
     uint64_t entropy;
@@ -94,7 +93,6 @@ void unisort_context_destroy(unisort_context *context) {
     context->backend->close(context->device);
     us_free_callers_kernels(context);
     pthread_mutex_destroy(&context->kernel_lock);
-    pthread_mutex_destroy(&context->kit_lock);
     free(context);
 }
 

@@ -17,9 +17,6 @@ struct unisort_context {
 
     pthread_mutex_t kernel_lock; /* guards device->kernels and callers_kernels */
     struct unisort_kernel *callers_kernels;
-
-    pthread_mutex_t kit_lock; /* guards idle_kits */
-    struct Kit *idle_kits;
 };
 
 /* `backend` must outlive the context. */
