@@ -95,7 +95,7 @@ static uint32_t rounds_for(const Job *job, const CpuParams *params) {
 static uint64_t sliced_items(const CpuParams *params, const Job *job, const Capabilities *caps) {
     if (!cleaves(job, caps) || (caps->vector_bytes < 64 && !caps->leaf_limit))
         return 0;
-    return job->key_bytes <= 4 ? 2ULL * params->leaf_items : params->leaf_items;
+    return job->bare && job->key_bytes == 8 ? params->leaf_items : 2ULL * params->leaf_items;
 }
 
 static void share_out(CpuParams *params, const Job *job, const Capabilities *caps) {

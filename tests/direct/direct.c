@@ -60,7 +60,7 @@ static Case roll_case(Dice *dice, uint64_t most) {
     return what;
 }
 
-static void run_profile(Capabilities profile, uint64_t most_items, int cases) {
+static unisort_context *open_as(Capabilities profile) {
     const FoundDevice cpu = cpu_or_skip();
     if (us_direct_capabilities(cpu.info).vector_bytes < profile.vector_bytes)
         skip();
@@ -69,18 +69,27 @@ static void run_profile(Capabilities profile, uint64_t most_items, int cases) {
     profile.is_cpu = true;
     profile.max_group_size = 1;
     us_context_set_capabilities(context, &profile);
+    return context;
+}
 
+static bool passes(unisort_context *context, const Case *what) {
+    Trial trial = trial_make(what, 0);
+    const unisort_arrays arrays = trial_arrays(&trial);
+    const bool passed =
+        succeeded(us_context_run_host(context, &what->problem, &arrays)) && trial_is_right(&trial);
+    trial_free(&trial);
+    if (!passed)
+        print_case(what);
+    return passed;
+}
+
+static void run_profile(Capabilities profile, uint64_t most_items, int cases) {
+    unisort_context *context = open_as(profile);
     Dice dice = {profile.vector_bytes + most_items};
     bool passed = true;
     for (int i = 0; i < cases && passed; i++) {
         const Case what = roll_case(&dice, most_items);
-        Trial trial = trial_make(&what, 0);
-        const unisort_arrays arrays = trial_arrays(&trial);
-        passed = succeeded(us_context_run_host(context, &what.problem, &arrays)) &&
-                 trial_is_right(&trial);
-        trial_free(&trial);
-        if (!passed)
-            print_case(&what);
+        passed = passes(context, &what);
     }
     unisort_context_destroy(context);
     assert_true(passed);
@@ -111,6 +120,26 @@ static void sorts_with_64_byte_vectors(void **state) {
     sorts_with(64);
 }
 
+/* Each thread sees one half: the first constant, the second falling. Ties must keep their order. */
+static void a_constant_stripe_is_not_reversed(void **state) {
+    (void)state;
+    enum { COUNT = 16384 };
+    static uint64_t keys[COUNT];
+    for (uint64_t i = 0; i < COUNT; i++)
+        keys[i] = i < COUNT / 2 ? COUNT : COUNT - i;
+    const Case what = {.problem = {.size = sizeof what.problem,
+                                   .operation = UNISORT_ARGSORT,
+                                   .key_type = UNISORT_U32,
+                                   .count = COUNT},
+                       .pattern = keys,
+                       .pattern_length = COUNT};
+    unisort_context *context =
+        open_as((Capabilities){.vector_bytes = 32, .compute_units = 2, .leaf_limit = 1024});
+    const bool passed = passes(context, &what);
+    unisort_context_destroy(context);
+    assert_true(passed);
+}
+
 static void *call_repeatedly(void *failures) {
     for (uint64_t seed = 0; seed < CALLS_EACH; seed++) {
         const Case what = pairs_case(LONG_COUNT / 3 + seed, seed);
@@ -138,6 +167,7 @@ int main(void) {
         cmocka_unit_test(only_short_calls_on_common_widths_are_direct),
         cmocka_unit_test(sorts_with_32_byte_vectors),
         cmocka_unit_test(sorts_with_64_byte_vectors),
+        cmocka_unit_test(a_constant_stripe_is_not_reversed),
         cmocka_unit_test(callers_share_the_crew),
     };
     return cmocka_run_group_tests(tests, NULL, NULL) ? EXIT_FAILURE : EXIT_SUCCESS;

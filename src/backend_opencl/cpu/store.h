@@ -142,6 +142,12 @@ INLINE void store_positions(const Worker *worker, Range range, GLOBAL const u32 
     }
 }
 
+/* Writes indices from `position` on, each `base` above a word. */
+INLINE void store_indices(const Worker *worker, u64 position, u64 base, GLOBAL const u32 *words,
+                          size_t count) {
+    store_positions(worker, (Range){position, count, position - base}, words, ~0U);
+}
+
 /* Writes a leaf to the output, in the order of the positions that `words` hold under `mask`. */
 FUNCTION void store_in_order(const Worker *worker, const Range *range, GLOBAL const u32 *words,
                              u32 mask) {

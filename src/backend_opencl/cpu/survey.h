@@ -1,8 +1,9 @@
 /* Looks a range over for a shortcut, and takes it. Workers that share the range survey a stripe
- * each; once all have, each writes a stripe. A worker alone has just one stripe. */
+ * each; once all have, each writes its share. A worker alone has just one stripe. */
 #ifndef UNISORT_BACKEND_OPENCL_CPU_SURVEY_H
 #define UNISORT_BACKEND_OPENCL_CPU_SURVEY_H
 
+#include "backend_opencl/cpu/classes.h"
 #include "backend_opencl/cpu/histogram.h"
 #include "backend_opencl/cpu/trend.h"
 
@@ -15,18 +16,25 @@ INLINE bool gets_histograms(const Worker *worker, const Range *range) {
            range->count > worker->job.leaf_items;
 }
 
+INLINE bool gets_tallies(const Worker *worker, const Range *range) {
+    return is_bare(worker) || needs_only_positions(worker, range);
+}
+
 FUNCTION void survey(const Worker *worker, const Range *range, Stripe stripe, GLOBAL Survey *found,
                      GLOBAL Count *histogram) {
     found->distinct = 0;
     u64 count = stripe.to - stripe.from;
     /* Partitions finish a pile of few values sooner than hashing would. */
-    if (is_bare(worker) && count > MIN(worker->job.network_items, (u32)MIN_TALLY_ITEMS))
+    if (gets_tallies(worker, range) && count > MIN(worker->job.network_items, (u32)MIN_TALLY_ITEMS))
         take_tally(worker, found, keys_of(worker, *range) + stripe.from, count,
                    range->source != FROM_STAGE);
     /* Of a constant stripe, only the last key is left to compare. */
     Stripe unseen = {found->distinct == 1 ? stripe.to - 1 : stripe.from, stripe.to};
     found->trend = find_trend(worker, range, unseen);
-    if (gets_histograms(worker, range))
+    if (found->distinct == 1 && !is_bare(worker))
+        found->trend |= NOT_REVERSED; /* that would turn its ties round */
+    bool is_settled = count == range->count && (found->trend != SHUFFLED || found->distinct);
+    if (gets_histograms(worker, range) && !is_settled)
         take_histogram(worker, range, stripe, found, histogram);
 }
 
@@ -35,15 +43,17 @@ FUNCTION bool take_shortcut(const Worker *worker, const Range *range, Stripe str
                             GLOBAL const Survey *surveys, GLOBAL const Count *histograms,
                             u32 count) {
     u32 trend = 0;
-    bool tallied = is_bare(worker);
+    bool tallied = gets_tallies(worker, range);
     for (u32 i = 0; i < count; i++) {
         trend |= surveys[i].trend;
         tallied &= surveys[i].distinct > 0;
     }
     if (!(trend & NOT_IN_ORDER))
         keep_order(worker, range, stripe);
-    else if (tallied)
+    else if (tallied && is_bare(worker))
         write_tallied(worker, range, stripe, surveys, count);
+    else if (tallied)
+        write_classes(worker, range, stripe, surveys, count, count > 1 ? worker->id : 0);
     else if (!(trend & NOT_REVERSED))
         reverse_order(worker, range, stripe);
     else if (gets_histograms(worker, range))

@@ -10,6 +10,10 @@
 enum {
     /* Comparing each key with this many values takes as long as hashing it. */
     MAX_COMPARED = KEY_BYTES <= 2 ? 48 : 96 / KEY_BYTES,
+    /* A rare value takes a slow search to find. */
+    MAX_LATE_VALUES = 3,
+    /* Picking out the indices of more values takes longer than sorting them. */
+    MAX_CLASSES = VECTOR_BYTES == 16 ? 2 : VECTOR_BYTES / 4,
     /* Hashing is given up unless each value has this many copies, on average. */
     COPIES_A_VALUE = 128,
     /* A table with longer chains has met keys that were made to collide. */
@@ -73,9 +77,12 @@ INLINE bool tally_by_comparing(GLOBAL Survey *tally, GLOBAL const StoredKey *key
                                u32 most) {
     u64 chunk = GLANCED_KEYS + (0 - (size_t)keys) % LINE_BYTES / KEY_BYTES;
     tally->distinct = 0;
-    for (u64 at = 0; at < count; at += chunk, chunk = MIN(4096, 16384 / KEY_BYTES))
+    for (u64 at = 0; at < count; at += chunk, chunk = MIN(4096, 16384 / KEY_BYTES)) {
         if (!compare_keys(tally, keys + at, MIN(count - at, chunk), most))
             return false;
+        if (at == 0)
+            most = MIN(most, tally->distinct + MAX_LATE_VALUES);
+    }
     return true;
 }
 
@@ -153,15 +160,17 @@ INLINE bool has_repeats(GLOBAL const StoredKey *keys, u64 count) {
     return false;
 }
 
-/* Puts the tally in order, by counting the codes below each. */
-INLINE void order_tally(const Worker *worker, GLOBAL Survey *tally) {
+/* Puts the tally in order, by counting the codes below each. Returns false if two of its keys tie,
+ * as -0 and +0 do unless they are bare. */
+INLINE bool order_tally(const Worker *worker, GLOBAL Survey *tally) {
     GLOBAL Code *codes = OWN(Code, worker, codes);
     GLOBAL u64 *copies = OWN(u64, worker, words);
     size_t count = tally->distinct;
     for (size_t i = 0; i < count; i++) {
-        codes[i] = bare_code(worker->job.order, (Key)tally->key[i]);
+        codes[i] = order_code(worker->job.order, (Key)tally->key[i]);
         copies[i] = tally->copies[i];
     }
+    size_t sum_of_ranks = 0;
     for (size_t i = 0; i < count; i++) {
         Code code = codes[i], rank = 0;
         VECTOR_LOOP
@@ -169,18 +178,23 @@ INLINE void order_tally(const Worker *worker, GLOBAL Survey *tally) {
             rank += codes[other] < code;
         tally->key[rank] = code;
         tally->copies[rank] = copies[i];
+        sum_of_ranks += rank;
     }
+    return sum_of_ranks == count * (count - 1) / 2;
 }
 
 /* Leaves the codes of at least GLANCED_KEYS keys in order with their copies, or else none. */
 INLINE void take_tally(const Worker *worker, GLOBAL Survey *tally, GLOBAL const StoredKey *keys,
                        u64 count, bool may_hash) {
-    u32 compared = worker->job.only_glances ? MAX_COMPARED / 4 : MAX_COMPARED;
-    may_hash &= KEY_BYTES > 2 && !worker->job.only_glances && count >= worker->job.hashed_from;
-    if (has_repeats(keys, count) && (tally_by_comparing(tally, keys, count, compared) ||
-                                     (may_hash && tally_by_hashing(worker, tally, keys, count))))
-        order_tally(worker, tally);
-    else
+    u32 compared = is_bare(worker) ? MAX_COMPARED : MAX_CLASSES;
+    if (worker->job.only_glances)
+        compared = MAX(compared / 4, 2U);
+    may_hash &= KEY_BYTES > 2 && is_bare(worker) && !worker->job.only_glances &&
+                count >= worker->job.hashed_from;
+    bool is_counted =
+        has_repeats(keys, count) && (tally_by_comparing(tally, keys, count, compared) ||
+                                     (may_hash && tally_by_hashing(worker, tally, keys, count)));
+    if (!is_counted || !order_tally(worker, tally))
         tally->distinct = 0;
 }
 

@@ -28,9 +28,26 @@ FUNCTION u32 find_trend(const Worker *worker, const Range *range, Stripe stripe)
     return trend;
 }
 
+/* Writes the indices of a stripe of the input that is in order, or in reverse order. */
+FUNCTION void count_off(const Worker *worker, const Range *range, Stripe stripe, bool backwards) {
+    GLOBAL u32 *words = OWN(u32, worker, words);
+    VECTOR_LOOP
+    for (u32 i = 0; i < CHUNK_ITEMS; i++)
+        words[i] = backwards ? CHUNK_ITEMS - 1 - i : i;
+    for (u64 at = stripe.from; at < stripe.to; at += CHUNK_ITEMS) {
+        u64 first = backwards ? range->count - at - CHUNK_ITEMS : at;
+        store_indices(worker, range->begin + at, range->begin - range->origin + first, words,
+                      MIN(stripe.to - at, (u64)CHUNK_ITEMS));
+    }
+}
+
 FUNCTION void keep_order(const Worker *worker, const Range *range, Stripe stripe) {
     if (range->source == FROM_INPUT ? sorts_in_place(worker) : range->source != FROM_STAGE)
         return;
+    if (needs_only_positions(worker, range)) {
+        count_off(worker, range, stripe, false);
+        return;
+    }
     for (u64 at = stripe.from; at < stripe.to; at += CHUNK_ITEMS) {
         size_t count = MIN(stripe.to - at, (u64)CHUNK_ITEMS);
         store_items(worker, range->begin + at, view_items(worker, range, at, count), count);
@@ -47,6 +64,10 @@ FUNCTION void copy_reversed(const Worker *worker, const Range *range, u64 at, si
 
 /* Swaps the stripe's share of the first half with its mirror image, so that it works in place. */
 INLINE void reverse_order(const Worker *worker, const Range *range, Stripe stripe) {
+    if (needs_only_positions(worker, range)) {
+        count_off(worker, range, stripe, true);
+        return;
+    }
     GLOBAL Item *front = OWN(Item, worker, chunks) + CHUNK_ITEMS, *back = front + CHUNK_ITEMS;
     u64 end = (stripe.to + 1) / 2;
     for (u64 at = (stripe.from + 1) / 2; at < end; at += CHUNK_ITEMS) {
