@@ -1,7 +1,8 @@
 project('unisort', 'c',
   version: '0.1.0',
   meson_version: '>=1.0',
-  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2'],
+  # Meson may otherwise choose lib64, where Debian's pkg-config and CMake do not look.
+  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2', 'libdir=lib'],
 )
 
 cc = meson.get_compiler('c')

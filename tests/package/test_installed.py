@@ -2,6 +2,7 @@
 
 import os
 import re
+from pathlib import Path
 
 import pytest
 
@@ -73,3 +74,17 @@ def test_cmake(run, prefix, user, version, check_programs):
     check_programs(user / "build")
     with pytest.raises(AssertionError, match="compatible"):
         run(*configure, "-DWANTED=99", cwd=user)
+
+
+def test_the_manuals_project_with_a_kernel(run, prefix, libdir, tmp_path):
+    page = (Path(__file__).resolve().parents[2] / "docs/kernels.md").read_text()
+    blocks = re.findall(r"^```\w+\n(.*?)^```$", page, re.MULTILINE | re.DOTALL)
+    for name, text in zip(["squares.cl", "main.c", "meson.build"], blocks, strict=False):
+        (tmp_path / name).write_text(text)
+    settings = (libdir / "pkgconfig/unisort.pc").read_text()
+    (tmp_path / "unisort.pc").write_text(re.sub("^prefix=.*", f"prefix={prefix}", settings))
+
+    path = f"{prefix}/bin:{os.environ['PATH']}"
+    run("meson", "setup", "build", cwd=tmp_path, PATH=path, PKG_CONFIG_PATH=tmp_path)
+    run("meson", "compile", "-C", "build", cwd=tmp_path)
+    assert f"prints `{run(tmp_path / 'build/squares').strip()}`" in page
