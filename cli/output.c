@@ -190,7 +190,8 @@ static bool write_output(const Outputs *outputs, size_t i, Failure *failure) {
     FILE *file = open_output(output, &temporaries[i]);
     if (!file)
         return fail_with_errno(output, "write", failure);
-    npy_write(file, output->array);
+    if (output->array)
+        npy_write(file, output->array);
     /* The disk is waited for only if a power cut could otherwise lose the one copy of the data. */
     bool waits = outputs->replace_input && is_file(output);
     bool written = (!ferror(file) && fflush(file) == 0 && (!waits || fsync(fileno(file)) == 0)) ||
@@ -252,14 +253,23 @@ static bool put_in_place(const Outputs *outputs, size_t first, Failure *failure)
     return all_are_in;
 }
 
-bool outputs_write(const Outputs *outputs, Failure *failure) {
-    if (outputs->count == 0)
-        return true;
+bool outputs_begin(const Outputs *outputs, Failure *failure) {
     signal(SIGXFSZ, SIG_IGN); /* a file size limit becomes an ordinary write error */
     on_fatal_signals(discard_and_die);
-    bool written = write_all(outputs, failure);
+    return write_all(outputs, failure);
+}
+
+const char *outputs_temporary(size_t i) {
+    return temporaries[i].path;
+}
+
+bool outputs_end(const Outputs *outputs, bool written, Failure *failure) {
     on_fatal_signals(SIG_IGN); /* it is too late to stop halfway */
     written = written && put_in_place(outputs, 0, failure);
     discard_temporaries();
     return written;
+}
+
+bool outputs_write(const Outputs *outputs, Failure *failure) {
+    return outputs->count == 0 || outputs_end(outputs, outputs_begin(outputs, failure), failure);
 }

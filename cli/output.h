@@ -41,4 +41,10 @@ bool outputs_add(Outputs *outputs, const char *name, const NpyArray *array, cons
 /* A failure leaves every file as it was. */
 bool outputs_write(const Outputs *outputs, Failure *failure);
 
+/* The halves of outputs_write(), between which a program may fill the temporary file of an output
+ * that it added with a NULL array. outputs_end() puts the files in place only if `written`. */
+bool outputs_begin(const Outputs *outputs, Failure *failure);
+const char *outputs_temporary(size_t i);
+bool outputs_end(const Outputs *outputs, bool written, Failure *failure);
+
 #endif

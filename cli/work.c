@@ -3,22 +3,12 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "key_type.h"
+
 /* The library's own limit, which also keeps sizes in bytes from overflowing. */
 static const uint64_t MAX_PLACES = UINT64_C(1) << 48;
 
 /* ---- Inputs ---- */
-
-static unisort_type key_type_of(const NpyHeader *header) {
-    static const unisort_type unsigned_types[] = {
-        [1] = UNISORT_U8, [2] = UNISORT_U16, [4] = UNISORT_U32, [8] = UNISORT_U64};
-    static const unisort_type signed_types[] = {
-        [1] = UNISORT_I8, [2] = UNISORT_I16, [4] = UNISORT_I32, [8] = UNISORT_I64};
-    static const unisort_type float_types[] = {
-        [2] = UNISORT_F16, [4] = UNISORT_F32, [8] = UNISORT_F64};
-    if (header->kind == NPY_FLOAT)
-        return float_types[header->item_size];
-    return (header->kind == NPY_SIGNED ? signed_types : unsigned_types)[header->item_size];
-}
 
 /* The library checks that they are in order and in range. */
 static bool widen_offsets(const NpyArray *given, NpyArray *offsets, Failure *failure) {

@@ -152,3 +152,4 @@ if have_opencl and opencl.found()
 endif
 
 subdir('direct')
+subdir('mpi')
