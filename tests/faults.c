@@ -1,5 +1,6 @@
 /* For every N, a failure of the Nth call to the backend or the allocator gives an error, leaks
  * nothing and leaves the inputs intact. A sanitizer build also sees leaks on the host. */
+#include "core/kit.h"
 #include "core/seams.h"
 #include "support/faulty.h"
 #include "support/fixture.h"
@@ -27,11 +28,15 @@ static unisort_status use_host_api(Attempt *attempt) {
     return status;
 }
 
-static unisort_status use_staged_host_api(Attempt *attempt) {
-    Capabilities caps = us_context_capabilities(attempt->context);
+static void make_it_a_gpu(unisort_context *context) {
+    Capabilities caps = us_context_capabilities(context);
     if (caps.is_cpu)
         caps = (Capabilities){.compute_units = 2, .max_group_size = 256, .local_bytes = 32768};
-    us_context_set_capabilities(attempt->context, &caps);
+    us_context_set_capabilities(context, &caps);
+}
+
+static unisort_status use_staged_host_api(Attempt *attempt) {
+    make_it_a_gpu(attempt->context);
     return use_host_api(attempt);
 }
 
@@ -74,11 +79,13 @@ static bool survives_failure(Attempt attempt, Use *use) {
     const unisort_status status = try_use(&attempt, use);
     faulty_arm(false);
     const unisort_status injected = faulty_ledger().injected;
-    assert_error(status, injected, "");
+    /* A host call that lacks memory tries again in chunks, and may then meet a later failure. */
+    if (injected != UNISORT_ERROR_OUT_OF_MEMORY || use == use_device_api)
+        assert_error(status, injected, "");
     assert_true(trial_inputs_are_intact(&attempt.trial));
 
     /* The failure must not spoil the context or the plan. */
-    if (injected != UNISORT_OK)
+    if (status != UNISORT_OK)
         assert_ok(try_use(&attempt, use));
     assert_true(trial_is_right(&attempt.trial));
     assert_nothing_is_left(&attempt);
@@ -142,6 +149,68 @@ static void each_call_of_top_k_and_unique_fails_once(void **state) {
     }
 }
 
+/* ---- In chunks ---- */
+
+/* A call either fails and leaves even an input in place as it was, or is right. Returns how many
+ * were right although the device failed. */
+static unsigned fail_each_call_in_chunks(const char *device, Case what, bool stays_broken) {
+    const Backend *real = NULL;
+    Attempt attempt = {0};
+    assert_ok(us_device_find(device, &real, &attempt.device_index));
+    assert_ok(us_context_open(faulty_backend(real, 0, stays_broken), attempt.device_index,
+                              &attempt.context));
+    make_it_a_gpu(attempt.context);
+    /* A limit for one lane where the device stays broken, and otherwise for two. */
+    what.problem.memory_limit = least_limit(attempt.context, &what) * (stays_broken ? 2 : 5) / 2;
+
+    unsigned call = 0;
+    unsigned rescues = 0;
+    do {
+        attempt.trial = trial_make(&what, 0);
+        faulty_restart(++call);
+        faulty_arm(true);
+        const unisort_status status = use_host_api(&attempt);
+        faulty_arm(false);
+        assert_true(status == UNISORT_OK ? trial_is_right(&attempt.trial)
+                                         : trial_is_as_it_was(&attempt.trial));
+        assert_true(status == UNISORT_OK || faulty_ledger().injected != UNISORT_OK);
+        rescues += status == UNISORT_OK && faulty_ledger().injected == UNISORT_ERROR_DEVICE;
+        trial_free(&attempt.trial);
+        us_kits_drop(attempt.context);
+    } while (faulty_ledger().injected != UNISORT_OK);
+    print_message("             %u calls, %u finished by the host\n", call - 1, rescues);
+    attempt.trial = (Trial){0};
+    assert_nothing_is_left(&attempt);
+    return rescues;
+}
+
+/* Two long segments of many ties, a group of short ones, and gaps. */
+static Case chunked_case(bool in_place) {
+    static const uint64_t offsets[] = {5, 2600, 2610, 2700, 4400};
+    Case what = pairs_case(4500, 5);
+    what.problem.segment_count = LENGTH_OF(offsets) - 1;
+    what.problem.direction = UNISORT_DESCENDING;
+    what.offsets = offsets;
+    what.extremes_one_in = 2;
+    what.keys_in_place = what.values_in_place = in_place;
+    return what;
+}
+
+static void each_call_of_a_sort_in_chunks_fails_once(void **state) {
+    assert_int_equal(fail_each_call_in_chunks(*state, chunked_case(false), false), 0);
+    assert_true(fail_each_call_in_chunks(*state, chunked_case(true), false) > 0);
+}
+
+static void the_device_dies_at_each_call_of_a_sort_in_place(void **state) {
+    assert_true(fail_each_call_in_chunks(*state, chunked_case(true), true) > 0);
+    Case what = chunked_case(true);
+    what.problem.operation = UNISORT_ARGSORT_WITH_KEYS;
+    what.problem.segment_count = what.problem.value_size = 0;
+    what.problem.count = 8300; /* two merges */
+    what.values_in_place = false;
+    assert_true(fail_each_call_in_chunks(*state, what, true) > 0);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_call_of_a_plan_fails_once),
@@ -149,6 +218,8 @@ int main(int argc, char **argv) {
         cmocka_unit_test(each_call_of_a_staged_host_sort_fails_once),
         cmocka_unit_test(each_call_of_top_k_and_unique_fails_once),
         cmocka_unit_test(all_calls_of_a_host_sort_fail_from_each_on),
+        cmocka_unit_test(each_call_of_a_sort_in_chunks_fails_once),
+        cmocka_unit_test(the_device_dies_at_each_call_of_a_sort_in_place),
     };
     return run_on_devices(argc > 1 ? argv[1] : NULL, tests, LENGTH_OF(tests));
 }

@@ -32,6 +32,7 @@ support_dep = declare_dependency(
 
 conformance = executable('test_conformance',
   'conformance/check.c',
+  'conformance/chunks.c',
   'conformance/draw.c',
   'conformance/families.c',
   'conformance/features.c',
@@ -128,11 +129,13 @@ foreach name : ['planner', 'process', 'threads', 'validation']
   test(name, executable('test_' + name, name + '.c', dependencies: support_dep), timeout: limit)
 endforeach
 
-faults = executable('test_faults', 'faults.c', 'support/faulty.c',
-  dependencies: support_dep,
-  link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc',
-)
-test('faults', faults, env: any_group_size, timeout: limit)
+foreach name : ['faults', 'memory']
+  program = executable('test_' + name, name + '.c', 'support/faulty.c',
+    dependencies: support_dep,
+    link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc',
+  )
+  test(name, program, env: any_group_size, timeout: limit)
+endforeach
 
 # The full size takes about 45 GB: `test_huge cuda 32`.
 huge = executable('test_huge', 'huge.c', dependencies: support_dep)

@@ -3,7 +3,6 @@
 #include <time.h>
 
 #include "conformance/suite.h"
-#include "core/seams.h"
 #include "support/fixture.h"
 
 static double seconds_now(void) {
@@ -32,7 +31,8 @@ void end_test(const Suite *suite) {
                   suite->items_sorted, seconds_now() - suite->started);
 }
 
-static bool is_wanted(const Suite *suite, Widths widths) {
+bool has_wanted_widths(const Suite *suite, const unisort_problem *problem) {
+    const Widths widths = widths_of(problem);
     for (size_t w = 0; w < suite->width_count; w++)
         if (memcmp(&suite->widths[w], &widths, sizeof widths) == 0)
             return true;
@@ -40,14 +40,8 @@ static bool is_wanted(const Suite *suite, Widths widths) {
 }
 
 static bool passes_on_host(const Suite *suite, const Case *what) {
-    if (suite->profile == profiles)
-        return host_call_passes(what, suite->device);
-    Trial trial = trial_make(what, 0);
-    const unisort_arrays arrays = trial_arrays(&trial);
-    const bool passed = succeeded(us_context_run_host(suite->context, &what->problem, &arrays)) &&
-                        trial_is_right(&trial);
-    trial_free(&trial);
-    return passed;
+    return suite->profile == profiles ? host_call_passes(what, suite->device)
+                                      : context_call_passes(what, suite->context);
 }
 
 /* Line by line, as cmocka cuts long messages short. */
@@ -61,7 +55,7 @@ static void print_plan(const unisort_plan *plan) {
 
 static void check_as_it_is(Suite *suite, const Case *what) {
     const Widths widths = widths_of(&what->problem);
-    if (!is_wanted(suite, widths))
+    if (!has_wanted_widths(suite, &what->problem))
         return;
     suite->cases_run++;
     suite->items_sorted += what->problem.count;

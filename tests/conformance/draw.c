@@ -59,6 +59,24 @@ Case draw_case(Suite *suite) {
     return draw_case_of(suite, suite->widths[roll_below(&suite->dice, suite->width_count)]);
 }
 
+uint32_t nth_value_size(const Suite *suite, unisort_type key_type, uint64_t nth) {
+    const uint64_t turn = __builtin_ctzll(unisort_type_size(key_type)) + suite->seed;
+    return (uint32_t)(1 + turn % 4 + 4 * nth);
+}
+
+Case draw_any_case(Suite *suite) {
+    Dice *dice = &suite->dice;
+    Case what = draw_case(suite);
+    const uint32_t bits = (uint32_t)dist_width(what.problem.key_type);
+    if (what.problem.value_size && roll_one_in(dice, 2))
+        what.problem.value_size = nth_value_size(suite, what.problem.key_type, roll_below(dice, 4));
+    if (!dist_is_float(what.problem.key_type) && roll_one_in(dice, 5)) {
+        const uint32_t end_bit = 1 + (uint32_t)roll_below(dice, bits);
+        set_bit_range(&what, (uint32_t)roll_below(dice, end_bit), end_bit);
+    }
+    return what;
+}
+
 /* ---- Shapes ---- */
 
 static uint64_t draw_gap(Dice *dice) {

@@ -27,13 +27,6 @@ static void every_type_operation_and_direction(void **state) {
     end_test(suite);
 }
 
-/* A CPU compiles its kernels for each pair of sizes. So each key width takes only every fourth
- * value size, and the seed says which. */
-static uint32_t nth_value_size(const Suite *suite, unisort_type key_type, uint64_t nth) {
-    const uint64_t turn = __builtin_ctzll(unisort_type_size(key_type)) + suite->seed;
-    return (uint32_t)(1 + turn % 4 + 4 * nth);
-}
-
 static void every_value_size(void **state) {
     Suite *suite = begin_sweep(state);
     for (unisort_type type = UNISORT_U8; type <= UNISORT_F64; type++) {
@@ -223,15 +216,7 @@ static void check_random_cases(void **state, bool on_host) {
     Suite *suite = begin_sweep(state);
     Dice *dice = &suite->dice;
     for (unsigned i = 0; i < suite->effort->random_cases; i++) {
-        Case what = draw_case(suite);
-        const uint32_t bits = (uint32_t)dist_width(what.problem.key_type);
-        if (what.problem.value_size && roll_one_in(dice, 2))
-            what.problem.value_size =
-                nth_value_size(suite, what.problem.key_type, roll_below(dice, 4));
-        if (!dist_is_float(what.problem.key_type) && roll_one_in(dice, 5)) {
-            const uint32_t end_bit = 1 + (uint32_t)roll_below(dice, bits);
-            set_bit_range(&what, (uint32_t)roll_below(dice, end_bit), end_bit);
-        }
+        Case what = draw_any_case(suite);
         what.on_host = on_host;
         draw_shape(suite, &what, suite->effort->usual_items * (roll_one_in(dice, 16) ? 8 : 1));
         check(suite, &what);

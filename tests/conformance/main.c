@@ -169,7 +169,8 @@ static struct CMUnitTest prepare(Sitting *sitting, const Suite *suite, struct CM
 }
 
 static void run_family(Suite suite, Family family, Tally *tally) {
-    const Tests groups[] = {known_fault_tests, top_k_tests, run_tests, method_tests, feature_tests};
+    const Tests groups[] = {known_fault_tests, top_k_tests,   run_tests,
+                            method_tests,      feature_tests, chunk_tests};
     enter_family(&suite, family);
     if (suite.width_count == 0)
         return;

@@ -87,12 +87,15 @@ typedef struct Tests {
     size_t count;
 } Tests;
 
-extern const Tests known_fault_tests, method_tests, feature_tests, top_k_tests, run_tests;
+extern const Tests known_fault_tests, method_tests, feature_tests, top_k_tests, run_tests,
+    chunk_tests;
 
 /* A test's first and last lines. One that ends with no case run is skipped. */
 Suite *begin_test(void **state);
 Suite *begin_sweep(void **state);
 void end_test(const Suite *suite);
+
+bool has_wanted_widths(const Suite *suite, const unisort_problem *problem);
 
 /* Fits the case to its shape and runs it, unless its widths were left out. Fails the test if
  * anything is wrong. */
@@ -133,6 +136,11 @@ unisort_problem fit_to_shape(const Suite *suite, unisort_problem problem);
 /* Everything but the shape. */
 Case draw_case_of(Suite *suite, Widths widths);
 Case draw_case(Suite *suite);
+/* Now and then with a bit range, or values of an odd size. */
+Case draw_any_case(Suite *suite);
+/* A CPU compiles its kernels for each pair of sizes. So each key width takes only every fourth
+ * value size, and the seed says which. */
+uint32_t nth_value_size(const Suite *suite, unisort_type key_type, uint64_t nth);
 /* Only what the planner never sees. */
 void draw_data(Suite *suite, Case *what);
 Widths widths_of(const unisort_problem *problem);

@@ -15,6 +15,8 @@ static struct State {
     unsigned failing_call;
     bool stays_broken;
     bool armed;
+    uint64_t free_bytes;
+    uint64_t buffer_bytes;
     Ledger ledger;
     unisort_stream busy[MAX_STREAMS];
 } state;
@@ -54,6 +56,29 @@ static unisort_status set_busy(unisort_stream stream, bool busy, unisort_status 
     return status;
 }
 
+static uint64_t device_bytes(const Memory *memory) {
+    return memory->kind == MEMORY_DEVICE ? memory->bytes : 0;
+}
+
+static bool take_bytes(const Memory *memory) {
+    pthread_mutex_lock(&lock);
+    Ledger *ledger = &state.ledger;
+    const bool fits =
+        memory->kind == MEMORY_PINNED || (memory->bytes <= state.buffer_bytes &&
+                                          ledger->bytes + device_bytes(memory) <= state.free_bytes);
+    ledger->bytes += fits ? device_bytes(memory) : 0;
+    if (ledger->bytes > ledger->peak_bytes)
+        ledger->peak_bytes = ledger->bytes;
+    pthread_mutex_unlock(&lock);
+    return fits;
+}
+
+static void give_back_bytes(const Memory *memory) {
+    pthread_mutex_lock(&lock);
+    state.ledger.bytes -= device_bytes(memory);
+    pthread_mutex_unlock(&lock);
+}
+
 /* ---- The backend ---- */
 
 static unisort_status faulty_open(size_t index, Device **device) {
@@ -68,11 +93,14 @@ static void faulty_close(Device *device) {
 
 static unisort_status faulty_alloc(Device *device, Memory *memory) {
     US_TRY(next_call(UNISORT_ERROR_OUT_OF_MEMORY));
+    if (!take_bytes(memory))
+        return US_FAIL(UNISORT_ERROR_OUT_OF_MEMORY, "the shrunken device is full");
     return tally(&state.ledger.memories, 1, state.real->alloc(device, memory));
 }
 
 static void faulty_free(Device *device, const Memory *memory) {
     state.real->free(device, memory);
+    give_back_bytes(memory);
     tally(&state.ledger.memories, -1, UNISORT_OK);
 }
 
@@ -124,6 +152,7 @@ const Backend *faulty_backend(const Backend *real, unsigned failing_call, bool s
     static Backend backend;
     state =
         (struct State){.real = real, .failing_call = failing_call, .stays_broken = stays_broken};
+    faulty_shrink(UINT64_MAX, UINT64_MAX);
     backend = *real;
     backend.open = faulty_open;
     backend.close = faulty_close;
@@ -138,6 +167,21 @@ const Backend *faulty_backend(const Backend *real, unsigned failing_call, bool s
     backend.submit = faulty_submit;
     backend.wait = faulty_wait;
     return &backend;
+}
+
+void faulty_restart(unsigned failing_call) {
+    state.failing_call = failing_call;
+    state.ledger.calls = 0;
+    state.ledger.injected = UNISORT_OK;
+}
+
+void faulty_shrink(uint64_t free_bytes, uint64_t buffer_bytes) {
+    state.free_bytes = free_bytes;
+    state.buffer_bytes = buffer_bytes;
+}
+
+void faulty_forget_peak(void) {
+    state.ledger.peak_bytes = state.ledger.bytes;
 }
 
 void faulty_arm(bool armed) {

@@ -10,6 +10,8 @@ typedef struct Ledger {
     unisort_status injected; /* UNISORT_OK until a call has been made to fail */
     int devices;
     int memories;
+    uint64_t bytes; /* of the device's own memory, for host calls */
+    uint64_t peak_bytes;
     int streams;
     int busy_streams; /* with work that nobody has waited for */
 } Ledger;
@@ -17,6 +19,14 @@ typedef struct Ledger {
 /* Starts a new ledger. Call number `failing_call`, counted from 1, fails; so do all later ones if
  * `stays_broken`. */
 const Backend *faulty_backend(const Backend *real, unsigned failing_call, bool stays_broken);
+
+/* Counts the calls afresh, and keeps the rest of the ledger. */
+void faulty_restart(unsigned failing_call);
+
+/* The device then has only this much memory, and allows only this much in one buffer. */
+void faulty_shrink(uint64_t free_bytes, uint64_t buffer_bytes);
+
+void faulty_forget_peak(void);
 
 /* Calls count, and can fail, only while armed. */
 void faulty_arm(bool armed);

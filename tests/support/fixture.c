@@ -1,5 +1,7 @@
 #include "support/fixture.h"
 
+#include "core/seams.h"
+
 Case pairs_case(uint64_t count, uint64_t seed) {
     return (Case){.problem = {.size = sizeof(unisort_problem),
                               .operation = UNISORT_SORT_PAIRS,
@@ -59,6 +61,29 @@ bool host_call_passes(const Case *what, const char *device) {
         succeeded(unisort_run_host(&what->problem, &arrays, device)) && trial_is_right(&trial);
     trial_free(&trial);
     return passed;
+}
+
+bool context_call_passes(const Case *what, unisort_context *context) {
+    Trial trial = trial_make(what, 0);
+    const unisort_arrays arrays = trial_arrays(&trial);
+    const bool passed =
+        succeeded(us_context_run_host(context, &what->problem, &arrays)) && trial_is_right(&trial);
+    trial_free(&trial);
+    return passed;
+}
+
+uint64_t least_limit(unisort_context *context, const Case *what) {
+    Trial trial = trial_make(what, 0);
+    const unisort_arrays arrays = trial_arrays(&trial);
+    trial.what.problem.memory_limit = 1;
+    const unisort_status status = us_context_run_host(context, &trial.what.problem, &arrays);
+    trial_free(&trial);
+    uint64_t limit = 1;
+    if (status != UNISORT_OK) {
+        assert_error(status, UNISORT_ERROR_OUT_OF_MEMORY, "raise it to at least");
+        assert_ok(unisort_parse_memory_limit(strrchr(unisort_last_error(), ' ') + 1, &limit));
+    }
+    return limit;
 }
 
 int run_on_devices(const char *only, const struct CMUnitTest *tests, size_t count) {

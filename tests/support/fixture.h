@@ -28,10 +28,14 @@ Case other_case(OtherTask task, uint64_t count, uint64_t seed);
 unisort_context *open_or_skip(const char *device);
 unisort_plan *make_plan(unisort_context *context, const Case *what);
 
-/* Runs the case once, and frees all that it made. These two do not assert. */
+/* Runs the case once, and frees all that it made. These three do not assert. */
 bool plan_passes(const Case *what, unisort_context *context, const unisort_plan *plan,
                  unisort_stream stream);
 bool host_call_passes(const Case *what, const char *device);
+bool context_call_passes(const Case *what, unisort_context *context);
+
+/* The memory limit that a host call asks for when it is given too little. */
+uint64_t least_limit(unisort_context *context, const Case *what);
 
 /* Runs the tests once for each device, or only for the id `only` unless that is NULL. Their state
  * is the device's id. Returns an exit status. */

@@ -66,6 +66,8 @@ void trial_free_buffers(Trial *trial, unisort_context *context);
 bool trial_is_right(const Trial *trial);
 /* The same but for the outputs, which a failed run may leave in any state. */
 bool trial_inputs_are_intact(const Trial *trial);
+/* Inputs that are sorted in place too. */
+bool trial_is_as_it_was(const Trial *trial);
 
 /* Uploads, runs, downloads and checks. */
 bool trial_passes(Trial *trial, unisort_context *context, const unisort_plan *plan,

@@ -134,3 +134,19 @@ bool trial_is_right(const Trial *trial) {
 bool trial_inputs_are_intact(const Trial *trial) {
     return arrays_are_right(trial, false);
 }
+
+bool trial_is_as_it_was(const Trial *trial) {
+    Case apart = trial->what;
+    apart.keys_in_place = apart.values_in_place = false;
+    Trial fresh = trial_make(&apart, 0);
+    bool is_same = trial_inputs_are_intact(trial);
+    for (Slot slot = SLOT_KEYS_IN; slot < SLOT_COUNT; slot++) {
+        const size_t bytes = us_slot_is_written(slot) ? 0 : trial->arrays[slot].bytes;
+        if (bytes && memcmp(trial_items(trial, slot), trial_items(&fresh, slot), bytes) != 0) {
+            print_error("%s has changed\n", us_slot_name(slot));
+            is_same = false;
+        }
+    }
+    trial_free(&fresh);
+    return is_same;
+}
