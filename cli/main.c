@@ -7,6 +7,7 @@
 
 #include "output.h"
 #include "preview.h"
+#include "progress.h"
 #include "work.h"
 
 enum { EXIT_FAILED = 1, EXIT_USAGE = 2 };
@@ -39,6 +40,7 @@ static bool explain(FILE *stream, const char *device, const unisort_problem *pro
                    succeeds(unisort_context_create(info.id, &context), failure) &&
                    succeeds(unisort_plan_create(context, problem, &plan), failure);
     if (planned) {
+        progress_hide();
         fprintf(stream, "device: %s (%s)\n%s", info.id, info.name, unisort_plan_describe(plan));
         fflush(stream);
     }
@@ -66,18 +68,25 @@ static bool solve_file(const Options *options, Work *work, Failure *failure) {
         if (name && !outputs_add(&outputs, name, &work->results[result], options->input, failure))
             return false;
     }
+    progress_show("reading");
     if (!work_load(work, options, failure))
         return false;
     FILE *text_stream = outputs.take_stdout ? stderr : stdout;
     if (options->explain && !explain(text_stream, options->device, &work->problem, failure))
         return false;
 
+    progress_show("sorting");
     unisort_arrays arrays = work_arrays(work);
+    arrays.progress = progress_report;
     if (!succeeds(unisort_run_host(&work->problem, &arrays, options->device), failure))
         return false;
     work_finish(work);
-    if (outputs.count == 0)
+    if (outputs.count == 0) {
+        progress_hide();
         print_previews(work);
+        return true;
+    }
+    progress_show("writing");
     return outputs_write(&outputs, failure);
 }
 
@@ -94,6 +103,7 @@ static bool run(const Options *options, Failure *failure) {
     default: {
         Work work = {0};
         bool solved = solve_file(options, &work, failure);
+        progress_hide();
         work_free(&work);
         return solved;
     }

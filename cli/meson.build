@@ -5,8 +5,9 @@ npy_dep = declare_dependency(
   link_with: static_library('npy', 'failure.c', 'npy.c', 'npy_header.c'),
 )
 
-unisort_command = executable('unisort', 'main.c', 'options.c', 'output.c', 'preview.c', 'work.c',
-  dependencies: [unisort_dep, npy_dep, libm],
+unisort_command = executable('unisort',
+  'main.c', 'options.c', 'output.c', 'preview.c', 'progress.c', 'work.c',
+  dependencies: [unisort_dep, npy_dep, libm, dependency('threads')],
   install: true,
   install_rpath: get_option('prefix') / get_option('libdir'),
 )

@@ -23,6 +23,8 @@ const char options_help[] =
     "      --device D         auto, cpu, cuda, cuda:N, opencl or opencl:N\n"
     "                         (default: $UNISORT_DEVICE, or else auto)\n"
     "      --algorithm A      auto (default), radix, quicksort or odd-even\n"
+    "      --memory-limit N   use at most N bytes of the device, or 512M, 4G and so on\n"
+    "                         (default: $UNISORT_MEMORY_LIMIT, or else what is free)\n"
     "      --explain          show the device and the plan\n"
     "  -h, --help             show this text\n"
     "      --version          show the version\n"
@@ -45,6 +47,7 @@ enum {
     OFFSETS,
     DEVICE,
     ALGORITHM,
+    MEMORY_LIMIT,
     EXPLAIN,
     VERSION,
     SMALLEST,
@@ -61,6 +64,7 @@ static const struct option long_options[] = {
     {"offsets", required_argument, NULL, OFFSETS},
     {"device", required_argument, NULL, DEVICE},
     {"algorithm", required_argument, NULL, ALGORITHM},
+    {"memory-limit", required_argument, NULL, MEMORY_LIMIT},
     {"explain", no_argument, NULL, EXPLAIN},
     {"smallest", no_argument, NULL, SMALLEST},
     {"indices", required_argument, NULL, INDICES},
@@ -145,6 +149,9 @@ static bool parse_option(int code, const char *argument, Options *options, Wishe
         return parse_operand(argument, options, failure);
     case ALGORITHM:
         return optarg && parse_algorithm(optarg, options, failure);
+    case MEMORY_LIMIT:
+        return unisort_parse_memory_limit(optarg, &options->memory_limit) == UNISORT_OK ||
+               FAIL(failure, "%s", unisort_last_error());
     case 'o':
         options->outputs[RESULT_MAIN] = optarg;
         return true;

@@ -35,6 +35,7 @@ typedef struct Options {
     uint64_t k;
     unisort_direction direction;
     unisort_algorithm algorithm;
+    uint64_t memory_limit;
     bool explain;
 } Options;
 

@@ -64,6 +64,7 @@ static unisort_problem make_problem(const Work *work, const Options *options) {
         .count = npy_count(header),
         .segment_count = options->offsets ? npy_count(&work->offsets.header) - 1 : 0,
         .k = options->k,
+        .memory_limit = options->memory_limit,
     };
     /* To the library, rows of no items would be one whole array; so it is given no rows. */
     if (header->rank > 1 && !finds_runs(options->operation))

@@ -11,7 +11,7 @@ foreach name : ['/usr/bin/python3', 'python3']
   endif
 endforeach
 
-foreach name : ['results', 'errors', 'output', 'topk', 'unique']
+foreach name : ['results', 'errors', 'output', 'topk', 'unique', 'memory_limit']
   test('cli_' + name, runner,
     args: [runner_args, files('test_@0@.py'.format(name))],
     env: {'UNISORT_COMMAND': unisort_command.full_path()},
