@@ -1,5 +1,7 @@
 #include "core/sorted_runs.h"
 
+#include <string.h>
+
 typedef struct Runs {
     const Coder *coder;
     const SortedRun *at;
@@ -33,13 +35,16 @@ static uint64_t sum_over(const Runs *runs, uint64_t code,
 }
 
 /* Finds, from the top bit down, the highest code with at most targets[t] items below it, and their
- * number. That is the splitter: the cut lies among its ties. */
+ * number. That is the splitter: the cut lies among its ties. The lower bits are not needed once
+ * every target is met exactly. */
 static void find_splitters(const Runs *runs, const uint64_t *targets, size_t count,
                            const Peers *peers, uint64_t *splitters, uint64_t *below,
                            uint64_t *tried) {
     for (size_t t = 0; t < count; t++)
         splitters[t] = below[t] = 0;
     for (uint64_t bit = UINT64_C(1) << 63; bit != 0; bit >>= 1) {
+        if (memcmp(below, targets, count * sizeof *below) == 0)
+            break;
         if (!(bit & runs->coder->order.mask))
             continue;
         for (size_t t = 0; t < count; t++)
