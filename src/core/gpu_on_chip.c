@@ -41,8 +41,9 @@ void us_gpu_sort_on_chip(const GpuSort *sort, const RangeSet *set) {
     const Job *job = sort->job;
     SortParams params = sort->params;
     params.ranges = set->ranges;
-    SortLaunch launch = set->longest <= NETWORK_LIMIT ? network_launch(sort, set, &params)
-                                                      : bins_launch(sort, set, &params);
+    SortLaunch launch = set->longest <= NETWORK_LIMIT && params.kept == 0
+                            ? network_launch(sort, set, &params)
+                            : bins_launch(sort, set, &params);
     launch.in = (ItemPlaces){job->keys_in, job->values_in};
     launch.out = (ItemPlaces){job->keys_out, job->values_out};
     if (job->segment_count != 0)

@@ -125,14 +125,14 @@ enum ValuesIn { VALUES_NONE, VALUES_LOADED, VALUES_FROM_POSITION };
 
 typedef struct SortParams {
     u32 seed;
-    u32 values_in;     /* enum ValuesIn */
-    u32 widens;        /* 32-bit indices are stored as 64-bit ones */
-    u32 stores_keys;   /* 0 where the caller wants only indices */
-    u32 capacity;      /* the longest range that is sorted in one piece */
-    u32 capacity_bits; /* networks: its logarithm */
-    u32 lookahead;     /* how many groups ahead a group prefetches */
-    u32 is_awaited;    /* the groups all run at once */
-    u32 unused;
+    u32 values_in;       /* enum ValuesIn */
+    u32 widens;          /* 32-bit indices are stored as 64-bit ones */
+    u32 stores_keys;     /* 0 where the caller wants only indices */
+    u32 capacity;        /* the longest range that is sorted in one piece */
+    u32 capacity_bits;   /* networks: its logarithm */
+    u32 lookahead;       /* how many groups ahead a group prefetches */
+    u32 is_awaited;      /* the groups all run at once */
+    u32 kept;            /* sort_rows: if not 0, only so many of each row are stored */
     u32 counts_to_clear; /* a lone sampling group saves the plan a fill */
     u64 count;
     u64 needless_at; /* see Job */

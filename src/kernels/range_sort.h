@@ -52,8 +52,9 @@ INLINE Layout range_layout(SortParams params) {
     return REREADS_KEYS ? with_keys_over_words(layout) : layout;
 }
 
+/* The first items of `length` go to `extent`. */
 INLINE void sort_and_store(SortParams params, LOCAL u64 *memory, Arrays arrays, const Key key[HELD],
-                           const Value value[HELD], Extent extent, bool with_keys) {
+                           const Value value[HELD], u32 length, Extent extent, bool with_keys) {
     Layout layout = range_layout(params);
     Chip chip = chip_in(memory, layout, params.order, group_size() * HELD);
     chip.is_awaited = params.is_awaited;
@@ -63,12 +64,13 @@ INLINE void sort_and_store(SortParams params, LOCAL u64 *memory, Arrays arrays, 
         FOR_EACH (k, HELD)
             values[first_slot(HELD) + k * LANES] = value[k];
     }
-    sort_on_chip(chip, key, (u32)extent.length);
+    sort_on_chip(chip, key, length);
     store_sorted(params, chip, values, arrays.in, arrays.out, extent.start, (u32)extent.length,
                  with_keys);
 }
 
-INLINE void sort_range(SortParams params, Arrays arrays, LOCAL u64 *memory, Extent extent) {
+INLINE void sort_range(SortParams params, Arrays arrays, LOCAL u64 *memory, Extent extent,
+                       Extent stored) {
     Key key[HELD];
     Value value[HELD] = {0};
     if (loads_values(params)) {
@@ -78,7 +80,8 @@ INLINE void sort_range(SortParams params, Arrays arrays, LOCAL u64 *memory, Exte
                            params.lookahead);
     }
     load_keys(params, arrays.in, extent.start, (u32)extent.length, HELD, key);
-    sort_and_store(params, memory, arrays, key, value, extent, params.stores_keys);
+    sort_and_store(params, memory, arrays, key, value, (u32)extent.length, stored,
+                   params.stores_keys);
 }
 
 INLINE u32 take_overflow_entry(SortParams params, Arrays arrays) {

@@ -26,5 +26,6 @@ KERNEL void sort_buckets(SORT_PARAMETERS) {
     Value value[HELD] = {0};
     load_piece(params, arrays, local_memory, source, (u32)bucket.length, key, value);
     prefetch_run(params, arrays.in, KEYS | stored_values(params), ahead, run_ahead);
-    sort_and_store(params, local_memory, arrays, key, value, bucket, params.stores_keys);
+    sort_and_store(params, local_memory, arrays, key, value, (u32)bucket.length, bucket,
+                   params.stores_keys);
 }

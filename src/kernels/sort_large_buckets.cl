@@ -17,7 +17,7 @@ KERNEL void sort_large_buckets(SORT_PARAMETERS) {
             Key key[HELD];
             Value value[HELD] = {0};
             load_piece(params, arrays, local_memory, source, (u32)piece.length, key, value);
-            sort_and_store(params, local_memory, arrays, key, value, piece,
+            sort_and_store(params, local_memory, arrays, key, value, (u32)piece.length, piece,
                            params.stores_keys || bucket.length > params.capacity);
             group_barrier();
             done += piece.length;

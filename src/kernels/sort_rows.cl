@@ -4,5 +4,7 @@
 KERNEL void sort_rows(SORT_PARAMETERS) {
     start_kernel();
     Arrays arrays = SORT_ARRAYS;
-    sort_range(params, arrays, local_memory, row_extent(params.ranges, group_id()));
+    Extent row = row_extent(params.ranges, group_id()),
+           first = {(u64)group_id() * params.kept, params.kept};
+    sort_range(params, arrays, local_memory, row, params.kept != 0 ? first : row);
 }

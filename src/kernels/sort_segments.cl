@@ -6,7 +6,8 @@ KERNEL void sort_segments(SORT_PARAMETERS) {
     Arrays arrays = SORT_ARRAYS;
     u32 jobs = (u32)job_count(params, arrays);
     for (u32 job = group_id(); job < jobs; job += group_count()) {
-        sort_range(params, arrays, local_memory, range_extent(params.ranges, arrays, job));
+        Extent segment = range_extent(params.ranges, arrays, job);
+        sort_range(params, arrays, local_memory, segment, segment);
         group_barrier();
     }
 }

@@ -6,5 +6,6 @@
 KERNEL void sort_tight_rows(SORT_PARAMETERS) {
     start_kernel();
     Arrays arrays = SORT_ARRAYS;
-    sort_range(params, arrays, local_memory, row_extent(params.ranges, group_id()));
+    Extent row = row_extent(params.ranges, group_id());
+    sort_range(params, arrays, local_memory, row, row);
 }

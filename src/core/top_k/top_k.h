@@ -5,6 +5,7 @@
 #include "core/solvers.h"
 
 extern const Solver us_solver_gpu_extract;
+extern const Solver us_solver_gpu_keep;
 extern const Solver us_solver_gpu_select;
 extern const Solver us_solver_gpu_blocks;
 extern const Solver us_solver_cpu_top_k;
