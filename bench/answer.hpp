@@ -44,6 +44,10 @@ DIST_FUNCTION uint64_t index_at(const Answer &a, uint64_t i) {
     return a.indices ? load(a.indices, a.what.payload_size, i) : 0;
 }
 
+DIST_FUNCTION uint64_t count_at(const Answer &a, uint64_t i) {
+    return a.counts ? load(a.counts, a.what.count_size, i) : 0;
+}
+
 // ---- Top-k: all that comes before a segment's last output must be among its outputs ----
 
 struct Standing {
@@ -115,7 +119,7 @@ DIST_FUNCTION bool has_its_run(const Answer &a, uint64_t i, Verdict &verdict) {
 
 DIST_FUNCTION bool unique_output_is_right(const Answer &a, uint64_t run, Verdict &verdict) {
     const uint64_t rank = rank_at(a, a.keys_out, run);
-    const uint64_t count = a.counts ? load(a.counts, a.what.count_size, run) : a.marks[run];
+    const uint64_t count = a.counts ? count_at(a, run) : a.marks[run];
     verdict.imbalance -= a.counts ? count * dist_mix(rank) : 0;
     return count > 0 && (run == 0 || rank_at(a, a.keys_out, run - 1) < rank);
 }
@@ -173,7 +177,7 @@ DIST_FUNCTION bool output_is_right(const Answer &a, uint64_t i, Verdict &verdict
         return top_output_is_right(a, i, verdict);
     if (a.what.operation == UNISORT_UNIQUE)
         return unique_output_is_right(a, i, verdict);
-    const uint64_t count = load(a.counts, a.what.count_size, i);
+    const uint64_t count = count_at(a, i);
     verdict.imbalance -=
         a.what.operation == UNISORT_RUN_LENGTHS
             ? count * dist_mix(rank_at(a, a.keys_out, i)) + step_hash(a, a.keys_out, i)

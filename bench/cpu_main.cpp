@@ -177,7 +177,7 @@ void run(const Options &options) {
         }
         for (size_t i = 0; i < times.size(); i++) {
             std::printf("  %s %.4g", contenders[i].name.c_str(), times[i] * 1e3);
-            if (double aim = i ? target(name, contenders[i].name) : 0)
+            if (double aim = target(name, contenders[i].name); i > 0 && aim > 0)
                 std::printf(" (%.1fx; %gx %s)", times[i] / times[0], aim,
                             times[i] >= aim * times[0] ? "met" : "UNMET");
             if (csv.is_open())

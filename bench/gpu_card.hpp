@@ -6,9 +6,14 @@
 #include <string>
 #include <vector>
 
+#include <cuda_runtime_api.h>
+
 #include "case.hpp"
 #include "gpu_data.hpp"
 #include "gpu_timing.hpp"
+
+// Throws std::runtime_error unless the call succeeded.
+void check(cudaError_t status);
 
 // Memory on the card that only ever grows, because allocating takes longer than sorting.
 class CardMemory {
@@ -43,6 +48,8 @@ struct Card {
     void spoil_outputs() const;
     // What is wrong with the outputs; empty if nothing is.
     std::string fault() const;
+    // The same for a peer's sort of the keys as `type`. It is excused where NaNs or -0 occur.
+    std::string fault_of_peer(unisort_type type) const;
 };
 
 struct Peer {

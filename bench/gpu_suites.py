@@ -123,6 +123,7 @@ def unique() -> Suite:
 
 def unique_cliffs() -> Suite:
     counts = ("unique:counts", "unique:counts:inverse")
+    runs = ("runs", "runs:index32", "runs:inverse")
     spreads = (
         "constant",
         "few-distinct",
@@ -137,7 +138,7 @@ def unique_cliffs() -> Suite:
         *every(("i32",), counts, ("10^3", "10^5", "10^6", "10^7"), ("random", "below=1000")),
         *every(("u8", "i16", "f16", "i64", "f64"), counts, ("2^24",)),
         *every(("i64", "f32"), counts, ("2^24",), ("below=2^20", "few-distinct")),
-        *every(("i32", "i64"), ("runs", "runs:index32", "runs:inverse"), ("2^26",), ("random", "constant")),
+        *every(("i32", "i64"), runs, ("2^26",), ("random", "constant")),
         *every(("f32:distinct:2^24",), ("rows=5", "rows=1000", "rows=2^22", "ragged")),
     ]
     return dict.fromkeys(cases, 1.0)

@@ -45,7 +45,8 @@ if have_cuda
   )
 
   executable('bench-gpu',
-    'gpu_main.cpp', 'gpu_card.cpp', 'case.cpp', 'gpu_library.cpp', data_object, cub_objects,
+    'gpu_main.cpp', 'gpu_card.cpp', 'gpu_peers.cpp', 'gpu_library.cpp', 'case.cpp',
+    data_object, cub_objects,
     dependencies: [unisort_dep, cudart],
     override_options: bench_options,
   )

@@ -68,7 +68,7 @@ typedef struct RunParams {
     u32 index_bytes;  /* 0 without the inverse */
     u32 source_bytes; /* of an index at sources_at; 0 if the keys were not moved */
     u32 strips;
-    u32 strip_step;  /* a strip's length is a multiple of this, itself one of WORD_MARKS */
+    u32 strip_step;  /* whole words of marks; a strip's length is a multiple of it */
     u32 window_bits; /* GPUs: see deal_inverse.cl; 0 if the inverse is not dealt */
     u64 entries_at;  /* u64 */
     u64 cursors_at;  /* u32 for each window */
