@@ -32,7 +32,7 @@ bool file_inspect(const char *path, SharedFile *file, Failure *failure) {
     if (stat(path, &status) != 0)
         return fail_with_errno(failure);
     if (!S_ISREG(status.st_mode))
-        return FAIL(failure, "this is not a regular file, which the ranks could read in parts");
+        return FAIL(failure, "this is not a regular file, which ranks could read in parts");
     snprintf(file->path, sizeof file->path, "%s", path);
     file->bytes = (uint64_t)status.st_size;
 

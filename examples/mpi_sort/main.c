@@ -101,11 +101,12 @@ static void broadcast(SharedFile *file) {
 /* ---- The steps ---- */
 
 static bool check_output(Run *run) {
-    if (!outputs_add(&run->outputs, run->options.output, NULL, run->options.input, &run->failure))
-        return false;
+    bool is_added =
+        outputs_add(&run->outputs, run->options.output, NULL, run->options.input, &run->failure);
     OutputKind kind = run->outputs.at[0].kind;
-    return kind == OUTPUT_NEW_FILE || kind == OUTPUT_EXISTING_FILE ||
-           FAIL(&run->failure, "this is not a regular file, which the ranks could write in parts");
+    if (kind == OUTPUT_STREAM || kind == OUTPUT_STDOUT)
+        return FAIL(&run->failure, "this is not a regular file, which ranks could write in parts");
+    return is_added;
 }
 
 static bool inspect_files(Run *run) {
