@@ -12,25 +12,25 @@ if have_cuda
     '-MD', '-MF', '@DEPFILE@', '-c', '-o', '@OUTPUT@', '@INPUT@',
   ]
 
-  cub_objects = []
-  foreach name, type : {
+  key_types = {
     'u8': 'uint8_t', 'u16': 'uint16_t', 'u32': 'uint32_t', 'u64': 'uint64_t',
     'f16': '__half', 'f32': 'float', 'f64': 'double',
   }
-    cub_objects += custom_target('gpu_cub_' + name,
-      input: 'gpu_cub.cu',
-      output: 'gpu_cub_@0@.o'.format(name),
-      depfile: 'gpu_cub_@0@.d'.format(name),
-      command: [compile_cuda, '-DBENCH_KEY=' + type, '-DBENCH_FUNCTION=cub_sort_' + name],
-    )
-  endforeach
-  foreach name, type : {'u32': 'uint32_t', 'u64': 'uint64_t', 'f32': 'float'}
-    cub_objects += custom_target('gpu_cub_other_' + name,
-      input: 'gpu_cub_other.cu',
-      output: 'gpu_cub_other_@0@.o'.format(name),
-      depfile: 'gpu_cub_other_@0@.d'.format(name),
-      command: [compile_cuda, '-DBENCH_KEY=' + type, '-DBENCH_FUNCTION=cub_other_' + name],
-    )
+  cub_objects = []
+  foreach unit : [
+    # Source, the prefix of its function, key types
+    ['gpu_cub', 'cub_sort_', key_types.keys()],
+    ['gpu_cub_other', 'cub_other_', ['u32', 'u64', 'f32']],
+  ]
+    foreach name : unit[2]
+      stem = unit[0] + '_' + name
+      cub_objects += custom_target(stem,
+        input: unit[0] + '.cu',
+        output: stem + '.o',
+        depfile: stem + '.d',
+        command: [compile_cuda, '-DBENCH_KEY=' + key_types[name], '-DBENCH_FUNCTION=' + unit[1] + name],
+      )
+    endforeach
   endforeach
   data_object = custom_target('gpu_data',
     input: 'gpu_data.cu',
@@ -55,6 +55,11 @@ if have_cuda
     link_language: 'cpp',
     dependencies: cudart,
   )
+
+  openmp = dependency('openmp', required: false)
+  if openmp.found()
+    executable('bench-beyond', 'beyond.c', dependencies: [unisort_dep, cudart, openmp])
+  endif
 endif
 
 boost = dependency('boost', include_type: 'system', required: false)
