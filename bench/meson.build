@@ -55,11 +55,6 @@ if have_cuda
     link_language: 'cpp',
     dependencies: cudart,
   )
-
-  openmp = dependency('openmp', required: false)
-  if openmp.found()
-    executable('bench-beyond', 'beyond.c', dependencies: [unisort_dep, cudart, openmp])
-  endif
 endif
 
 boost = dependency('boost', include_type: 'system', required: false)
