@@ -117,6 +117,12 @@ INLINE Crowd judge_crowd(Chip chip, Crowd crowd, u32 length, bool are_equal) {
     return judged;
 }
 
+/* Argument lane_id() % NAMING_STRIDE. Arrays in registers take only constant indices. */
+INLINE u32 pick_by_lane(u32 a, u32 b, u32 c, u32 d) {
+    bool is_odd = lane_id() & 1;
+    return lane_id() & 2 ? (is_odd ? d : c) : (is_odd ? b : a);
+}
+
 INLINE void name_crowds(Chip chip, Binning binning, const Key code[HELD], u32 length,
                         bool are_equal, const u32 spot[HELD]) {
     i32 reach = reach_of(length, HELD);
@@ -124,12 +130,11 @@ INLINE void name_crowds(Chip chip, Binning binning, const Key code[HELD], u32 le
     chip.marks[item_id()] = 0;
     group_barrier();
     FOR_EACH (set, HELD / NAMING_STRIDE) {
-        u32 k = set * NAMING_STRIDE + lane_id() % NAMING_STRIDE, own_spot = 0, own_code = 0;
-        FOR_EACH (i, NAMING_STRIDE) { /* registers take only constant indices */
-            own_spot = lane_id() % NAMING_STRIDE == i ? spot[set * NAMING_STRIDE + i] : own_spot;
-            own_code =
-                lane_id() % NAMING_STRIDE == i ? (u32)code[set * NAMING_STRIDE + i] : own_code;
-        }
+        u32 k = set * NAMING_STRIDE + lane_id() % NAMING_STRIDE;
+        const u32 *spots = spot + set * NAMING_STRIDE;
+        const Key *codes = code + set * NAMING_STRIDE;
+        u32 own_spot = pick_by_lane(spots[0], spots[1], spots[2], spots[3]);
+        u32 own_code = pick_by_lane((u32)codes[0], (u32)codes[1], (u32)codes[2], (u32)codes[3]);
         if ((i32)(k * LANES) >= reach)
             continue;
         u32 bin = bin_of(binning, own_spot), first = chip.words[bin],
