@@ -95,6 +95,26 @@ static void a_device_that_fails_in_the_sort_or_the_merge(void **state) {
         assert_refused(spies.sorts_left = 2, UNISORT_ERROR_DEVICE, "broken");
 }
 
+static int stop(void *context, double done) {
+    (void)context, (void)done;
+    return 1;
+}
+
+static void a_rank_that_works_in_chunks_and_may_be_stopped(void **state) {
+    (void)state;
+    Recipe recipe = pairs_recipe(1000000);
+    Spread spread = spread_make(&recipe, MPI_COMM_WORLD);
+    spread.problem.memory_limit = is_last() ? 1 << 20 : 0;
+    assert_ok(spread_sort(&spread));
+    assert_sorted(&spread);
+    spread_free(&spread);
+
+    spread = spread_make(&recipe, MPI_COMM_WORLD);
+    spread.problem.memory_limit = is_last() ? 1 << 20 : 0;
+    spread.arrays.progress = stop;
+    assert_last_rank_failed(&spread, spread_sort(&spread), UNISORT_ERROR_STOPPED, "");
+}
+
 static void every_allocation_that_fails(void **state) {
     (void)state;
     for (int allocation = 1;; allocation++) {
@@ -137,6 +157,7 @@ int run_failures(void) {
         cmocka_unit_test(ranks_that_disagree),
         cmocka_unit_test(ranks_that_differ_only_in_the_means),
         cmocka_unit_test(a_device_that_fails_in_the_sort_or_the_merge),
+        cmocka_unit_test(a_rank_that_works_in_chunks_and_may_be_stopped),
         cmocka_unit_test(every_allocation_that_fails),
         cmocka_unit_test(communicators_that_cannot_sort),
     };
