@@ -27,10 +27,10 @@ static PyObject *none_or_raise(unisort_status status) {
 static int parse_problem(PyObject *fields, void *result) {
     unisort_problem *problem = result;
     *problem = (unisort_problem){.size = sizeof *problem};
-    return PyArg_ParseTuple(fields, "iiiiKKKIKK", &problem->operation, &problem->key_type,
+    return PyArg_ParseTuple(fields, "iiiiKKKIKKK", &problem->operation, &problem->key_type,
                             &problem->direction, &problem->algorithm, &problem->count,
                             &problem->row_length, &problem->segment_count, &problem->value_size,
-                            &problem->k, &problem->extras);
+                            &problem->k, &problem->extras, &problem->memory_limit);
 }
 
 /* ---- The arrays of a call, in the order of _native.Arrays ---- */
@@ -92,6 +92,23 @@ static bool acquire_arrays(PyObject *list, int gpu, Arrays *arrays) {
 
 /* ---- Host arrays ---- */
 
+static PyObject *parse_memory_limit(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    const char *text;
+    if (!PyArg_ParseTuple(arguments, "s", &text))
+        return NULL;
+    uint64_t bytes;
+    unisort_status status = unisort_parse_memory_limit(text, &bytes);
+    return status == UNISORT_OK ? PyLong_FromUnsignedLongLong(bytes) : raise_status(status);
+}
+
+/* Lets Ctrl-C end a call in chunks. */
+static int check_signals(void *thread, double Py_UNUSED(done)) {
+    PyEval_RestoreThread(thread);
+    bool has_raised = PyErr_Occurred() || PyErr_CheckSignals() != 0;
+    PyEval_SaveThread();
+    return has_raised;
+}
+
 static PyObject *run_host(PyObject *Py_UNUSED(module), PyObject *arguments) {
     unisort_problem problem;
     PyObject *list;
@@ -110,12 +127,13 @@ static PyObject *run_host(PyObject *Py_UNUSED(module), PyObject *arguments) {
         .offsets = given.at[OFFSETS],
         .counts = given.at[COUNTS],
         .run_count = given.at[RUN_COUNT],
+        .progress = check_signals,
     };
-    PyThreadState *thread = PyEval_SaveThread();
+    PyThreadState *thread = arrays.progress_context = PyEval_SaveThread();
     unisort_status status = unisort_run_host(&problem, &arrays, device);
     PyEval_RestoreThread(thread);
     release_arrays(&given);
-    return none_or_raise(status);
+    return PyErr_Occurred() ? NULL : none_or_raise(status);
 }
 
 static bool copy_views(const Py_buffer *to, const Py_buffer *from) {
@@ -273,6 +291,7 @@ static PyMethodDef functions[] = {
     {"is_contiguous", is_contiguous, METH_O, NULL},
     {"make_plan", make_plan, METH_VARARGS, NULL},
     {"open_context", open_context, METH_VARARGS, NULL},
+    {"parse_memory_limit", parse_memory_limit, METH_VARARGS, NULL},
     {"run_host", run_host, METH_VARARGS, NULL},
     {"run_plan", run_plan, METH_VARARGS, NULL},
     {"version", version, METH_NOARGS, NULL},

@@ -1,5 +1,5 @@
 environment = {'PYTHONPATH': python_path}
-areas = ['numpy', 'errors', 'frameworks', 'process']
+areas = ['numpy', 'errors', 'frameworks', 'process', 'memory_limit']
 selection = []
 if get_option('b_sanitize').contains('address')
   # Python lacks the sanitizer, which must come first and needs the C++ library that PoCL will use.

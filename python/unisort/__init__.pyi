@@ -25,6 +25,7 @@ class _Options(TypedDict, total=False):
     offsets: ArrayLike | _DLPackArray | None
     algorithm: Algorithm
     device: str | None
+    memory_limit: int | str | None
 
 @overload
 def sort(
@@ -86,6 +87,7 @@ def unique(
     return_counts: Literal[False] = False,
     algorithm: Algorithm = "auto",
     device: str | None = None,
+    memory_limit: int | str | None = None,
 ) -> _Array: ...
 @overload
 def unique(
@@ -95,4 +97,5 @@ def unique(
     return_counts: bool = False,
     algorithm: Algorithm = "auto",
     device: str | None = None,
+    memory_limit: int | str | None = None,
 ) -> Any: ...

@@ -28,6 +28,7 @@ def solve(
     offsets: Any,
     algorithm: str,
     device: str | None,
+    memory_limit: int | str | None,
     values: Array = None,
 ) -> list[Array]:
     """Gives the operation's outputs in the library's order. Call it in the framework's scope."""
@@ -46,6 +47,7 @@ def solve(
         segments,
         algorithm,
         None if device is None else str(device),
+        None if memory_limit is None else str(memory_limit),
     )
     keys, is_copy = as_rows(recipe, x.astype(recipe.key_dtype) if recipe.is_swapped else x)
     if values is not None:

@@ -46,6 +46,7 @@ def sort(
     offsets: Any = None,
     algorithm: Algorithm = "auto",
     device: str | None = None,
+    memory_limit: int | str | None = None,
 ) -> Array:
     """Returns a sorted copy of `x`, of the same kind and on the same device.
 
@@ -60,10 +61,15 @@ def sort(
         device: Where a host array is sorted: "auto", "cpu", "cuda", "cuda:N", "opencl" or
             "opencl:N". None means the variable UNISORT_DEVICE, or else "auto", the fastest for
             its size. An array on a GPU is sorted there.
+        memory_limit: The most device memory that sorting a host array may use, in bytes or as in
+            "512M" or "4G". None means the variable UNISORT_MEMORY_LIMIT, or else what is free. A
+            larger array goes through the device in chunks.
     """
     framework, x = adopt(x)
     with framework.scope(x):
-        return solve(framework, x, SORT, None, axis, descending, offsets, algorithm, device)[0]
+        return solve(
+            framework, x, SORT, None, axis, descending, offsets, algorithm, device, memory_limit
+        )[0]
 
 
 def argsort(
@@ -74,6 +80,7 @@ def argsort(
     offsets: Any = None,
     algorithm: Algorithm = "auto",
     device: str | None = None,
+    memory_limit: int | str | None = None,
 ) -> Array:
     """Returns the int64 indices that sort `x`. Ties keep their order, descending too.
 
@@ -83,7 +90,9 @@ def argsort(
     if x.ndim == 0 and axis in (0, -1):  # NumPy's argsort takes a scalar as one item
         axis = None
     with framework.scope(x):
-        return solve(framework, x, ARGSORT, None, axis, descending, offsets, algorithm, device)[0]
+        return solve(
+            framework, x, ARGSORT, None, axis, descending, offsets, algorithm, device, memory_limit
+        )[0]
 
 
 def sort_by_key(
@@ -95,6 +104,7 @@ def sort_by_key(
     offsets: Any = None,
     algorithm: Algorithm = "auto",
     device: str | None = None,
+    memory_limit: int | str | None = None,
 ) -> tuple[Array, Array]:
     """Returns the sorted keys, and the values in their order. Ties keep their order.
 
@@ -104,7 +114,7 @@ def sort_by_key(
     """
     framework, keys = adopt(keys)
     values = adopt_values(framework, keys, values)
-    options = (axis, descending, offsets, algorithm, device)
+    options = (axis, descending, offsets, algorithm, device, memory_limit)
     with framework.scope(keys):
         if _travel_with_keys(values, keys):
             sorted_keys, moved = solve(framework, keys, SORT_PAIRS, values.dtype, *options, values)
@@ -135,6 +145,7 @@ def topk(
     offsets: Any = None,
     algorithm: Algorithm = "auto",
     device: str | None = None,
+    memory_limit: int | str | None = None,
 ) -> tuple[Array, Array]:
     """Returns the first `k` values and int64 indices of the stable sort along `axis`.
 
@@ -145,7 +156,9 @@ def topk(
     framework, x = adopt(x)
     k = operator.index(k)
     with framework.scope(x):
-        values, indices = solve(framework, x, TOP_K, k, axis, largest, offsets, algorithm, device)
+        values, indices = solve(
+            framework, x, TOP_K, k, axis, largest, offsets, algorithm, device, memory_limit
+        )
         return values, indices
 
 
@@ -156,6 +169,7 @@ def unique(
     return_counts: bool = False,
     algorithm: Algorithm = "auto",
     device: str | None = None,
+    memory_limit: int | str | None = None,
 ) -> Array:
     """Returns the distinct values of the flattened `x`, in order.
 
@@ -172,7 +186,7 @@ def unique(
     extras = (WITH_INVERSE if return_inverse else 0) | (WITH_COUNTS if return_counts else 0)
     with framework.scope(x):
         *results, run_count = solve(
-            framework, x, UNIQUE, extras, None, False, None, algorithm, device
+            framework, x, UNIQUE, extras, None, False, None, algorithm, device, memory_limit
         )
         length = run_count.item()
         results[0] = framework.head(results[0], length)

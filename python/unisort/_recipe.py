@@ -64,6 +64,14 @@ def check_names(algorithm: str, device: str | None, gpu: int | None) -> None:
         )
 
 
+def limit_in_bytes(memory_limit: str | None, gpu: int | None) -> int:
+    if memory_limit is None:
+        return 0
+    if gpu is not None:
+        raise ValueError(f"memory_limit is for host arrays, but this one is on cuda:{gpu}")
+    return _native.parse_memory_limit(memory_limit)
+
+
 def top_k_shape(rows: Shape, segments: int | None, k: int) -> Shape:
     if k < 0 or (segments is None and k > rows[-1]):
         raise ValueError(f"k is {k}, but the axis has {rows[-1]} items")
@@ -91,6 +99,7 @@ class Recipe:
         segments: int | None,
         algorithm: str,
         device: str | None,
+        memory_limit: str | None,
     ) -> None:
         key_type = key_type_of(dtype)
         check_names(algorithm, device, gpu)
@@ -119,6 +128,7 @@ class Recipe:
             detail.itemsize if operation == SORT_PAIRS else 0,
             detail if operation == TOP_K else 0,
             detail if operation == UNIQUE else 0,
+            limit_in_bytes(memory_limit, gpu),
         )
         self.plan, self.workspace_bytes = None, 0
         if gpu is not None and self.has_work:
