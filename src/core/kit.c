@@ -15,7 +15,7 @@ enum {
 };
 
 /* Every kit of the process, the latest to become idle first. Two contexts may share a device. */
-static Kit *kits;
+static LIST_HEAD(Kits, Kit) kits;
 static uint64_t last_ticket;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t claims_changed = PTHREAD_COND_INITIALIZER;
@@ -40,18 +40,6 @@ static uint64_t owned_bytes(const Kit *kit) {
 
 /* ---- Taking and returning ---- */
 
-static void link_first(Kit *kit) {
-    kit->next = kits;
-    kits = kit;
-}
-
-static void unlink_kit(const Kit *kit) {
-    Kit **link = &kits;
-    while (*link != kit)
-        link = &(*link)->next;
-    *link = kit->next;
-}
-
 static void unlock_after_change(void) {
     pthread_cond_broadcast(&claims_changed);
     pthread_mutex_unlock(&lock);
@@ -59,9 +47,9 @@ static void unlock_after_change(void) {
 
 static Kit *pop_idle(const unisort_context *context) {
     pthread_mutex_lock(&lock);
-    Kit *kit = kits;
+    Kit *kit = LIST_FIRST(&kits);
     while (kit && !(kit->is_idle && kit->context == context))
-        kit = kit->next;
+        kit = LIST_NEXT(kit, link);
     if (kit)
         kit->is_idle = false;
     pthread_mutex_unlock(&lock);
@@ -75,15 +63,15 @@ static bool push_idle(Kit *kit) {
 
     pthread_mutex_lock(&lock);
     uint64_t bytes = kit->claimed = owned_bytes(kit);
-    for (const Kit *other = kits; other; other = other->next) {
+    for (const Kit *other = LIST_FIRST(&kits); other; other = LIST_NEXT(other, link)) {
         if (other->is_idle && other->context == kit->context) {
             bytes += other->claimed;
             count++;
         }
     }
     bool fits = kit->is_idle = bytes <= limit && count <= MAX_IDLE_KITS;
-    unlink_kit(kit);
-    link_first(kit);
+    LIST_REMOVE(kit, link);
+    LIST_INSERT_HEAD(&kits, kit, link);
     unlock_after_change();
     return fits;
 }
@@ -103,7 +91,7 @@ unisort_status us_kit_take(unisort_context *context, Kit **kit) {
     (*kit)->context = context;
     (*kit)->stream = stream;
     pthread_mutex_lock(&lock);
-    link_first(*kit);
+    LIST_INSERT_HEAD(&kits, *kit, link);
     pthread_mutex_unlock(&lock);
     return UNISORT_OK;
 }
@@ -126,7 +114,7 @@ void us_kit_destroy(Kit *kit) {
     for (size_t i = 0; i < KIT_PLANS; i++)
         unisort_plan_destroy(kit->plans[i]);
     pthread_mutex_lock(&lock);
-    unlink_kit(kit);
+    LIST_REMOVE(kit, link);
     unlock_after_change();
     free(kit);
 }
@@ -146,7 +134,7 @@ static bool is_neighbour(const Kit *kit, const Kit *other) {
 /* With the lock held. Fails if running calls leave too little, or others have waited longer. */
 static bool grant(Kit *kit, uint64_t bytes, uint64_t limit) {
     uint64_t total = bytes;
-    for (const Kit *other = kits; other; other = other->next) {
+    for (const Kit *other = LIST_FIRST(&kits); other; other = LIST_NEXT(other, link)) {
         if (!is_neighbour(kit, other) || other->is_idle)
             continue;
         if (other->ticket && (!kit->ticket || other->ticket < kit->ticket))
@@ -156,7 +144,7 @@ static bool grant(Kit *kit, uint64_t bytes, uint64_t limit) {
     if (total > limit)
         return false;
 
-    for (Kit *other = kits; other; other = other->next) {
+    for (Kit *other = LIST_FIRST(&kits); other; other = LIST_NEXT(other, link)) {
         if (!is_neighbour(kit, other) || !other->is_idle)
             continue;
         if (other->claimed > limit - total) {

@@ -3,6 +3,8 @@
 #ifndef UNISORT_CORE_KIT_H
 #define UNISORT_CORE_KIT_H
 
+#include <sys/queue.h>
+
 #include "core/context.h"
 
 enum { KIT_PLANS = 8 };
@@ -20,7 +22,7 @@ typedef struct Kit {
     bool is_idle;
     uint64_t claimed; /* the device memory that it counts for */
     uint64_t ticket;  /* its place in the queue for memory, or 0 */
-    struct Kit *next;
+    LIST_ENTRY(Kit) link;
 } Kit;
 
 unisort_status us_kit_take(unisort_context *context, Kit **kit);

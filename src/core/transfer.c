@@ -88,9 +88,10 @@ static unisort_status download_slice(void *task) {
 
 static unisort_status move_staged(Kit *kit, ThreadWork *move, const Slice *whole) {
     uint64_t most = us_min(kit->lane_cores ? kit->lane_cores : us_core_count(), MAX_COPIERS);
-    /* An array too short for all the threads gets twice as many, which saves up to a third. */
+    /* An array too short for all the threads gets twice as many, which saves up to a third.
+     * Lanes have threads enough, and the driver would not keep up with their smaller pieces. */
     uint64_t piece_bytes = kit->context->piece_bytes;
-    if (whole->end < piece_bytes * PIECES_PER_THREAD * MAX_COPIERS)
+    if (!kit->lane_cores && whole->end < piece_bytes * PIECES_PER_THREAD * MAX_COPIERS)
         piece_bytes = us_div_up(piece_bytes, 2);
     uint64_t pieces = us_div_up(whole->end, piece_bytes);
     size_t count = us_max(1, us_min(pieces / PIECES_PER_THREAD, most));

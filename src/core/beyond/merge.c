@@ -10,7 +10,7 @@ Items us_items_at(const Job *job, Items items, uint64_t position) {
 }
 
 void us_copy_items(const Job *job, Items to, Items from, uint64_t count) {
-    if (to.keys && to.keys != from.keys)
+    if (to.keys && from.keys && to.keys != from.keys)
         memcpy(to.keys, from.keys, count * job->key_bytes);
     if (to.values && from.values && to.values != from.values)
         memcpy(to.values, from.values, count * job->value_bytes);

@@ -12,7 +12,7 @@ typedef struct Items {
 
 Items us_items_at(const Job *job, Items items, uint64_t position);
 
-/* Skips what `to` does not want or already is. */
+/* Skips arrays that either side lacks, or that both share. */
 void us_copy_items(const Job *job, Items to, Items from, uint64_t count);
 
 typedef struct Stretch {
