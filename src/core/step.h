@@ -70,12 +70,12 @@ typedef struct Step {
     uint32_t place_count;
     Place places[MAX_STEP_PLACES];
     uint64_t bytes;
-    uint8_t fill_byte;
 
     KernelId kernel;
     uint32_t groups;
     uint32_t group_size;
     uint32_t local_bytes;
+    uint8_t fill_byte;
     bool seeded; /* each run puts a fresh random number in the first four bytes of `params` */
     uint32_t param_bytes;
     _Alignas(8) unsigned char params[MAX_PARAM_BYTES];
