@@ -50,6 +50,10 @@ if have_cuda
     dependencies: [unisort_dep, cudart],
     override_options: bench_options,
   )
+  openmp = dependency('openmp', required: false)
+  if openmp.found()
+    executable('bench-beyond', 'beyond.c', dependencies: [unisort_dep, cudart, openmp])
+  endif
   shared_module('bench-gpu-data', data_object,
     name_prefix: '',
     link_language: 'cpp',

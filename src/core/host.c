@@ -36,8 +36,6 @@ static bool leaves_it_to_cpu(const Call *call, uint64_t room) {
 /* Only trying tells how much memory is free: OpenCL has no way to ask, and others take and free
  * some at any time. So each time that the driver refuses, the call asks for half as much. */
 static unisort_status run_call(unisort_context *context, Call *call) {
-    if (call->job.task == TASK_SORT && call->job.count == 0)
-        return UNISORT_OK;
     uint64_t room = us_min(call->memory_limit, context->device->info.memory_bytes);
     bool fits;
     call->tried_bytes = call->whole_bytes = 0;
@@ -73,7 +71,15 @@ static unisort_status run_on(const FoundDevice *device, Call *call) {
     FoundDevice runner = *device;
     runner.backend = us_backend_for_host_call(device, &call->job);
     unisort_context *context;
-    US_TRY(us_shared_context(&runner, &context));
+    /* Chunks may need programs that are not compiled into the library. */
+    if (runner.backend != device->backend) {
+        bool fits;
+        US_TRY(us_shared_context(&runner, &context));
+        US_TRY(us_run_whole(context, call, call->memory_limit, &fits));
+        if (fits)
+            return UNISORT_OK;
+    }
+    US_TRY(us_shared_context(device, &context));
     return run_call(context, call);
 }
 

@@ -132,6 +132,8 @@ static unisort_status run_if_it_fits(Kit *kit, Call *call, uint64_t room, bool *
 
 unisort_status us_run_whole(unisort_context *context, Call *call, uint64_t room, bool *fits) {
     *fits = true;
+    if (call->job.task == TASK_SORT && call->job.count == 0)
+        return UNISORT_OK;
     Kit *kit;
     US_TRY(us_kit_take(context, &kit));
     unisort_status status = run_if_it_fits(kit, call, room, fits);

@@ -64,6 +64,32 @@ static void a_running_gpu_takes_small_arrays(void **state) {
     assert_int_equal(us_faster_kind(&(History){0}, small), UNISORT_DEVICE_GPU);
 }
 
+static unisort_device_kind within(unisort_problem problem, uint32_t threads, uint64_t gpu_room,
+                                  uint64_t cpu_room) {
+    problem.size = sizeof problem;
+    problem.key_type = UNISORT_U64;
+    Job job;
+    assert_int_equal(us_job_make(&problem, &job), UNISORT_OK);
+    Estimate estimate = us_estimate(&job, threads, false);
+    estimate = us_estimate_within(estimate, &job, UNISORT_DEVICE_GPU, gpu_room);
+    estimate = us_estimate_within(estimate, &job, UNISORT_DEVICE_CPU, cpu_room);
+    return us_faster_kind(&(History){0}, estimate);
+}
+
+static void passes_in_chunks_are_counted(void **state) {
+    (void)state;
+    const uint64_t small = UINT64_C(4) << 30;
+    const uint64_t ample = UINT64_MAX;
+    unisort_problem sort = {.count = UINT64_C(1) << 31};
+    assert_int_equal(within(sort, 16, small, ample), UNISORT_DEVICE_GPU);
+    assert_int_equal(within(sort, 16, small / 1024, ample), UNISORT_DEVICE_CPU);
+    assert_int_equal(within(sort, 96, ample, ample), UNISORT_DEVICE_GPU);
+    assert_int_equal(within(sort, 96, small, ample), UNISORT_DEVICE_CPU);
+    assert_int_equal(within(sort, 96, small, small), UNISORT_DEVICE_GPU);
+    unisort_problem top_k = {.operation = UNISORT_TOP_K, .count = sort.count, .k = 10};
+    assert_int_equal(within(top_k, 16, small, small), UNISORT_DEVICE_CPU);
+}
+
 static void a_named_device_is_kept(void **state) {
     (void)state;
     size_t count = 0;
@@ -89,6 +115,7 @@ int main(void) {
         cmocka_unit_test(only_a_large_array_starts_the_gpu_at_once),
         cmocka_unit_test(repeated_calls_earn_the_start),
         cmocka_unit_test(a_running_gpu_takes_small_arrays),
+        cmocka_unit_test(passes_in_chunks_are_counted),
         cmocka_unit_test(a_named_device_is_kept),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
