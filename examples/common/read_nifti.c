@@ -84,10 +84,12 @@ static bool read_voxels(gzFile file, const nifti_image *header, Image *image, Fa
     return done;
 }
 
-/* gzip's checksum comes last. */
+/* gzip's checksum comes last, after whatever follows the voxels. */
 static bool check_ending(gzFile file, Failure *failure) {
     int error = Z_OK;
-    gzgetc(file);
+    char rest[BUFSIZ];
+    while (gzread(file, rest, sizeof rest) > 0)
+        continue;
     gzerror(file, &error);
     return error == Z_OK || FAIL(failure, "the compressed data is truncated or damaged");
 }
@@ -105,7 +107,7 @@ bool read_nifti(const char *path, Image *image, Failure *failure) {
     done = done &&
            describe(header, file_bytes(path), is_packed ? DEFLATE_RATIO : 1, image, failure) &&
            image_allocate(image, failure) && read_voxels(file, header, image, failure) &&
-           check_ending(file, failure);
+           (!is_packed || check_ending(file, failure));
     nifti_image_free(header);
     gzclose(file);
     return done;

@@ -15,6 +15,12 @@ static void keep_error(const char *module, const char *format, va_list arguments
         vsnprintf(first_error, sizeof first_error, format, arguments);
 }
 
+/* The JPEG and fax decoders only warn when they make up the pixels of damaged data. */
+static void keep_decoder_warning(const char *module, const char *format, va_list arguments) {
+    if (module && (strcmp(module, "JPEGLib") == 0 || strncmp(module, "Fax", 3) == 0))
+        keep_error(module, format, arguments);
+}
+
 bool tiff_damaged(const Tiff *tiff) {
     return FAIL(tiff->failure, "cannot read the TIFF: %s",
                 first_error[0] ? first_error : "it is truncated or damaged");
@@ -55,7 +61,8 @@ static double best_ratio(uint16_t compression) {
     return compression == COMPRESSION_LZW || compression == COMPRESSION_PACKBITS ? 4096 : 1 << 20;
 }
 
-static bool check_page_is_held(const Tiff *tiff) {
+/* `least_bytes` adds up what the pages need of the file, since blocks could share their bytes. */
+static bool check_page_is_held(const Tiff *tiff, double *least_bytes) {
     TIFF *file = tiff->file;
     uint32_t blocks = TIFFIsTiled(file) ? TIFFNumberOfTiles(file) : TIFFNumberOfStrips(file);
     uint64_t held = 0;
@@ -68,12 +75,14 @@ static bool check_page_is_held(const Tiff *tiff) {
     }
     double promised =
         fmax(page_bytes(&tiff->layout), TIFFIsTiled(file) ? (double)TIFFTileSize64(file) : 0);
-    return check_promise(promised, held,
-                         best_ratio(short_field(tiff, TIFFTAG_COMPRESSION, COMPRESSION_NONE)),
-                         tiff->failure);
+    double ratio = best_ratio(short_field(tiff, TIFFTAG_COMPRESSION, COMPRESSION_NONE));
+    *least_bytes += promised / ratio;
+    return check_promise(promised, held, ratio, tiff->failure) &&
+           check_promise(*least_bytes, tiff->file_bytes, 1, tiff->failure);
 }
 
 static bool count_pages(const Tiff *tiff, uint64_t *pages) {
+    double least_bytes = 0;
     for (*pages = 0; reach_page(tiff, *pages == 0); ++*pages) {
         Layout layout = layout_of(tiff);
         if (memcmp(&layout, &tiff->layout, sizeof layout) != 0)
@@ -81,7 +90,7 @@ static bool count_pages(const Tiff *tiff, uint64_t *pages) {
                         "page %" PRIu64
                         " differs from the first in size or type; save each in a file of its own",
                         *pages + 1);
-        if (!check_page_is_held(tiff))
+        if (!check_page_is_held(tiff, &least_bytes))
             return false;
     }
     return !first_error[0] || tiff_damaged(tiff);
@@ -163,6 +172,8 @@ static bool read_stack(Tiff *tiff) {
         layout_of(tiff); /* which tells each page's JPEG decoder to give RGB */
         if (!(page < pages ? tiff_read_page(tiff, page) : tiff_read_run_on_plane(tiff, page)))
             return false;
+        if (first_error[0])
+            return tiff_damaged(tiff);
     }
     return true;
 }
@@ -170,7 +181,7 @@ static bool read_stack(Tiff *tiff) {
 bool read_tiff(const char *path, Image *image, Failure *failure) {
     first_error[0] = '\0';
     TIFFSetErrorHandler(keep_error);
-    TIFFSetWarningHandler(NULL);
+    TIFFSetWarningHandler(keep_decoder_warning);
     Tiff tiff = {TIFFOpen(path, "r"), file_bytes(path), .image = image, .failure = failure};
     if (!tiff.file)
         return tiff_damaged(&tiff);

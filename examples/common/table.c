@@ -40,7 +40,8 @@ static bool starts_with(Span span, const char *prefix) {
 
 static bool load_text(FILE *file, Text *text, Failure *failure) {
     struct stat status;
-    if (fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0) {
+    if (fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0 &&
+        ftello(file) == 0) {
         void *mapped = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fileno(file), 0);
         if (mapped == MAP_FAILED)
             return FAIL(failure, "%s", strerror(errno));
@@ -173,9 +174,9 @@ static bool make_room(Parser *parser, size_t size) {
 static void end_field(void *text, size_t size, void *state) {
     Parser *parser = state;
     parser->failed = parser->failed || !make_room(parser, parser->used + size + 1);
-    if (parser->failed || (size == 0 && parser->row.separator == ' '))
+    if (parser->failed || (!text && parser->row.separator == ' '))
         return;
-    if (size > 0)
+    if (text)
         memcpy(parser->letters + parser->used, text, size);
     parser->used += size;
     parser->letters[parser->used++] = '\0';
@@ -212,11 +213,25 @@ static void feed_line(Parser *parser, Span line) {
     feed(parser, line.start, line.end - line.start);
 }
 
+/* libcsv takes `"big" oak` for a field that is still open, and would swallow the next rows. A line
+ * that really opens or closes one has an odd number of quotes. */
+static void check_quotes(Parser *parser, Span line, bool was_mid_row) {
+    bool is_odd = false;
+    for (const char *at = line.start; at < line.end; at++)
+        is_odd ^= *at == '"';
+    if (is_odd != (was_mid_row != parser->is_mid_row) && !parser->failed)
+        parser->failed = !FAIL(parser->failure,
+                               "line %" PRIu64 ": a quote stands inside a field; put the whole "
+                               "field in quotes, and double those within",
+                               parser->row.line);
+}
+
 static bool parse_lines(Parser *parser, Span rest) {
     Row *row = &parser->row;
     for (uint64_t number = 1; rest.start < rest.end && !parser->failed; number++) {
         Span line = take_line(&rest);
-        if (!parser->is_mid_row) {
+        bool was_mid_row = parser->is_mid_row;
+        if (!was_mid_row) {
             row->line = number;
             row->is_comment = take_comment_mark(&line);
             /* A spreadsheet's "sep=;" is no row. */
@@ -230,6 +245,8 @@ static bool parse_lines(Parser *parser, Span rest) {
             csv_fini(&parser->csv, end_field, end_row, parser);
         if (rest.start == rest.end && parser->is_mid_row)
             feed(parser, "\n", 1);
+        if (was_mid_row || parser->is_mid_row)
+            check_quotes(parser, line, was_mid_row);
     }
     if (parser->is_mid_row && !parser->failed)
         return FAIL(parser->failure, "line %" PRIu64 ": a quote is never closed", row->line);
@@ -242,14 +259,14 @@ static bool parse_text(const Text *text, const TableReader *reader, Failure *fai
         return FAIL(failure, "this is not text, or is UTF-16 without a mark; save it as UTF-8");
     whole.start += starts_with(whole, "\xef\xbb\xbf") ? 3 : 0;
     Parser parser = {.reader = reader, .failure = failure, .row.separator = ' '};
-    csv_init(&parser.csv, CSV_REPALL_NL);
+    csv_init(&parser.csv, CSV_REPALL_NL | CSV_EMPTY_IS_NULL);
     if (reader->only_blanks)
         csv_set_quote(&parser.csv, '\0');
     else
         parser.row.separator = find_separator(whole);
     csv_set_delim(&parser.csv, parser.row.separator);
-    csv_set_blk_size(&parser.csv,
-                     text->size / 64 + BUFSIZ); /* so that a long field grows in few steps */
+    /* So that a long field grows in few steps. */
+    csv_set_blk_size(&parser.csv, text->size / 64 + BUFSIZ);
     bool done = parse_lines(&parser, whole);
     csv_free(&parser.csv);
     free(parser.letters);
@@ -258,15 +275,16 @@ static bool parse_text(const Text *text, const TableReader *reader, Failure *fai
 }
 
 bool table_read(const char *path, const TableReader *reader, Failure *failure) {
-    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
+    bool is_stdin = strcmp(path, "-") == 0;
+    FILE *file = is_stdin ? stdin : fopen(path, "rb");
     Text text = {0};
     bool done = file ? load_text(file, &text, failure) : FAIL(failure, "%s", strerror(errno));
-    if (file && file != stdin)
+    if (file && !is_stdin)
         fclose(file);
     done = done && decode_text(&text, failure) && parse_text(&text, reader, failure);
     text_free(&text);
     if (!done)
-        failure->subject = path;
+        failure->subject = is_stdin ? "standard input" : path;
     return done;
 }
 #else

@@ -58,9 +58,10 @@ static Stack ome_stack(const char *text, uint64_t pages, double spacing[AXES]) {
     Stack stack = {false, pages, count_after(text, " SizeZ=\"", pages), 1};
     uint64_t channels =
         count_after(text, " SizeC=\"", 1) / count_after(text, " SamplesPerPixel=\"", 1);
+    uint64_t times = count_after(text, " SizeT=\"", 1);
     for (const char *axis = after(text, "DimensionOrder=\"XY"); *axis == 'C' || *axis == 'T';
          axis++)
-        stack.stride *= *axis == 'T' ? count_after(text, " SizeT=\"", 1) : channels;
+        stack.stride *= *axis == 'T' ? times : channels;
     return stack;
 }
 
