@@ -90,7 +90,7 @@ static void reserve_desks(Schedule *schedule, CpuParams *params, const Job *job)
     at->words = reserve(
         schedule, us_max(us_max(network + NETWORK_OVERRUN, samples), params->workers), sizeof(u32));
     at->slots = reserve(schedule, MAX_BATCH_WORDS + NETWORK_OVERRUN, sizeof(u32));
-    if (leaf > params->network_items) {
+    if (leaf > params->part_items) {
         params->stack_items = (uint32_t)us_round_up(leaf + STACK_SLACK, MAX_SQUARE_WORDS);
         at->stacked_codes = reserve(schedule, 2ULL * params->stack_items, code_bytes);
         at->stacked_tags = reserve(schedule, job->bare ? 0 : 2 * params->stack_items, sizeof(u32));

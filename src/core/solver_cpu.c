@@ -70,8 +70,10 @@ static void size_leaves(CpuParams *params, const Job *job, const Capabilities *c
                                                : params->leaf_items;
     params->sampled_levels = limited(SAMPLED_LEVELS, caps->sample_limit, 1);
     params->hashed_from = limited(MIN_HASHED_ITEMS, 4 * caps->leaf_limit, 1);
+    params->part_items = params->network_items;
     /* One more partition costs less than the ties among so many more positions. */
-    params->part_items = params->network_items / (us_cpu_keys_are_words(job) ? 1 : 2);
+    if (cleaves(job, caps) && !us_cpu_keys_are_words(job))
+        params->part_items /= 2;
 }
 
 static void size_piles(CpuParams *params, const Job *job, const Capabilities *caps) {

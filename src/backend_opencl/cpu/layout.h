@@ -190,8 +190,8 @@ typedef struct CpuParams {
     u32 pieces;       /* shares of the input that workers take in turn; a multiple of them */
     u64 shared_above; /* longer ranges are sorted by all workers together */
 
-    u32 network_items;  /* the longest range that goes straight through a network */
-    u32 part_items;     /* the same, for the parts of a longer range */
+    u32 network_items;  /* the longest pile that goes straight through a network */
+    u32 part_items;     /* the same, for other ranges and their parts */
     u32 leaf_items;     /* the longest that is sorted in the cache, without dealing */
     u32 stack_items;    /* the room on each stack of cleave.h */
     u32 sampled_levels; /* of its partitions, those whose pivots come from samples */

@@ -21,7 +21,9 @@ FUNCTION bool sort_directly(Worker *worker, const Range *range) {
         return true;
     if (range->count > worker->job.leaf_items)
         return false;
-    if (range->count > worker->job.network_items)
+    /* A pile spans few codes, so a longer one still has few ties. */
+    if (range->count >
+        (range->source == FROM_STAGE ? worker->job.network_items : worker->job.part_items))
         cleave(worker, range);
     else
         sort_leaf(worker, *range);
