@@ -5,6 +5,7 @@ subdir('boxcount')
 subdir('mutualinfo')
 subdir('package')
 subdir('readme')
+subdir('fuzz')
 
 cmocka = dependency('cmocka', required: get_option('tests'))
 if not cmocka.found()
@@ -140,6 +141,9 @@ endforeach
 # The full size takes about 45 GB: `test_huge cuda 32`.
 huge = executable('test_huge', 'huge.c', dependencies: support_dep)
 test('huge, scaled down', huge, args: ['auto', '22'], timeout: limit)
+
+soak = executable('test_soak', 'soak.c', dependencies: support_dep)
+test('soak', soak, args: ['auto', '3', 'narrow'], timeout: limit)
 
 if have_cuda
   adopt_cuda = executable('test_adopt_cuda', 'adopt_cuda.c', dependencies: support_dep)

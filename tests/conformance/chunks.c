@@ -57,7 +57,7 @@ static void lengths_round_whole_chunks(void **state) {
 
 /* Ranges of no, one and two merges in one call, among empty ones and long gaps. Top-k keeps less
  * than a chunk, more than one, and more than some long segments have. */
-static void segments_of_every_depth(void **state) {
+static void segments_of_every_depth_in_chunks(void **state) {
     Suite *suite = begin_sweep(state);
     static const uint64_t offsets[] = {2500, 2500, 2507, 5600, 5600, 5900, 6924, 16000, 16001};
     static const uint64_t ks[] = {1, 300, MIN_CHUNK_ITEMS, 1500, 4000};
@@ -87,7 +87,7 @@ static const Test tests[] = {
     {cmocka_unit_test(random_cases_in_chunks), FOR_SORTS | FOR_TOP_K},
     {cmocka_unit_test(every_type_and_distribution_in_chunks), FOR_RADIX | FOR_TOP_K},
     {cmocka_unit_test(lengths_round_whole_chunks), FOR_RADIX | FOR_TOP_K},
-    {cmocka_unit_test(segments_of_every_depth), FOR_SORTS | FOR_TOP_K},
+    {cmocka_unit_test(segments_of_every_depth_in_chunks), FOR_SORTS | FOR_TOP_K},
     {cmocka_unit_test(many_empty_segments_in_chunks), FOR_RADIX | FOR_TOP_K},
 };
 
