@@ -1,4 +1,5 @@
-/* unisort: sort and argsort on GPUs and CPUs, with the same bytes out on every device.
+/* unisort: sort, argsort, top-k and unique on GPUs and CPUs, with the same bytes out on every
+ * device.
  *
  * There are two levels. unisort_sort(), unisort_argsort() and unisort_run_host() take host arrays
  * and need no set-up. For device memory, open a context, make a plan once and run it many times.
