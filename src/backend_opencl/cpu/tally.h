@@ -154,9 +154,15 @@ FUNCTION bool tally_by_hashing(const Worker *worker, GLOBAL Survey *tally,
 /* Whether one of the first keys is among the last. Longer stripes can afford more tries. */
 INLINE bool has_repeats(GLOBAL const StoredKey *keys, u64 count) {
     u32 tries = (u32)MIN(count / 4096 + 1, 32UL);
-    for (u32 i = 0; i < tries; i++)
-        if (copies_of(keys[i], keys + count - GLANCED_KEYS, GLANCED_KEYS) > 0)
+    GLOBAL const StoredKey *last = keys + count - GLANCED_KEYS;
+    for (u32 first = 0; first < tries; first++) {
+        Key nearest = ~(Key)0;
+        VECTOR_LOOP
+        for (size_t i = 0; i < GLANCED_KEYS; i++)
+            nearest = MIN(nearest, (Key)(last[i] ^ keys[first]));
+        if (nearest == 0)
             return true;
+    }
     return false;
 }
 
