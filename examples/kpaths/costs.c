@@ -4,14 +4,15 @@
 #include <float.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum {
     ARC_COUNT_BITS = 32,
-    DECIMAL_DIGITS = 19, /* fit in 64 bits */
-    SUM_DIGITS = 28,     /* a search adds up to three such sums, in 96 bits */
-    PRECISE_DIGITS = 12,
+    DECIMAL_DIGITS = 19,     /* fit in 64 bits */
+    SUM_DIGITS = 28,         /* a search adds up to three such sums, in 96 bits */
     MAX_PLAIN_DECIMALS = 30, /* more are written with an exponent */
     MIN_MAGNITUDE = -330,    /* below every double */
+    MAX_MAGNITUDE = DBL_MAX_10_EXP + 1,
 };
 
 static Wide power_of_ten(int exponent) {
@@ -21,9 +22,9 @@ static Wide power_of_ten(int exponent) {
     return power;
 }
 
-static int digit_count(u64 number) {
+static int digit_count(Wide number) {
     int count = 0;
-    for (; number > 0; number /= 10)
+    for (Wide power = 1; power <= number; power *= 10)
         count++;
     return count;
 }
@@ -57,7 +58,7 @@ bool decimal_parse(const char *text, Decimal *decimal) {
         text = end;
     }
     if (!has_digits || *text != '\0' ||
-        (digits > 0 && (exponent + kept > DBL_MAX_10_EXP || exponent + kept < MIN_MAGNITUDE)))
+        (digits > 0 && (exponent + kept > MAX_MAGNITUDE || exponent + kept < MIN_MAGNITUDE)))
         return false;
 
     for (; digits > 0 && digits % 10 == 0; digits /= 10)
@@ -66,40 +67,73 @@ bool decimal_parse(const char *text, Decimal *decimal) {
     return true;
 }
 
-/* A cost that is not 0 stays above it, so that a path that costs 0 is known to. */
-static Wide units_in(Decimal decimal, Scale *scale) {
-    int shift = decimal.exponent - scale->exponent;
-    if (shift >= 0 || decimal.digits == 0)
-        return decimal.digits * power_of_ten(shift);
-    scale->is_rounded = true;
-    Wide unit = power_of_ten(-shift > SUM_DIGITS ? SUM_DIGITS : -shift);
-    return decimal.digits < unit ? 1 : (decimal.digits + unit / 2) / unit;
+/* The powers of ten between which some costs' digits lie. */
+typedef struct Range {
+    int finest, magnitude;
+} Range;
+
+static int magnitude_of(Decimal decimal) {
+    return decimal.digits > 0 ? decimal.exponent + digit_count(decimal.digits) : MIN_MAGNITUDE;
 }
 
-Scale costs_scale(const Decimal *decimals, u32 count, Cost *costs) {
-    int finest = 0, magnitude = MIN_MAGNITUDE;
-    for (u32 arc = 0; arc < count; arc++) {
-        int own = decimals[arc].exponent + digit_count(decimals[arc].digits);
-        if (decimals[arc].digits > 0 && own > magnitude)
-            magnitude = own;
-        if (decimals[arc].exponent < finest)
-            finest = decimals[arc].exponent;
-    }
-    int finest_that_fits = magnitude + digit_count(count) - SUM_DIGITS;
-    Scale scale = {finest > finest_that_fits ? finest : finest_that_fits, false};
+static Range widened(Range range, Decimal decimal) {
+    return (Range){MIN(range.finest, decimal.exponent),
+                   MAX(range.magnitude, magnitude_of(decimal))};
+}
+
+static Scale scale_for(Range range, u32 count) {
+    int finest_that_fits = range.magnitude + digit_count(count) - SUM_DIGITS;
+    return (Scale){MAX(range.finest, finest_that_fits), range.finest < finest_that_fits};
+}
+
+static Wide units_in(Decimal decimal, Scale scale) {
+    int shift = decimal.exponent - scale.exponent;
+    if (shift >= 0)
+        return decimal.digits * power_of_ten(shift);
+    Wide unit = power_of_ten(MIN(-shift, SUM_DIGITS));
+    return (decimal.digits + unit / 2) / unit;
+}
+
+static Decimal capped(Decimal decimal, int ceiling) {
+    return magnitude_of(decimal) > ceiling ? (Decimal){1, ceiling, false} : decimal;
+}
+
+/* A cost that is not 0 stays above it, so that a path that costs 0 is known to. */
+Scale costs_scale(const Decimal *decimals, u32 count, int ceiling, Cost *costs) {
+    Range range = {0, MIN_MAGNITUDE};
     for (u32 arc = 0; arc < count; arc++)
-        costs[arc] = cost_of(units_in(decimals[arc], &scale) << ARC_COUNT_BITS | 1);
+        range = widened(range, capped(decimals[arc], ceiling));
+    Scale scale = scale_for(range, count);
+    for (u32 arc = 0; arc < count; arc++) {
+        Wide units = units_in(capped(decimals[arc], ceiling), scale);
+        costs[arc] = cost_of(MAX(units, decimals[arc].digits > 0) << ARC_COUNT_BITS | 1);
+    }
     return scale;
 }
 
-bool cost_is_precise(Cost cost, Scale scale) {
+bool cost_is_coarse(Cost cost, Scale scale) {
     Wide units = wide_of(cost) >> ARC_COUNT_BITS;
-    return !scale.is_rounded || units == 0 || units >= arcs_in(cost) * power_of_ten(PRECISE_DIGITS);
+    return scale.is_rounded && units > 0 && units < power_of_ten(DBL_DIG);
 }
 
-void cost_format(Cost cost, Scale scale, char text[COST_CHARS]) {
-    Wide units = wide_of(cost) >> ARC_COUNT_BITS;
-    int exponent = units > 0 ? scale.exponent : 0;
+Total total_of(const Decimal *decimals, const u32 *arcs, u32 count) {
+    Range range = {0, MIN_MAGNITUDE};
+    for (u32 i = 0; i < count; i++)
+        range = widened(range, decimals[arcs[i]]);
+    Scale scale = scale_for(range, count);
+    Total total = {0, scale.exponent};
+    for (u32 i = 0; i < count; i++)
+        total.units += units_in(decimals[arcs[i]], scale);
+    return total;
+}
+
+int total_ceiling(Total total) {
+    return total.units > 0 ? total.exponent + digit_count(total.units) : MIN_MAGNITUDE;
+}
+
+void total_format(Total total, char text[COST_CHARS]) {
+    Wide units = total.units;
+    int exponent = units > 0 ? total.exponent : 0;
     for (; exponent != 0 && units % 10 == 0; units /= 10)
         exponent++;
     int decimals = exponent < 0 && -exponent <= MAX_PLAIN_DECIMALS ? -exponent : 0;

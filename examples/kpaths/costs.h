@@ -6,7 +6,7 @@
 
 #include "layout.h"
 
-enum { COST_CHARS = 80 };
+enum { COST_CHARS = 80, NO_CEILING = 1000 };
 
 /* digits * 10^exponent */
 typedef struct Decimal {
@@ -38,13 +38,26 @@ static inline u32 arcs_in(Cost cost) {
 /* Takes 12, -0.5, 1.5e-3 and 2,5, within the range of a double. */
 bool decimal_parse(const char *text, Decimal *decimal);
 
-/* Gives the costs of `count` arcs the finest unit in which no sum of them overflows. */
-Scale costs_scale(const Decimal *decimals, u32 count, Cost *costs);
+/* units * 10^exponent */
+typedef struct Total {
+    Wide units;
+    i32 exponent;
+} Total;
 
-/* Whether a path's cost is exact, or right to 12 digits. */
-bool cost_is_precise(Cost cost, Scale scale);
+/* Gives the costs of `count` arcs the finest unit in which no sum of them overflows. Those above
+ * 10^ceiling count as that. */
+Scale costs_scale(const Decimal *decimals, u32 count, int ceiling, Cost *costs);
+
+/* Whether rounding to the scale has left a path's cost with fewer digits than a double has. */
+bool cost_is_coarse(Cost cost, Scale scale);
+
+/* The sum of some arcs' costs, in a unit that suits those arcs. */
+Total total_of(const Decimal *decimals, const u32 *arcs, u32 count);
+
+/* The exponent of a power of ten above the total. */
+int total_ceiling(Total total);
 
 /* As a JSON number. */
-void cost_format(Cost cost, Scale scale, char text[COST_CHARS]);
+void total_format(Total total, char text[COST_CHARS]);
 
 #endif

@@ -59,9 +59,7 @@ bool graph_add_arc(Graph *graph, const char *const fields[COLUMNS], u64 line, Fa
 bool graph_finish(Graph *graph, Failure *failure) {
     if (!RESIZE(graph->costs, graph->arc_count))
         return NO_MEMORY(failure);
-    graph->scale = costs_scale(graph->decimals, graph->arc_count, graph->costs);
-    free(graph->decimals);
-    graph->decimals = NULL;
+    graph->scale = costs_scale(graph->decimals, graph->arc_count, NO_CEILING, graph->costs);
     return true;
 }
 

@@ -18,9 +18,9 @@ typedef struct Graph {
 
     u32 arc_count, arc_room;
     u32 *tails, *heads;
-    u64 *lines;        /* of the file; they tell parallel arcs apart */
-    Decimal *decimals; /* until graph_finish() turns them into the next two */
-    Cost *costs;
+    u64 *lines; /* of the file; they tell parallel arcs apart */
+    Decimal *decimals;
+    Cost *costs; /* the decimals in the units of `scale` */
     Scale scale;
 } Graph;
 

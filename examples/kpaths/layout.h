@@ -18,7 +18,7 @@ typedef struct Visit {
     Cost cost;
     u32 arc; /* by which the node is reached */
     u32 stamp;
-    u32 is_open;    /* the node waits in the open list */
+    u32 is_open;    /* the node waits in the open list; if that is a heap, its place from 1 */
     u32 last_offer; /* of this round, counted from 1 */
 } Visit;
 
@@ -49,7 +49,7 @@ typedef struct Stretch {
 /* A node at which a search leaves a path. The path up to there is the root. */
 typedef struct Spur {
     Cost root_cost;
-    u32 node;
+    u32 node, position;
     u32 stretch;                  /* the one that holds the node */
     u32 first_banned, end_banned; /* an ascending list of the arcs that it may not leave by */
 } Spur;
@@ -57,21 +57,23 @@ typedef struct Spur {
 typedef struct Outcome {
     Cost cost;    /* of the whole path */
     u32 last_arc; /* of the detour, after which the path follows the tree; or NONE */
+    u32 gave_up;  /* the allowance ran out, and `cost` is only a lower bound */
 } Outcome;
 
-enum { OPEN_COUNTER, OFFER_COUNTER, COUNTERS }; /* all that a group keeps in local memory */
+/* All that a group keeps in local memory. */
+enum { OPEN_COUNTER, OFFER_COUNTER, WORK_COUNTER, COUNTERS };
 
 typedef struct GraphParams {
     u32 node_count, arc_count;
 } GraphParams;
 
 typedef struct SearchParams {
-    Cost limit; /* costlier paths are of no interest */
+    Cost limit;    /* costlier paths are of no interest */
+    u64 allowance; /* a search gives up after the round in which it has seen this many arcs */
     GraphParams graph;
     u32 target;
     u32 spur_count; /* 0 asks for the tree */
     u32 first_stamp;
-    u32 max_rounds;
 } SearchParams;
 
 typedef struct TraceParams {

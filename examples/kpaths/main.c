@@ -5,8 +5,8 @@
 
 #include "arrays.h"
 #include "report.h"
+#include "rounding.h"
 #include "stopwatch.h"
-#include "yen.h"
 
 extern const unisort_source search_source;
 
@@ -111,7 +111,7 @@ static void print_table(const Graph *graph, Question question, const Paths *path
     for (u32 i = 0; i < paths->count; i++) {
         const Path *path = &paths->items[i];
         char cost[COST_CHARS];
-        cost_format(path->cost, graph->scale, cost);
+        format_path_cost(graph, path, cost);
         printf("%u\t%s", i + 1, cost);
         print_node("\t", graph->nodes.texts[question.source]);
         for (u32 step = 0; step < arcs_in(path->cost); step++)
@@ -136,7 +136,7 @@ static json_object *path_as_json(const Graph *graph, u32 source, const Path *pat
         json_object_array_add(lines, json_object_new_uint64(graph->lines[path->arcs[step]]));
     }
     char cost[COST_CHARS];
-    cost_format(path->cost, graph->scale, cost);
+    format_path_cost(graph, path, cost);
     json_object *object = json_object_new_object();
     json_object_object_add(object, "cost", json_object_new_double_s(strtod(cost, NULL), cost));
     json_object_object_add(object, "nodes", nodes);
@@ -177,7 +177,7 @@ static bool read_graph(const Options *options, Graph *graph, Failure *failure) {
     return dimacs_read(options->path, graph, failure);
 }
 
-static bool solve(const Options *options, const Graph *graph, Question question, Paths *paths,
+static bool solve(const Options *options, Graph *graph, Question question, Paths *paths,
                   Failure *failure) {
     Device device;
     Searcher searcher = {.device = &device};
@@ -186,15 +186,9 @@ static bool solve(const Options *options, const Graph *graph, Question question,
     Stopwatch watch = {.runs = options->timed_runs};
     while (is_solved && stopwatch_lap(&watch)) {
         paths_free(paths);
-        is_solved = yen_solve(&searcher, graph, question, paths);
+        is_solved = solve_precisely(&searcher, graph, question, paths);
     }
     device_close(&device);
-    for (u32 i = 0; is_solved && i < paths->count; i++) {
-        if (!cost_is_precise(paths->items[i].cost, graph->scale))
-            return FAIL(failure,
-                        "the costs lie too many powers of ten apart to be added; leave out "
-                        "closed arcs rather than give them a huge cost");
-    }
     return is_solved;
 }
 

@@ -14,7 +14,10 @@ static size_t integer_length(const char *text) {
 
 static size_t name_length(const char *text) {
     size_t length = integer_length(text);
-    return length > 0 && strcmp(text + length, ".0") == 0 ? length : strlen(text);
+    if (length == 0 || text[length] != '.')
+        return strlen(text);
+    size_t zeros = strspn(text + length + 1, "0");
+    return zeros > 0 && text[length + 1 + zeros] == '\0' ? length : strlen(text);
 }
 
 /* The slot that holds the name, or the empty one where it belongs. */

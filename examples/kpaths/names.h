@@ -6,7 +6,8 @@
 
 #include "layout.h"
 
-/* Starts out as all zero. "7.0" names the same node as "7": data frames write some columns so. */
+/* Starts out as all zero. "7.0" and "7.000" name the node "7": data frames and GIS tools write some
+ * columns so. */
 typedef struct Names {
     char **texts;
     u32 count;

@@ -5,9 +5,7 @@
  * others start at the spurs of a path. They rate a node by the cost so far plus the tree's cost
  * from there (A*), and end at a node whose way along the tree avoids the root, which is mostly the
  * first they see. */
-#include <unisort/dialect.h>
-
-#include "layout.h"
+#include "heap.h"
 
 /* Work-items that share a node's arcs. On roads, an H100 takes a fifth less time than with one. */
 #define ITEMS_PER_NODE (IS_CPU ? 1u : 4u)
@@ -15,6 +13,10 @@
 /* A round expands the open nodes up to the cheapest of a few samples. More samples repeat fewer
  * expansions, but take more rounds, and each round reads the whole open list. */
 #define MAX_SAMPLES 3u
+
+/* Rounds may expand a node many times. After this many times the graph's arcs, one work-item ends
+ * the search in Dijkstra's order. The larger the group, the more speed that gives up. */
+#define MAX_REPEATS max(8u, group_size() / 4)
 
 typedef struct Search {
     /* The arcs of node v are order[starts[v]] to order[starts[v + 1] - 1], and lead to `ends`. */
@@ -34,22 +36,9 @@ typedef struct Search {
     GLOBAL u32 *open, *next_open;
     /* The counters only rise, which saves a barrier. A round's lists count from the bases. */
     LOCAL u32 *counters;
-    u32 open_base, offer_base;
+    u32 open_base, offer_base, work_base;
+    u64 work; /* the arcs that this search has seen */
 } Search;
-
-INLINE Cost plus(Cost a, Cost b) {
-    Cost sum = {a.high + b.high + (a.low + b.low < a.low), a.low + b.low};
-    return sum;
-}
-
-INLINE Cost minus(Cost a, Cost b) {
-    Cost difference = {a.high - b.high - (a.low < b.low), a.low - b.low};
-    return difference;
-}
-
-INLINE bool less(Cost a, Cost b) {
-    return a.high < b.high + (a.low < b.low); /* no cost has a `high` of all ones */
-}
 
 /* The first place in [first, end) whose value is at least `value`. */
 INLINE u32 lower_bound(GLOBAL const u32 *ascending, u32 first, u32 end, u32 value) {
@@ -97,22 +86,28 @@ INLINE void keep_open(const Search *search, u32 node) {
     search->next_open[local_add(&search->counters[OPEN_COUNTER], 1) - search->open_base] = node;
 }
 
-/* Takes an offer if it is the best so far. The lowest arc wins a tie, whichever came first. */
-INLINE void settle(const Search *search, Offer offer) {
+/* Takes an offer if it is the best so far, and says whether its node must be expanded for that.
+ * The lowest arc wins a tie, whichever came first. */
+INLINE bool take_offer(const Search *search, Offer offer) {
     GLOBAL Visit *visit = &search->visits[offer.node];
-    bool is_new = visit->stamp != search->stamp;
-    if (!is_new && !less(offer.cost, visit->cost)) {
+    if (visit->stamp != search->stamp) {
+        visit->stamp = search->stamp;
+        visit->is_open = 0;
+    } else if (!less(offer.cost, visit->cost)) {
         if (!less(visit->cost, offer.cost))
             visit->arc = min(visit->arc, offer.arc);
-        return;
-    }
-    if (offer.node != search->target && (is_new || !visit->is_open)) {
-        keep_open(search, offer.node);
-        visit->is_open = 1;
+        return false;
     }
     visit->cost = offer.cost;
     visit->arc = offer.arc;
-    visit->stamp = search->stamp;
+    return offer.node != search->target;
+}
+
+INLINE void settle(const Search *search, Offer offer) {
+    if (take_offer(search, offer) && !search->visits[offer.node].is_open) {
+        keep_open(search, offer.node);
+        search->visits[offer.node].is_open = 1;
+    }
 }
 
 /* No device has an atomic minimum as wide as a cost, so a group chains the offers for each node. */
@@ -143,20 +138,26 @@ INLINE void settle_offers(Search *search) {
     }
 }
 
+/* What the arc in `slot` offers, from a node at `cost`. Its node is NONE if it is of no use. */
+INLINE Offer offer_along(const Search *search, u32 node, Cost cost, u32 slot) {
+    u32 arc = search->order[slot];
+    Offer offer = {plus(cost, search->costs[arc]), arc, search->ends[arc], 0};
+    if (search->is_guided) {
+        offer.cost = plus(minus(offer.cost, search->tree[node].to_target),
+                          search->tree[offer.node].to_target);
+        bool is_barred = less(search->limit, offer.cost) ||
+                         (node == search->spur.node && is_banned(search, arc));
+        offer.node = is_barred ? NONE : destination(search, offer.node);
+    }
+    return offer;
+}
+
 INLINE void expand(const Search *search, u32 node, Cost cost, u32 lane) {
-    if (search->is_guided)
-        cost = minus(cost, search->tree[node].to_target);
-    u32 end = search->starts[node + 1];
-    for (u32 slot = search->starts[node] + lane; slot < end; slot += ITEMS_PER_NODE) {
-        u32 arc = search->order[slot];
-        Offer offer = {plus(cost, search->costs[arc]), arc, search->ends[arc], 0};
-        if (search->is_guided) {
-            offer.cost = plus(offer.cost, search->tree[offer.node].to_target);
-            if (less(search->limit, offer.cost) ||
-                (node == search->spur.node && is_banned(search, arc)))
-                continue;
-            offer.node = destination(search, offer.node);
-        }
+    u32 first = search->starts[node], end = search->starts[node + 1];
+    if (lane == 0)
+        local_add(&search->counters[WORK_COUNTER], end - first);
+    for (u32 slot = first + lane; slot < end; slot += ITEMS_PER_NODE) {
+        Offer offer = offer_along(search, node, cost, slot);
         if (offer.node != NONE)
             make_offer(search, offer);
     }
@@ -201,6 +202,8 @@ INLINE u32 turn_lists(Search *search) {
     group_barrier_global();
     u32 open_count = search->counters[OPEN_COUNTER] - search->open_base;
     search->open_base += open_count;
+    search->work += search->counters[WORK_COUNTER] - search->work_base;
+    search->work_base = search->counters[WORK_COUNTER];
     GLOBAL u32 *filled = search->next_open;
     search->next_open = search->open;
     search->open = filled;
@@ -210,7 +213,44 @@ INLINE u32 turn_lists(Search *search) {
     return open_count;
 }
 
-INLINE void run_search(Search *search, Offer start, u32 max_rounds) {
+/* Dijkstra's algorithm from the open nodes, which expands no node twice. */
+INLINE void finish_alone(Search *search, u32 open_count) {
+    Heap heap = {search->open, search->visits, 0};
+    while (heap.count < open_count) {
+        u32 node = search->open[heap.count++];
+        heap_raise(&heap, heap.count, node);
+    }
+    while (heap.count > 0 && !less(search->limit, cost_at(&heap, 1))) {
+        u32 node = heap_take(&heap);
+        for (u32 slot = search->starts[node]; slot < search->starts[node + 1]; slot++) {
+            Offer offer = offer_along(search, node, search->visits[node].cost, slot);
+            if (offer.node == NONE || !take_offer(search, offer))
+                continue;
+            u32 place = search->visits[offer.node].is_open;
+            place = place > 0 ? place : ++heap.count;
+            heap_raise(&heap, place, offer.node);
+        }
+        if (has_arrived(search))
+            search->limit = search->visits[search->target].cost;
+    }
+}
+
+INLINE Cost cheapest_open(const Search *search, u32 open_count) {
+    Cost cheapest = search->limit;
+    for (u32 i = 0; i < open_count; i++) {
+        Cost cost = search->visits[search->open[i]].cost;
+        if (less(cost, cheapest))
+            cheapest = cost;
+    }
+    return cheapest;
+}
+
+/* Only the first work-item gets the outcome. */
+INLINE Outcome run_search(Search *search, Offer start, u64 allowance, u32 arc_count) {
+    u32 own_arcs = search->starts[start.node + 1] - search->starts[start.node];
+    allowance = max(allowance, (u64)2 * own_arcs); /* lest a hub's first round use it all */
+    u64 most_work = min(allowance, (u64)MAX_REPEATS * arc_count);
+    search->work = 0;
     if (item_id() == 0)
         settle(search, start);
     u32 open_count = turn_lists(search);
@@ -219,7 +259,17 @@ INLINE void run_search(Search *search, Offer start, u32 max_rounds) {
         group_barrier_global();
         settle_offers(search);
         open_count = turn_lists(search);
-    } while (open_count > 0 && --max_rounds > 0);
+    } while (open_count > 0 && search->work < most_work);
+
+    Outcome outcome = {search->limit, NONE, open_count > 0 && search->work >= allowance};
+    if (item_id() == 0) {
+        if (!outcome.gave_up)
+            finish_alone(search, open_count);
+        outcome.cost = cheapest_open(search, outcome.gave_up ? open_count : 0);
+        if (has_arrived(search))
+            outcome.last_arc = search->visits[search->target].arc;
+    }
+    return outcome;
 }
 
 /* Group g searches from spurs g, g + group_count(), ... in its own part of `visits`, `lists` and
@@ -245,9 +295,9 @@ KERNEL void search_paths(SearchParams params, BUFFER(starts), BUFFER(order), BUF
     search.open = POINTER(u32, lists) + group_id() * 2 * node_count;
     search.next_open = search.open + node_count;
     search.counters = (LOCAL u32 *)local_memory;
-    search.open_base = search.offer_base = 0;
-    if (item_id() == 0)
-        search.counters[OPEN_COUNTER] = search.counters[OFFER_COUNTER] = 0;
+    search.open_base = search.offer_base = search.work_base = 0;
+    for (u32 counter = item_id(); counter < COUNTERS; counter += group_size())
+        search.counters[counter] = 0;
 
     u32 index = group_id();
     do {
@@ -259,13 +309,9 @@ KERNEL void search_paths(SearchParams params, BUFFER(starts), BUFFER(order), BUF
         }
         search.stamp = params.first_stamp + index;
         search.limit = params.limit;
-        run_search(&search, start, params.max_rounds);
-        if (search.is_guided && item_id() == 0) {
-            Outcome outcome = {search.limit, NONE};
-            if (has_arrived(&search))
-                outcome.last_arc = search.visits[search.target].arc;
+        Outcome outcome = run_search(&search, start, params.allowance, params.graph.arc_count);
+        if (search.is_guided && item_id() == 0)
             POINTER(Outcome, outcomes)[index] = outcome;
-        }
         index += group_count();
     } while (index < params.spur_count);
 }

@@ -14,10 +14,10 @@ static GraphParams sizes_of(const Searcher *searcher) {
     return (GraphParams){searcher->graph->nodes.count, searcher->graph->arc_count};
 }
 
-static bool argsort(Searcher *searcher, unisort_operation operation, u32 count,
+static bool argsort(Searcher *searcher, unisort_operation operation, unisort_type type, u32 count,
                     unisort_buffers buffers) {
     const unisort_problem problem = {
-        .operation = operation, .key_type = UNISORT_U32, .count = count, .index_size = sizeof(u32)};
+        .operation = operation, .key_type = type, .count = count, .index_size = sizeof(u32)};
     return device_solve(searcher->device, problem, buffers);
 }
 
@@ -28,7 +28,7 @@ static bool build_adjacency(Searcher *searcher, const Slab *nodes) {
     return device_reserve(device, &searcher->keys, sizes.arc_count * sizeof(u32)) &&
            device_reserve(device, &searcher->order, sizes.arc_count * sizeof(u32)) &&
            device_reserve(device, &searcher->starts, (sizes.node_count + 1) * sizeof(u32)) &&
-           argsort(searcher, UNISORT_ARGSORT_WITH_KEYS, sizes.arc_count,
+           argsort(searcher, UNISORT_ARGSORT_WITH_KEYS, UNISORT_U32, sizes.arc_count,
                    (unisort_buffers){.keys_in = nodes->buffer,
                                      .keys_out = searcher->keys.buffer,
                                      .indices = searcher->order.buffer}) &&
@@ -55,7 +55,7 @@ static bool reserve_groups(Searcher *searcher) {
            device_reserve(device, &searcher->offers, searcher->groups * offer_bytes);
 }
 
-static bool launch_searches(Searcher *searcher, u32 spur_count, Cost limit, u32 max_rounds) {
+static bool launch_searches(Searcher *searcher, u32 spur_count, Cost limit, u64 allowance) {
     Device *device = searcher->device;
     GraphParams sizes = sizes_of(searcher);
     u32 searches = MAX(spur_count, 1);
@@ -65,8 +65,8 @@ static bool launch_searches(Searcher *searcher, u32 spur_count, Cost limit, u32 
                          sizeof(Visit) * sizes.node_count * searcher->groups))
             return false;
     }
-    const SearchParams params = {
-        limit, sizes, searcher->target, spur_count, searcher->next_stamp, max_rounds};
+    const SearchParams params = {limit,      allowance,           sizes, searcher->target,
+                                 spur_count, searcher->next_stamp};
     searcher->next_stamp += searches;
     const Slab *ends = spur_count > 0 ? &searcher->heads : &searcher->tails;
     const Launch launch = {
@@ -77,8 +77,8 @@ static bool launch_searches(Searcher *searcher, u32 spur_count, Cost limit, u32 
         .local_bytes = COUNTERS * sizeof(u32),
         PARAMS(params),
         BUFFERS(searcher->starts.buffer, searcher->order.buffer, ends->buffer,
-                searcher->costs.buffer, searcher->tree.buffer, searcher->spurs.buffer,
-                searcher->stretches.buffer, searcher->banned.buffer, searcher->visits.buffer,
+                searcher->costs.buffer, searcher->tree.buffer, searcher->batch.buffer,
+                searcher->stretches, searcher->banned, searcher->visits.buffer,
                 searcher->lists.buffer, searcher->offers.buffer, searcher->outcomes.buffer)};
     return device_launch(device, &launch);
 }
@@ -95,7 +95,7 @@ bool searcher_start(Searcher *searcher, const Graph *graph, u32 target, Tree *tr
         device_share(device, &searcher->heads, graph->heads, arc_count * sizeof(u32)) &&
         device_share(device, &searcher->costs, graph->costs, arc_count * sizeof(Cost)) &&
         reserve_groups(searcher) && build_adjacency(searcher, &searcher->heads) &&
-        launch_searches(searcher, 0, NO_LIMIT, NONE) &&
+        launch_searches(searcher, 0, NO_LIMIT, UNLIMITED_WORK) &&
         device_read(device, visits, searcher->visits.buffer, node_count * sizeof(Visit)) &&
         build_adjacency(searcher, &searcher->tails) &&
         (tree_build(graph, visits, tree) || NO_MEMORY(device->failure)) &&
@@ -113,16 +113,32 @@ static bool upload(Device *device, Slab *slab, const void *array, u64 bytes) {
     return reserve_amply(device, slab, bytes) && device_write(device, slab->buffer, array, bytes);
 }
 
-bool searcher_run(Searcher *searcher, const Batch *batch, Cost limit, u32 max_rounds,
+/* In one piece, since a transfer takes longer than most searches. */
+static bool upload_batch(Searcher *searcher, const Batch *batch) {
+    size_t spur_bytes = batch->spur_count * sizeof(Spur);
+    size_t stretch_bytes = batch->stretch_count * sizeof(Stretch);
+    size_t banned_bytes = batch->banned_count * sizeof(u32);
+    size_t bytes = spur_bytes + stretch_bytes + banned_bytes;
+    u8 *packed = malloc(bytes);
+    if (!packed)
+        return NO_MEMORY(searcher->device->failure);
+    memcpy(packed, batch->spurs, spur_bytes);
+    memcpy(packed + spur_bytes, batch->stretches, stretch_bytes);
+    memcpy(packed + spur_bytes + stretch_bytes, batch->banned, banned_bytes);
+    bool is_sent = upload(searcher->device, &searcher->batch, packed, bytes);
+    free(packed);
+    searcher->stretches = buffer_at(searcher->batch.buffer, spur_bytes);
+    searcher->banned = buffer_at(searcher->stretches, stretch_bytes);
+    return is_sent;
+}
+
+bool searcher_run(Searcher *searcher, const Batch *batch, Cost limit, u64 allowance,
                   Outcome *outcomes) {
     Device *device = searcher->device;
     u64 outcome_bytes = batch->spur_count * sizeof(Outcome);
-    return upload(device, &searcher->spurs, batch->spurs, batch->spur_count * sizeof(Spur)) &&
-           upload(device, &searcher->stretches, batch->stretches,
-                  batch->stretch_count * sizeof(Stretch)) &&
-           upload(device, &searcher->banned, batch->banned, batch->banned_count * sizeof(u32)) &&
+    return upload_batch(searcher, batch) &&
            reserve_amply(device, &searcher->outcomes, outcome_bytes) &&
-           launch_searches(searcher, batch->spur_count, limit, max_rounds) &&
+           launch_searches(searcher, batch->spur_count, limit, allowance) &&
            device_read(device, outcomes, searcher->outcomes.buffer, outcome_bytes);
 }
 
@@ -136,11 +152,11 @@ bool searcher_trace(Searcher *searcher, u32 spur, u32 *arcs, u32 room) {
            device_read(device, arcs, searcher->detour.buffer, room * sizeof(u32));
 }
 
-bool searcher_argsort(Searcher *searcher, const u32 *keys, u32 count, u32 *order) {
+bool searcher_argsort(Searcher *searcher, const u64 *keys, u32 count, u32 *order) {
     Device *device = searcher->device;
-    return upload(device, &searcher->keys, keys, count * sizeof(u32)) &&
+    return upload(device, &searcher->keys, keys, count * sizeof(u64)) &&
            reserve_amply(device, &searcher->ranks, count * sizeof(u32)) &&
-           argsort(searcher, UNISORT_ARGSORT, count,
+           argsort(searcher, UNISORT_ARGSORT, UNISORT_U64, count,
                    (unisort_buffers){.keys_in = searcher->keys.buffer,
                                      .indices = searcher->ranks.buffer}) &&
            device_read(device, order, searcher->ranks.buffer, count * sizeof(u32));

@@ -7,6 +7,7 @@
 #include "tree.h"
 
 #define NO_LIMIT ((Cost){(u64)1 << 63, 0})
+#define UNLIMITED_WORK UINT64_MAX
 
 /* Searches from the nodes of one path. */
 typedef struct Batch {
@@ -25,7 +26,8 @@ typedef struct Searcher {
     u32 next_stamp;
     Slab tails, heads, costs;
     Slab starts, order, tree;
-    Slab spurs, stretches, banned, outcomes;
+    Slab batch, outcomes;
+    unisort_buffer stretches, banned; /* within `batch`, after the spurs */
     Slab keys, ranks, detour;
     Slab visits, lists, offers;
 } Searcher;
@@ -33,15 +35,15 @@ typedef struct Searcher {
 /* Takes the graph to the device, and finds the tree of shortest paths to `target`. */
 bool searcher_start(Searcher *searcher, const Graph *graph, u32 target, Tree *tree);
 
-/* Finds the best path from each spur that costs at most `limit`. With fewer rounds than NONE, a
- * path may be missed, or not be the best. */
-bool searcher_run(Searcher *searcher, const Batch *batch, Cost limit, u32 max_rounds,
+/* Finds the best path from each spur that costs at most `limit`, or gives up on that spur after
+ * about `allowance` arcs. */
+bool searcher_run(Searcher *searcher, const Batch *batch, Cost limit, u64 allowance,
                   Outcome *outcomes);
 
 /* After a batch of one spur: the arcs of its detour, backwards, in an array of `room`. */
 bool searcher_trace(Searcher *searcher, u32 spur, u32 *arcs, u32 room);
 
 /* The stable order of `count` keys. */
-bool searcher_argsort(Searcher *searcher, const u32 *keys, u32 count, u32 *order);
+bool searcher_argsort(Searcher *searcher, const u64 *keys, u32 count, u32 *order);
 
 #endif

@@ -1,22 +1,21 @@
 /* Each path that is found gives one candidate for each of its nodes: the best path that follows it
  * up to that spur and no further. Spurs before its own deviation were searched for an earlier path
- * (Lawler's rule). A candidate keeps only its cost; the few that win are searched again. */
+ * (Lawler's rule). A candidate keeps only its cost; the few that win are searched again.
+ *
+ * Most searches end within a small allowance. The rest give up with a lower bound on their cost,
+ * and get a larger allowance only once no candidate is cheaper than that. */
 #include "yen.h"
 
 #include <sys/param.h>
 
 #include "arrays.h"
+#include "dead_ends.h"
+#include "pool.h"
 
 enum {
-    GLANCE_ROUNDS = 8, /* enough to find the way round a block */
-    WORD_BITS = 32
+    FIRST_ALLOWANCE = 512, /* arcs; enough to find the way round a few blocks */
+    ALLOWANCE_GROWTH = 8,  /* a search that starts again repeats little more than it needs */
 };
-
-typedef struct Candidate {
-    Cost cost;
-    u32 path, position; /* of its spur */
-    u32 last_arc;
-} Candidate;
 
 typedef struct Yen {
     Searcher *searcher;
@@ -24,15 +23,14 @@ typedef struct Yen {
     Question question;
     Paths *paths;
     Tree tree;
-    Candidate *pool; /* the cheapest last, and no more than there are paths to find */
-    u32 pool_count;
+    Pool pool;
+    Pool postponed; /* paths with unsearched spurs, at the least of their lower bounds */
+    DeadEnds dead_ends;
 
-    /* Room for a batch, which has at most one spur for each node. */
+    /* These have room for every node. */
     Batch batch;
     Outcome *outcomes;
-    Candidate *fresh, *spare;
-    u32 fresh_count;
-    u32 *words, *order;
+    u32 *backwards;
 } Yen;
 
 static bool no_memory(const Yen *yen) {
@@ -41,14 +39,14 @@ static bool no_memory(const Yen *yen) {
 
 /* ---- Candidates ---- */
 
-/* The searches from positions [first, end) of a path. */
-static bool describe_batch(Yen *yen, const Path *path, u32 first, u32 end) {
+/* The searches from some ascending positions of a path. */
+static bool describe_batch(Yen *yen, const Path *path, const u32 *positions, u32 spur_count) {
     Batch *batch = &yen->batch;
-    if (!RESIZE(batch->banned, path->banned_count + end - first))
+    if (!RESIZE(batch->banned, path->banned_count + spur_count))
         return no_memory(yen);
     batch->spur_count = batch->stretch_count = batch->banned_count = 0;
     Wide root_cost = 0;
-    for (u32 position = 0; position < end; position++) {
+    for (u32 position = 0; batch->spur_count < spur_count; position++) {
         u32 arc = path->arcs[position], node = yen->graph->tails[arc];
         Span span = yen->tree.nodes[node].span;
         u32 before = position > 0 ? path->arcs[position - 1] : NONE;
@@ -56,86 +54,77 @@ static bool describe_batch(Yen *yen, const Path *path, u32 first, u32 end) {
             batch->stretches[batch->stretch_count++].bottom = span.first;
         batch->stretches[batch->stretch_count - 1].top = span;
 
-        if (position >= first) {
+        if (position == positions[batch->spur_count]) {
             bool inherits = position == path->deviation;
             u32 count = inherits ? path->banned_count : 1, start = batch->banned_count;
             memcpy(batch->banned + start, inherits ? path->banned : &arc, count * sizeof(u32));
             batch->banned_count += count;
-            batch->spurs[batch->spur_count++] =
-                (Spur){cost_of(root_cost), node, batch->stretch_count - 1, start, start + count};
+            batch->spurs[batch->spur_count++] = (Spur){
+                cost_of(root_cost), node, position, batch->stretch_count - 1, start, start + count};
         }
         root_cost += wide_of(yen->graph->costs[arc]);
     }
     return true;
 }
 
-/* Sorts the fresh candidates by one word of their costs after another, the lowest first. Most
- * words are the same in all. */
-static bool rank_fresh(Yen *yen) {
-    for (size_t shift = 0; shift < sizeof(Cost) * CHAR_BIT; shift += WORD_BITS) {
-        bool is_sorted = true;
-        for (u32 i = 0; i < yen->fresh_count; i++) {
-            yen->words[i] = (u32)(wide_of(yen->fresh[i].cost) >> shift);
-            is_sorted &= i == 0 || yen->words[i - 1] <= yen->words[i];
-        }
-        if (is_sorted)
-            continue;
-        if (!searcher_argsort(yen->searcher, yen->words, yen->fresh_count, yen->order))
-            return false;
-        memcpy(yen->spare, yen->fresh, yen->fresh_count * sizeof(Candidate));
-        for (u32 i = 0; i < yen->fresh_count; i++)
-            yen->fresh[i] = yen->spare[yen->order[i]];
-    }
-    return true;
-}
-
-/* Runs the batch of the newest path, and ranks what it finds. */
-static bool find_fresh(Yen *yen, Cost limit, u32 max_rounds) {
-    if (!searcher_run(yen->searcher, &yen->batch, limit, max_rounds, yen->outcomes))
+/* Runs the batch of a path, and postpones the spurs whose searches give up. */
+static bool run_batch(Yen *yen, u32 index) {
+    Path *path = &yen->paths->items[index];
+    const Batch *batch = &yen->batch;
+    if (batch->spur_count > 0 && !searcher_run(yen->searcher, batch, pool_limit(&yen->pool, index),
+                                               path->allowance, yen->outcomes))
         return false;
-    u32 path = yen->paths->count - 1, first = yen->paths->items[path].deviation;
-    yen->fresh_count = 0;
-    for (u32 i = 0; i < yen->batch.spur_count; i++) {
+    Wide bound = wide_of(NO_LIMIT);
+    path->unsearched_count = 0;
+    for (u32 i = 0; i < batch->spur_count; i++) {
         Outcome outcome = yen->outcomes[i];
-        if (outcome.last_arc != NONE)
-            yen->fresh[yen->fresh_count++] =
-                (Candidate){outcome.cost, path, first + i, outcome.last_arc};
+        u32 position = batch->spurs[i].position;
+        if (outcome.gave_up) {
+            path->unsearched[path->unsearched_count++] = position;
+            bound = MIN(bound, wide_of(outcome.cost));
+        } else if (outcome.last_arc != NONE) {
+            pool_add(&yen->pool, (Candidate){outcome.cost, index, position, outcome.last_arc});
+        }
     }
-    return rank_fresh(yen);
+    if (path->unsearched_count > 0)
+        pool_add(&yen->postponed, (Candidate){.cost = cost_of(bound), .path = index});
+    return (RESIZE(path->unsearched, path->unsearched_count) || no_memory(yen)) &&
+           pool_trim(&yen->pool, yen->searcher, yen->question.k - yen->paths->count);
 }
 
-/* Older candidates win ties. */
-static void merge_fresh(Yen *yen, u32 wanted) {
-    u32 older = yen->pool_count, total = older + yen->fresh_count;
-    for (u32 i = 0, place = total; i < yen->fresh_count;) {
-        bool takes_older =
-            older > 0 && wide_of(yen->pool[older - 1].cost) <= wide_of(yen->fresh[i].cost);
-        yen->pool[--place] = takes_older ? yen->pool[--older] : yen->fresh[i++];
-    }
-    yen->pool_count = MIN(total, wanted);
-    memmove(yen->pool, yen->pool + total - yen->pool_count, yen->pool_count * sizeof(Candidate));
+static bool search_newest(Yen *yen) {
+    u32 index = yen->paths->count - 1;
+    Path *path = &yen->paths->items[index];
+    if (wide_of(pool_limit(&yen->pool, index)) < wide_of(path->cost))
+        return true; /* enough candidates tie with it */
+    u32 count = arcs_in(path->cost) - path->deviation;
+    if (!RESIZE(path->unsearched, count))
+        return no_memory(yen);
+    for (u32 i = 0; i < count; i++)
+        path->unsearched[i] = path->deviation + i;
+    path->allowance = FIRST_ALLOWANCE;
+    return describe_batch(yen, path, path->unsearched, count) && run_batch(yen, index);
 }
 
-/* A spur with no way to the target would search all that it can reach. Once there are as many
- * candidates as paths to find, the costliest stops it; until then, a glance from each spur may. */
+/* The spurs may have no way to the target. Finding that out gets as much work as they have had. */
+static bool search_postponed(Yen *yen) {
+    u32 index = pool_take(&yen->postponed).path;
+    Path *path = &yen->paths->items[index];
+    if (!describe_batch(yen, path, path->unsearched, path->unsearched_count))
+        return false;
+    u64 spent = path->allowance * path->unsearched_count;
+    path->allowance *= ALLOWANCE_GROWTH;
+    if (!dead_ends_drop(&yen->dead_ends, path->arcs, arcs_in(path->cost), spent, &yen->batch))
+        return no_memory(yen);
+    return run_batch(yen, index);
+}
+
+/* Until no unsearched spur can give a better candidate than the best. */
 static bool add_candidates(Yen *yen) {
-    const Path *path = &yen->paths->items[yen->paths->count - 1];
-    u32 wanted = yen->question.k - yen->paths->count;
-    if (!describe_batch(yen, path, path->deviation, arcs_in(path->cost)))
-        return false;
-    Cost limit = NO_LIMIT;
-    if (yen->pool_count == wanted) {
-        limit = yen->pool[0].cost;
-    } else if (yen->batch.spur_count >= wanted) {
-        if (!find_fresh(yen, NO_LIMIT, GLANCE_ROUNDS))
-            return false;
-        if (yen->fresh_count >= wanted)
-            limit = yen->fresh[wanted - 1].cost;
-    }
-    if (!find_fresh(yen, limit, NONE))
-        return false;
-    merge_fresh(yen, wanted);
-    return true;
+    bool is_added = search_newest(yen);
+    while (is_added && yen->postponed.count > 0 && !pool_leads(&yen->pool, &yen->postponed))
+        is_added = search_postponed(yen);
+    return is_added;
 }
 
 /* ---- Paths ---- */
@@ -165,11 +154,11 @@ static bool ban(Path *path, u32 arc) {
 static bool write_detour(Yen *yen, const Path *parent, Candidate candidate, u32 *arcs) {
     const u32 *tails = yen->graph->tails;
     u32 position = candidate.position, spur = tails[parent->arcs[position]];
-    u32 *backwards = yen->words, length = 1;
+    u32 *backwards = yen->backwards, length = 1;
     backwards[0] = candidate.last_arc;
     if (tails[candidate.last_arc] != spur &&
-        !(describe_batch(yen, parent, position, position + 1) &&
-          searcher_run(yen->searcher, &yen->batch, candidate.cost, NONE, yen->outcomes) &&
+        !(describe_batch(yen, parent, &position, 1) &&
+          searcher_run(yen->searcher, &yen->batch, candidate.cost, UNLIMITED_WORK, yen->outcomes) &&
           searcher_trace(yen->searcher, spur, backwards, arcs_in(candidate.cost) - position)))
         return false;
     while (tails[backwards[length - 1]] != spur)
@@ -181,7 +170,7 @@ static bool write_detour(Yen *yen, const Path *parent, Candidate candidate, u32 
 }
 
 static bool take_best_candidate(Yen *yen) {
-    Candidate best = yen->pool[--yen->pool_count];
+    Candidate best = pool_take(&yen->pool);
     Path *parent = &yen->paths->items[best.path], *path = add_path(yen, best.cost, best.position);
     if (!path)
         return no_memory(yen);
@@ -216,7 +205,7 @@ static bool find_paths(Yen *yen) {
     while (yen->paths->count < yen->question.k) {
         if (!add_candidates(yen))
             return false;
-        if (yen->pool_count == 0)
+        if (yen->pool.count == 0)
             break;
         if (!take_best_candidate(yen))
             return false;
@@ -225,21 +214,24 @@ static bool find_paths(Yen *yen) {
 }
 
 bool yen_solve(Searcher *searcher, const Graph *graph, Question question, Paths *paths) {
-    Yen yen = {.searcher = searcher, .graph = graph, .question = question, .paths = paths};
-    size_t room = graph->nodes.count;
-    bool has_room = RESIZE(paths->items, question.k) && RESIZE(yen.pool, question.k + room) &&
-                    RESIZE(yen.batch.spurs, room) && RESIZE(yen.batch.stretches, room) &&
-                    RESIZE(yen.outcomes, room) && RESIZE(yen.fresh, room) &&
-                    RESIZE(yen.spare, room) && RESIZE(yen.words, room) && RESIZE(yen.order, room);
+    Yen yen = {searcher, graph, question, paths, .dead_ends.graph = graph};
+    u32 room = graph->nodes.count;
+    bool has_room = RESIZE(paths->items, question.k) && pool_create(&yen.pool, question.k, room) &&
+                    pool_create(&yen.postponed, question.k, 0) && RESIZE(yen.batch.spurs, room) &&
+                    RESIZE(yen.batch.stretches, room) && RESIZE(yen.outcomes, room) &&
+                    RESIZE(yen.backwards, room);
     bool is_solved = has_room ? find_paths(&yen) : no_memory(&yen);
 
     unisort_wait(searcher->device->context, NULL); /* it may be reading the tree */
     tree_free(&yen.tree);
-    void *arrays[] = {yen.pool,         yen.batch.spurs, yen.batch.stretches,
-                      yen.batch.banned, yen.outcomes,    yen.fresh,
-                      yen.spare,        yen.words,       yen.order};
-    for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
-        free(arrays[i]);
+    pool_free(&yen.pool);
+    pool_free(&yen.postponed);
+    dead_ends_free(&yen.dead_ends);
+    free(yen.batch.spurs);
+    free(yen.batch.stretches);
+    free(yen.batch.banned);
+    free(yen.outcomes);
+    free(yen.backwards);
     return is_solved;
 }
 
@@ -247,6 +239,7 @@ void paths_free(Paths *paths) {
     for (u32 i = 0; i < paths->count; i++) {
         free(paths->items[i].arcs);
         free(paths->items[i].banned);
+        free(paths->items[i].unsearched);
     }
     free(paths->items);
     *paths = (Paths){0};

@@ -10,6 +10,9 @@ typedef struct Path {
     u32 deviation; /* where it leaves the path that it was made from */
     u32 *banned;   /* ascending: the arcs by which it and earlier paths with that root go on */
     u32 banned_count;
+    u32 *unsearched; /* ascending: the positions of the spurs that may yet give a candidate */
+    u32 unsearched_count;
+    u64 allowance; /* that their last searches had */
 } Path;
 
 typedef struct Paths {

@@ -31,6 +31,12 @@ def summary(example, *arguments):
         (("from|to|cost\n" + CLEAN.replace(",", "|")).encode("utf-16"), None),
         ('Title\nKM,name,b,a\n0.5,"x,\ny",2,1\n1.25,,30,2\n2,z,30,1\n', "a,b,km"),
         (",Weight,Target,Source\n0,0.5,2,1\n1,1.25,30,2\n2,2,30,1\n", None),
+        (
+            'WKT,source,target,length\n"LINESTRING (0 0,1 1)",1,2.000000,0.500000\n'
+            '"LINESTRING (1 1,2 0)",2,30.000000,1.250000\n"LINESTRING (0 0,2 0)",1,30.000000,2.000000\n',
+            None,
+        ),
+        (CLEAN + "5,6,1.7976931348623157e+308\n", None),
         ("# a b km\n" + CLEAN.replace(",", " "), "a,b,km"),
         ("x,0.5,1,2\ny,1.25,2,30\nz,2,1,30\n", "3,4,2"),
     ],
@@ -71,7 +77,8 @@ def test_table_of_paths(example):
         ("9007199254740993", "9999999999999999999", "10009007199254740992"),
         ("1e300", "2.5e299", "1.25e300"),
         ("1e-300", "0", "1e-300"),
-        ("1.5", "1e-200", "1.50000000000000000000000001"),  # rounded up to the finest unit
+        ("1.5", "1e-200", "1.5"),
+        ("0.30000000000000004", "12345.678", "12345.97800000000000004"),
     ],
 )
 def test_costs_add_up_as_decimals(example, first, second, total):
@@ -97,7 +104,6 @@ def test_costs_add_up_as_decimals(example, first, second, total):
         ("g.csv", "1;30;1,250\n", "line 1: the cost's comma"),
         ("g.csv", "1;30;1.250\n1;2;0,5\n", "line 2: the cost's comma"),
         ("g.csv", "1,#a,1\n#a,30,1\n" + CLEAN, "line 2: may be a comment or an arc"),
-        ("g.csv", CLEAN + "5,6,1e200\n", "too many powers of ten apart"),
         ("g.gr", DIMACS.replace("31 3", "31 4"), "announces 4 arcs but holds 3"),
         ("g.gr", DIMACS.replace("31 3", "29 3"), "line 5: unknown node '030'"),
         ("g.gr", DIMACS.replace("31 3", "31 4000000000"), "at most 536870912 arcs"),

@@ -149,6 +149,57 @@ def test_hub_with_many_spokes(solve):
     assert solve(arcs, 0, 1, 100) == brute_force(leaving(arcs, False), 0, 1, 100)
 
 
+def road_with_exits(length, side, closed):
+    """A road whose every node has an exit into a town, from which a street leads to node `closed`.
+    The spurs from there on have no way to the target."""
+    arcs = [(f"t{a}", f"t{b}", cost) for a, b, cost in street_grid(side, "tenths", 3)]
+    arcs += [(f"r{i}", head, 1) for i in range(length) for head in (f"r{i + 1}", "t0")]
+    return [*arcs, (f"t{side * side - 1}", f"r{closed}", 1)]
+
+
+def test_spurs_with_no_way_to_the_target(solve):
+    arcs = [*road_with_exits(2000, 100, 0), ("r700", "r702", 5), ("r1998", "r2000", 3)]
+    assert solve(arcs, "r0", "r2000", 10) == [2000, 2001, 2003, 2004]
+
+
+def test_spurs_with_a_long_way_among_those_with_none(solve):
+    arcs = road_with_exits(300, 30, 7)
+    town = [arc for arc in arcs if arc[0][0] == arc[1][0] == "t"]
+    crossings = best_first(leaving(town, False), "t0", "t899", 40)
+    detours = sorted(i + 2 + crossing + 293 for i in range(7) for crossing in crossings)
+    assert solve(arcs, "r0", "r300", 41) == [300, *detours[:40]]
+
+
+@pytest.mark.parametrize("size", [pytest.param(100, id="small"), pytest.param(3000, id="large")])
+@pytest.mark.parametrize("is_reversed", [False, True])
+def test_hub_that_gets_cheaper_again_and_again(solve, size, is_reversed):
+    """Reversed, the tree's search meets it. Otherwise a spur's does, since all leads back to s."""
+    arcs = [("s", "c0", 1), ("s", "t", 1)]
+    for i in range(size):
+        arcs += [(f"c{i}", f"c{i + 1}", 1), (f"c{i}", "hub", 2 * (size - i))]
+        arcs += [("hub", f"x{i}", 1 + i * 7 % 5), (f"x{i}", "t", 9 * size + i % 2)]
+        arcs += [(f"c{i}", "s", 0), (f"x{i}", "s", 0)]
+    if is_reversed:
+        arcs = [(head, tail, cost) for tail, head, cost in arcs]
+    ends = "ts" if is_reversed else "st"
+    assert solve(arcs, *ends, 2) == [1, 10 * size + 3]
+
+
+@pytest.mark.parametrize("k", [1, 3, 100])
+@pytest.mark.parametrize("costliest", ["12345.678", "1e99"])
+def test_slivers_beside_long_and_closed_roads(solve, k, costliest):
+    arcs = [(0, 1, "1.4210854715202004e-14"), (0, 1, "1.4210854715202003e-14"), (0, 1, "1e-7")]
+    arcs += [(0, 2, "5.551115123125783e-17"), (2, 1, "5.551115123125783e-17")]
+    arcs += [(0, 1, "0.30000000000000004"), (0, 1, "0.3"), (0, 1, costliest)]
+    expected = brute_force(leaving(arcs, False), 0, 1, k)
+    assert solve(arcs, 0, 1, k) == expected
+
+
+def test_many_paths(solve):
+    arcs = [(a, b, (a * 7 + b * b) % 10) for a in range(8) for b in range(8)]
+    assert solve(arcs, 0, 7, 1500) == brute_force(leaving(arcs, False), 0, 7, 1500)
+
+
 def test_small_grid(solve):
     """Small enough for Oclgrind."""
     arcs = street_grid(12, "tenths", 1) + [(143, node, 5) for node in range(143)]
