@@ -3,7 +3,7 @@
 #ifndef UNISORT_KPATHS_DEAD_ENDS_H
 #define UNISORT_KPATHS_DEAD_ENDS_H
 
-#include "searcher.h"
+#include "batch.h"
 
 /* Starts out as all zero but for `graph`. */
 typedef struct DeadEnds {

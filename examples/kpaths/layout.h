@@ -40,11 +40,14 @@ typedef struct TreeNode {
     Span span;
 } TreeNode;
 
-/* A part of a path that follows the tree, from the node numbered `bottom` up to `top`. */
-typedef struct Stretch {
-    u32 bottom;
-    Span top;
-} Stretch;
+/* A path falls into stretches that follow the tree, which are counted along the path. The subtrees
+ * of their top nodes cut the preorder numbers into zones, in each of which the same ones overlap.
+ */
+typedef struct Zone {
+    u32 first;
+    u32 earliest, innermost; /* of those stretches, or NONE */
+    u32 bottom;              /* the number of the node at which the innermost starts */
+} Zone;
 
 /* A node at which a search leaves a path. The path up to there is the root. */
 typedef struct Spur {
@@ -73,6 +76,7 @@ typedef struct SearchParams {
     GraphParams graph;
     u32 target;
     u32 spur_count; /* 0 asks for the tree */
+    u32 zone_count;
     u32 first_stamp;
 } SearchParams;
 

@@ -5,6 +5,7 @@
  * others start at the spurs of a path. They rate a node by the cost so far plus the tree's cost
  * from there (A*), and end at a node whose way along the tree avoids the root, which is mostly the
  * first they see. */
+#include "guide.h"
 #include "heap.h"
 
 /* Work-items that share a node's arcs. On roads, an H100 takes a fifth less time than with one. */
@@ -23,11 +24,8 @@ typedef struct Search {
     GLOBAL const u32 *starts, *order, *ends;
     GLOBAL const Cost *costs;
 
-    bool is_guided; /* the next four serve only the searches from spurs */
-    GLOBAL const TreeNode *tree;
-    GLOBAL const Stretch *stretches;
-    GLOBAL const u32 *banned;
-    Spur spur;
+    bool is_guided; /* it starts at a spur */
+    Guide guide;
 
     u32 target, stamp;
     Cost limit;
@@ -39,48 +37,6 @@ typedef struct Search {
     u32 open_base, offer_base, work_base;
     u64 work; /* the arcs that this search has seen */
 } Search;
-
-/* The first place in [first, end) whose value is at least `value`. */
-INLINE u32 lower_bound(GLOBAL const u32 *ascending, u32 first, u32 end, u32 value) {
-    while (first < end) {
-        u32 middle = first + (end - first) / 2;
-        if (ascending[middle] < value)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    return first;
-}
-
-INLINE bool is_banned(const Search *search, u32 arc) {
-    u32 end = search->spur.end_banned;
-    u32 place = lower_bound(search->banned, search->spur.first_banned, end, arc);
-    return place < end && search->banned[place] == arc;
-}
-
-INLINE bool holds(Span span, u32 number) {
-    return span.first <= number && number < span.end;
-}
-
-/* Where an arc to `node` takes a search from a spur: nowhere if the node is on the root, to the
- * target if the tree leads there past the root, or else to the node. */
-INLINE u32 destination(const Search *search, u32 node) {
-    Span span = search->tree[node].span;
-    if (span.first == span.end)
-        return NONE;
-    u32 result = search->target;
-    for (u32 i = 0; i <= search->spur.stretch; i++) {
-        Stretch stretch = search->stretches[i];
-        if (i == search->spur.stretch)
-            stretch.top = search->tree[search->spur.node].span;
-        if (!holds(stretch.top, span.first))
-            continue;
-        if (holds(span, stretch.bottom))
-            return NONE;
-        result = node;
-    }
-    return result;
-}
 
 INLINE void keep_open(const Search *search, u32 node) {
     search->next_open[local_add(&search->counters[OPEN_COUNTER], 1) - search->open_base] = node;
@@ -143,11 +99,11 @@ INLINE Offer offer_along(const Search *search, u32 node, Cost cost, u32 slot) {
     u32 arc = search->order[slot];
     Offer offer = {plus(cost, search->costs[arc]), arc, search->ends[arc], 0};
     if (search->is_guided) {
-        offer.cost = plus(minus(offer.cost, search->tree[node].to_target),
-                          search->tree[offer.node].to_target);
+        offer.cost = plus(minus(offer.cost, search->guide.tree[node].to_target),
+                          search->guide.tree[offer.node].to_target);
         bool is_barred = less(search->limit, offer.cost) ||
-                         (node == search->spur.node && is_banned(search, arc));
-        offer.node = is_barred ? NONE : destination(search, offer.node);
+                         (node == search->guide.spur.node && is_banned(&search->guide, arc));
+        offer.node = is_barred ? NONE : destination(&search->guide, offer.node, search->target);
     }
     return offer;
 }
@@ -275,8 +231,8 @@ INLINE Outcome run_search(Search *search, Offer start, u64 allowance, u32 arc_co
 /* Group g searches from spurs g, g + group_count(), ... in its own part of `visits`, `lists` and
  * `offers`. Without spurs, one group leaves the tree in `visits`. */
 KERNEL void search_paths(SearchParams params, BUFFER(starts), BUFFER(order), BUFFER(ends),
-                         BUFFER(costs), BUFFER(tree), BUFFER(spurs), BUFFER(stretches),
-                         BUFFER(banned), BUFFER(visits), BUFFER(lists), BUFFER(offers),
+                         BUFFER(costs), BUFFER(tree), BUFFER(spurs), BUFFER(zones), BUFFER(banned),
+                         BUFFER(visits), BUFFER(lists), BUFFER(offers),
                          BUFFER(outcomes) LOCAL_MEMORY_PARAMETER) {
     start_kernel();
     u64 node_count = params.graph.node_count;
@@ -286,9 +242,10 @@ KERNEL void search_paths(SearchParams params, BUFFER(starts), BUFFER(order), BUF
     search.ends = POINTER(u32, ends);
     search.costs = POINTER(Cost, costs);
     search.is_guided = params.spur_count > 0;
-    search.tree = POINTER(TreeNode, tree);
-    search.stretches = POINTER(Stretch, stretches);
-    search.banned = POINTER(u32, banned);
+    search.guide.tree = POINTER(TreeNode, tree);
+    search.guide.zones = POINTER(Zone, zones);
+    search.guide.zone_count = params.zone_count;
+    search.guide.banned = POINTER(u32, banned);
     search.target = search.is_guided ? params.target : NONE;
     search.visits = POINTER(Visit, visits) + group_id() * node_count;
     search.offers = POINTER(Offer, offers) + group_id() * (u64)params.graph.arc_count;
@@ -303,9 +260,9 @@ KERNEL void search_paths(SearchParams params, BUFFER(starts), BUFFER(order), BUF
     do {
         Offer start = {{0, 0}, NONE, params.target, 0};
         if (search.is_guided) {
-            search.spur = POINTER(Spur, spurs)[index];
-            start.node = search.spur.node;
-            start.cost = plus(search.spur.root_cost, search.tree[start.node].to_target);
+            search.guide.spur = POINTER(Spur, spurs)[index];
+            start.node = search.guide.spur.node;
+            start.cost = plus(search.guide.spur.root_cost, search.guide.tree[start.node].to_target);
         }
         search.stamp = params.first_stamp + index;
         search.limit = params.limit;

@@ -55,18 +55,23 @@ static bool reserve_groups(Searcher *searcher) {
            device_reserve(device, &searcher->offers, searcher->groups * offer_bytes);
 }
 
-static bool launch_searches(Searcher *searcher, u32 spur_count, Cost limit, u64 allowance) {
+static bool launch_searches(Searcher *searcher, const Batch *batch, Cost limit, u64 allowance) {
     Device *device = searcher->device;
     GraphParams sizes = sizes_of(searcher);
-    u32 searches = MAX(spur_count, 1);
+    u32 spur_count = batch->spur_count, searches = MAX(spur_count, 1);
     if (searcher->next_stamp > NONE - searches) { /* at the start, and when the stamps run out */
         searcher->next_stamp = 1;
         if (!device_fill(device, searcher->visits.buffer, 0,
                          sizeof(Visit) * sizes.node_count * searcher->groups))
             return false;
     }
-    const SearchParams params = {limit,      allowance,           sizes, searcher->target,
-                                 spur_count, searcher->next_stamp};
+    const SearchParams params = {limit,
+                                 allowance,
+                                 sizes,
+                                 searcher->target,
+                                 spur_count,
+                                 batch->zone_count,
+                                 searcher->next_stamp};
     searcher->next_stamp += searches;
     const Slab *ends = spur_count > 0 ? &searcher->heads : &searcher->tails;
     const Launch launch = {
@@ -78,8 +83,8 @@ static bool launch_searches(Searcher *searcher, u32 spur_count, Cost limit, u64 
         PARAMS(params),
         BUFFERS(searcher->starts.buffer, searcher->order.buffer, ends->buffer,
                 searcher->costs.buffer, searcher->tree.buffer, searcher->batch.buffer,
-                searcher->stretches, searcher->banned, searcher->visits.buffer,
-                searcher->lists.buffer, searcher->offers.buffer, searcher->outcomes.buffer)};
+                searcher->zones, searcher->banned, searcher->visits.buffer, searcher->lists.buffer,
+                searcher->offers.buffer, searcher->outcomes.buffer)};
     return device_launch(device, &launch);
 }
 
@@ -95,7 +100,7 @@ bool searcher_start(Searcher *searcher, const Graph *graph, u32 target, Tree *tr
         device_share(device, &searcher->heads, graph->heads, arc_count * sizeof(u32)) &&
         device_share(device, &searcher->costs, graph->costs, arc_count * sizeof(Cost)) &&
         reserve_groups(searcher) && build_adjacency(searcher, &searcher->heads) &&
-        launch_searches(searcher, 0, NO_LIMIT, UNLIMITED_WORK) &&
+        launch_searches(searcher, &(Batch){0}, NO_LIMIT, UNLIMITED_WORK) &&
         device_read(device, visits, searcher->visits.buffer, node_count * sizeof(Visit)) &&
         build_adjacency(searcher, &searcher->tails) &&
         (tree_build(graph, visits, tree) || NO_MEMORY(device->failure)) &&
@@ -116,19 +121,19 @@ static bool upload(Device *device, Slab *slab, const void *array, u64 bytes) {
 /* In one piece, since a transfer takes longer than most searches. */
 static bool upload_batch(Searcher *searcher, const Batch *batch) {
     size_t spur_bytes = batch->spur_count * sizeof(Spur);
-    size_t stretch_bytes = batch->stretch_count * sizeof(Stretch);
+    size_t zone_bytes = batch->zone_count * sizeof(Zone);
     size_t banned_bytes = batch->banned_count * sizeof(u32);
-    size_t bytes = spur_bytes + stretch_bytes + banned_bytes;
+    size_t bytes = spur_bytes + zone_bytes + banned_bytes;
     u8 *packed = malloc(bytes);
     if (!packed)
         return NO_MEMORY(searcher->device->failure);
     memcpy(packed, batch->spurs, spur_bytes);
-    memcpy(packed + spur_bytes, batch->stretches, stretch_bytes);
-    memcpy(packed + spur_bytes + stretch_bytes, batch->banned, banned_bytes);
+    memcpy(packed + spur_bytes, batch->zones, zone_bytes);
+    memcpy(packed + spur_bytes + zone_bytes, batch->banned, banned_bytes);
     bool is_sent = upload(searcher->device, &searcher->batch, packed, bytes);
     free(packed);
-    searcher->stretches = buffer_at(searcher->batch.buffer, spur_bytes);
-    searcher->banned = buffer_at(searcher->stretches, stretch_bytes);
+    searcher->zones = buffer_at(searcher->batch.buffer, spur_bytes);
+    searcher->banned = buffer_at(searcher->zones, zone_bytes);
     return is_sent;
 }
 
@@ -138,7 +143,7 @@ bool searcher_run(Searcher *searcher, const Batch *batch, Cost limit, u64 allowa
     u64 outcome_bytes = batch->spur_count * sizeof(Outcome);
     return upload_batch(searcher, batch) &&
            reserve_amply(device, &searcher->outcomes, outcome_bytes) &&
-           launch_searches(searcher, batch->spur_count, limit, allowance) &&
+           launch_searches(searcher, batch, limit, allowance) &&
            device_read(device, outcomes, searcher->outcomes.buffer, outcome_bytes);
 }
 

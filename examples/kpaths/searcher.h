@@ -2,20 +2,11 @@
 #ifndef UNISORT_KPATHS_SEARCHER_H
 #define UNISORT_KPATHS_SEARCHER_H
 
+#include "batch.h"
 #include "device.h"
-#include "graph.h"
-#include "tree.h"
 
 #define NO_LIMIT ((Cost){(u64)1 << 63, 0})
 #define UNLIMITED_WORK UINT64_MAX
-
-/* Searches from the nodes of one path. */
-typedef struct Batch {
-    Spur *spurs;
-    Stretch *stretches;
-    u32 *banned;
-    u32 spur_count, stretch_count, banned_count;
-} Batch;
 
 /* Starts out as all zero but for `device`, and may serve one question after another. */
 typedef struct Searcher {
@@ -27,7 +18,7 @@ typedef struct Searcher {
     Slab tails, heads, costs;
     Slab starts, order, tree;
     Slab batch, outcomes;
-    unisort_buffer stretches, banned; /* within `batch`, after the spurs */
+    unisort_buffer zones, banned; /* within `batch`, after the spurs */
     Slab keys, ranks, detour;
     Slab visits, lists, offers;
 } Searcher;

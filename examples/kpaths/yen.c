@@ -26,10 +26,8 @@ typedef struct Yen {
     Pool pool;
     Pool postponed; /* paths with unsearched spurs, at the least of their lower bounds */
     DeadEnds dead_ends;
-
-    /* These have room for every node. */
     Batch batch;
-    Outcome *outcomes;
+    Outcome *outcomes; /* this and the next have room for every node */
     u32 *backwards;
 } Yen;
 
@@ -39,32 +37,9 @@ static bool no_memory(const Yen *yen) {
 
 /* ---- Candidates ---- */
 
-/* The searches from some ascending positions of a path. */
-static bool describe_batch(Yen *yen, const Path *path, const u32 *positions, u32 spur_count) {
-    Batch *batch = &yen->batch;
-    if (!RESIZE(batch->banned, path->banned_count + spur_count))
-        return no_memory(yen);
-    batch->spur_count = batch->stretch_count = batch->banned_count = 0;
-    Wide root_cost = 0;
-    for (u32 position = 0; batch->spur_count < spur_count; position++) {
-        u32 arc = path->arcs[position], node = yen->graph->tails[arc];
-        Span span = yen->tree.nodes[node].span;
-        u32 before = position > 0 ? path->arcs[position - 1] : NONE;
-        if (before == NONE || before != yen->tree.next_arcs[yen->graph->tails[before]])
-            batch->stretches[batch->stretch_count++].bottom = span.first;
-        batch->stretches[batch->stretch_count - 1].top = span;
-
-        if (position == positions[batch->spur_count]) {
-            bool inherits = position == path->deviation;
-            u32 count = inherits ? path->banned_count : 1, start = batch->banned_count;
-            memcpy(batch->banned + start, inherits ? path->banned : &arc, count * sizeof(u32));
-            batch->banned_count += count;
-            batch->spurs[batch->spur_count++] = (Spur){
-                cost_of(root_cost), node, position, batch->stretch_count - 1, start, start + count};
-        }
-        root_cost += wide_of(yen->graph->costs[arc]);
-    }
-    return true;
+static bool describe_batch(Yen *yen, const Path *path, const u32 *positions, u32 count) {
+    return batch_describe(&yen->batch, yen->graph, &yen->tree, path, positions, count) ||
+           no_memory(yen);
 }
 
 /* Runs the batch of a path, and postpones the spurs whose searches give up. */
@@ -217,8 +192,7 @@ bool yen_solve(Searcher *searcher, const Graph *graph, Question question, Paths 
     Yen yen = {searcher, graph, question, paths, .dead_ends.graph = graph};
     u32 room = graph->nodes.count;
     bool has_room = RESIZE(paths->items, question.k) && pool_create(&yen.pool, question.k, room) &&
-                    pool_create(&yen.postponed, question.k, 0) && RESIZE(yen.batch.spurs, room) &&
-                    RESIZE(yen.batch.stretches, room) && RESIZE(yen.outcomes, room) &&
+                    pool_create(&yen.postponed, question.k, 0) && RESIZE(yen.outcomes, room) &&
                     RESIZE(yen.backwards, room);
     bool is_solved = has_room ? find_paths(&yen) : no_memory(&yen);
 
@@ -227,9 +201,7 @@ bool yen_solve(Searcher *searcher, const Graph *graph, Question question, Paths 
     pool_free(&yen.pool);
     pool_free(&yen.postponed);
     dead_ends_free(&yen.dead_ends);
-    free(yen.batch.spurs);
-    free(yen.batch.stretches);
-    free(yen.batch.banned);
+    batch_free(&yen.batch);
     free(yen.outcomes);
     free(yen.backwards);
     return is_solved;

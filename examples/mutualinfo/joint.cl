@@ -12,6 +12,9 @@
 /* Terms of log2_fixed()'s series; the first that is left out is below 2^-49. */
 #define LOG_TERMS 14
 
+/* Most counts of a large table are small, so a CPU's one work-item tabulates their logarithms. */
+#define KNOWN_LOGS (IS_CPU ? 256u : 2u)
+
 /* Where share `index` of `shares` starts. */
 INLINE u64 share_start(u32 count, u32 index, u32 shares) {
     return (u64)count * index / shares;
@@ -267,10 +270,12 @@ INLINE u64 log2_fixed(u32 count) {
 /* The counts add up to less than 2^32, so none of the sums overflows. */
 KERNEL void sum_entropy(CellParams params, BUFFER(counts), BUFFER(results) LOCAL_MEMORY_PARAMETER) {
     start_kernel();
-    u64 fields[ENTROPY_FIELDS] = {0};
+    u64 fields[ENTROPY_FIELDS] = {0}, known[KNOWN_LOGS];
+    for (u32 count = 0; count < KNOWN_LOGS; count++)
+        known[count] = count > 1 ? log2_fixed(count) : 0;
     FOR_ITEMS (i, params.count, group_id(), group_count()) {
         u32 count = POINTER(u32, counts)[i];
-        u64 logarithm = count > 1 ? log2_fixed(count) : 0;
+        u64 logarithm = count >= KNOWN_LOGS ? log2_fixed(count) : IS_CPU ? known[count] : 0;
         fields[LOG_HIGH] += count * (logarithm >> 32);
         fields[LOG_LOW] += count * (logarithm & 0xffffffffu);
         fields[TOTAL] += count;
