@@ -144,6 +144,31 @@ static bool read_row(void *state, const Row *row, Failure *failure) {
     return graph_add_arc(list->graph, fields, row->line, failure);
 }
 
+/* A mark for a missing value would become a node, and join roads that do not meet. NA may well be
+ * a name, though, unless the other names are numbers. */
+static bool check_missing_nodes(const Graph *graph, Failure *failure) {
+    static const char *const marks[] = {"#N/A", "#REF!", "#VALUE!", "NA",   "N/A",  "n/a",
+                                        "NaN",  "nan",   "NULL",    "null", "None", "<Null>"};
+    const Names *nodes = &graph->nodes;
+    u32 suspect = NONE, count = 0;
+    for (size_t i = 0; i < sizeof marks / sizeof *marks; i++) {
+        u32 node = names_find(nodes, marks[i]);
+        count += node != NONE;
+        suspect = suspect == NONE ? node : suspect;
+    }
+    if (count == 0 ||
+        (*nodes->texts[suspect] != '#' && count + names_count_numbers(nodes) < nodes->count))
+        return true;
+    for (u32 arc = 0; arc < graph->arc_count; arc++) {
+        if (graph->tails[arc] == suspect || graph->heads[arc] == suspect)
+            return FAIL(failure,
+                        "line %" PRIu64
+                        ": '%s' marks a missing node; fill it in, or leave out the row",
+                        graph->lines[arc], nodes->texts[suspect]);
+    }
+    return true;
+}
+
 /* Some doubts are settled only by the whole file. */
 static bool check_doubts(const EdgeList *list, Failure *failure) {
     const Names *nodes = &list->graph->nodes;
@@ -166,7 +191,7 @@ static bool check_doubts(const EdgeList *list, Failure *failure) {
                     "line %" PRIu64 ": the cost's comma may or may not mark decimals; write all "
                     "costs with a decimal point and no mark between thousands",
                     comma);
-    return true;
+    return check_missing_nodes(list->graph, failure);
 }
 
 bool edge_list_read(const char *path, char *const columns[COLUMNS], Graph *graph,

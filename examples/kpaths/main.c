@@ -151,7 +151,7 @@ static void print_value(const char *before, json_object *value) {
 
 /* A path at a time, since as objects many paths would take gigabytes. */
 static void print_json(const Graph *graph, Question question, const Paths *paths) {
-    bool numbers = names_are_numbers(&graph->nodes);
+    bool numbers = names_count_numbers(&graph->nodes) == graph->nodes.count;
     print_value("{\"from\":", node_as_json(graph, question.source, numbers));
     print_value(",\"to\":", node_as_json(graph, question.target, numbers));
     printf(",\"paths\":[");

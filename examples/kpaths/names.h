@@ -6,8 +6,8 @@
 
 #include "layout.h"
 
-/* Starts out as all zero. "7.0" and "7.000" name the node "7": data frames and GIS tools write some
- * columns so. */
+/* Starts out as all zero. "100000.0" and "1e+05" name the node "100000", since data frames and GIS
+ * tools write some columns so. */
 typedef struct Names {
     char **texts;
     u32 count;
@@ -21,8 +21,8 @@ u32 names_find(const Names *names, const char *text);
 /* Finds the node or adds it; NONE if memory has run out. */
 u32 names_add(Names *names, const char *text);
 
-/* Whether every name is an integer that a reader of JSON would give back as it is. */
-bool names_are_numbers(const Names *names);
+/* How many names are integers that a reader of JSON would give back as they are. */
+u32 names_count_numbers(const Names *names);
 
 void names_free(Names *names);
 

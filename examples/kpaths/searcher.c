@@ -4,6 +4,8 @@
 
 #include "arrays.h"
 
+#define UNLIMITED_WORK UINT64_MAX
+
 enum {
     TREE_GROUP_SIZE = 1024, /* one group is all that the tree gets */
     GROUP_SIZE = 256,       /* most other searches see a few dozen nodes */
@@ -137,24 +139,30 @@ static bool upload_batch(Searcher *searcher, const Batch *batch) {
     return is_sent;
 }
 
-bool searcher_run(Searcher *searcher, const Batch *batch, Cost limit, u64 allowance,
-                  Outcome *outcomes) {
-    Device *device = searcher->device;
-    u64 outcome_bytes = batch->spur_count * sizeof(Outcome);
+static bool queue_batch(Searcher *searcher, const Batch *batch, Cost limit, u64 allowance) {
     return upload_batch(searcher, batch) &&
-           reserve_amply(device, &searcher->outcomes, outcome_bytes) &&
-           launch_searches(searcher, batch, limit, allowance) &&
-           device_read(device, outcomes, searcher->outcomes.buffer, outcome_bytes);
+           reserve_amply(searcher->device, &searcher->outcomes,
+                         batch->spur_count * sizeof(Outcome)) &&
+           launch_searches(searcher, batch, limit, allowance);
 }
 
-bool searcher_trace(Searcher *searcher, u32 spur, u32 *arcs, u32 room) {
+bool searcher_run(Searcher *searcher, const Batch *batch, Cost limit, u64 allowance,
+                  Outcome *outcomes) {
+    return queue_batch(searcher, batch, limit, allowance) &&
+           device_read(searcher->device, outcomes, searcher->outcomes.buffer,
+                       batch->spur_count * sizeof(Outcome));
+}
+
+bool searcher_trace(Searcher *searcher, const Batch *batch, Cost cost, u32 *arcs) {
     Device *device = searcher->device;
-    const TraceParams params = {spur, searcher->target};
-    return reserve_amply(device, &searcher->detour, room * sizeof(u32)) &&
+    const TraceParams params = {batch->spurs->node, searcher->target};
+    u64 bytes = (arcs_in(cost) - batch->spurs->position) * sizeof(u32);
+    return reserve_amply(device, &searcher->detour, bytes) &&
+           queue_batch(searcher, batch, cost, UNLIMITED_WORK) &&
            device_launch(device, &(Launch){"trace_detour", 1, 1, PARAMS(params),
                                            BUFFERS(searcher->visits.buffer, searcher->tails.buffer,
                                                    searcher->detour.buffer)}) &&
-           device_read(device, arcs, searcher->detour.buffer, room * sizeof(u32));
+           device_read(device, arcs, searcher->detour.buffer, bytes);
 }
 
 bool searcher_argsort(Searcher *searcher, const u64 *keys, u32 count, u32 *order) {

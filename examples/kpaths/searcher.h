@@ -6,7 +6,6 @@
 #include "device.h"
 
 #define NO_LIMIT ((Cost){(u64)1 << 63, 0})
-#define UNLIMITED_WORK UINT64_MAX
 
 /* Starts out as all zero but for `device`, and may serve one question after another. */
 typedef struct Searcher {
@@ -31,8 +30,8 @@ bool searcher_start(Searcher *searcher, const Graph *graph, u32 target, Tree *tr
 bool searcher_run(Searcher *searcher, const Batch *batch, Cost limit, u64 allowance,
                   Outcome *outcomes);
 
-/* After a batch of one spur: the arcs of its detour, backwards, in an array of `room`. */
-bool searcher_trace(Searcher *searcher, u32 spur, u32 *arcs, u32 room);
+/* For a batch of one spur whose best path has that `cost`: the arcs of its detour, backwards. */
+bool searcher_trace(Searcher *searcher, const Batch *batch, Cost cost, u32 *arcs);
 
 /* The stable order of `count` keys. */
 bool searcher_argsort(Searcher *searcher, const u64 *keys, u32 count, u32 *order);

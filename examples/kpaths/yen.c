@@ -133,8 +133,7 @@ static bool write_detour(Yen *yen, const Path *parent, Candidate candidate, u32 
     backwards[0] = candidate.last_arc;
     if (tails[candidate.last_arc] != spur &&
         !(describe_batch(yen, parent, &position, 1) &&
-          searcher_run(yen->searcher, &yen->batch, candidate.cost, UNLIMITED_WORK, yen->outcomes) &&
-          searcher_trace(yen->searcher, spur, backwards, arcs_in(candidate.cost) - position)))
+          searcher_trace(yen->searcher, &yen->batch, candidate.cost, backwards)))
         return false;
     while (tails[backwards[length - 1]] != spur)
         length++;

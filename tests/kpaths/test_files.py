@@ -37,6 +37,7 @@ def summary(example, *arguments):
             None,
         ),
         (CLEAN + "5,6,1.7976931348623157e+308\n", None),
+        ("1,2e+00,0.5\n2,3.0E+01,1.25\n1e+00,30,2\n", None),
         ("# a b km\n" + CLEAN.replace(",", " "), "a,b,km"),
         ("x,0.5,1,2\ny,1.25,2,30\nz,2,1,30\n", "3,4,2"),
     ],
@@ -57,6 +58,13 @@ def test_dimacs(example):
 def test_names_stay_text(example):
     name = save(example, '007,"São ""P"", \\",1\n"São ""P"", \\",7,1\n')
     assert summary(example, name, "--from", "007", "--to", 7) == [(2, ["007", 'São "P", \\', "7"])]
+
+
+def test_names_that_look_like_something_else(example):
+    name = save(example, "NA,1e5,1\n1e5,100000,1\n100000,7.50,1\n")
+    assert summary(example, name, "--from", "NA", "--to", "7.50") == [
+        (3, ["NA", "1e5", "100000", "7.50"])
+    ]
 
 
 def test_table_of_paths(example):
@@ -96,6 +104,8 @@ def test_costs_add_up_as_decimals(example, first, second, total):
         ("g.csv", CLEAN + "2,3\n", "line 4: the cost is missing"),
         ("g.csv", CLEAN + "2,3,1,5\n", "line 4: has 4 fields"),
         ("g.csv", "1,30,oops\n" + CLEAN, "line 1: names two nodes"),
+        ("g.csv", CLEAN + "1,NA,0\nNA,30,0\n", "line 4: 'NA' marks a missing node"),
+        ("g.csv", CLEAN + "a,#N/A,0\n", "line 4: '#N/A' marks a missing node"),
         ("g.csv", "1,2,1\n", "unknown node '30'"),
         ("g.csv", "", "found no rows"),
         ("g.csv", "id,a,b,km\n0,1,30,1\n", "--columns"),
