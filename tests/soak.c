@@ -20,6 +20,7 @@ enum {
     THREADS = 8,
     CARDS_PER_SECOND = 25, /* few enough that two cores go round the deck several times */
     MAX_CARDS = 3000,
+    CARDS_PER_REPORT = 100,
     SHORT_ITEMS = 50000,
     LONG_ITEMS = 1 << 21,
     LONG_ONE_IN = 40,
@@ -132,7 +133,9 @@ static void *take_turns(void *argument) {
             break;
         if (!turn_passes(soak, turn))
             soak->has_failed = true;
-        soak->calls++;
+        const uint64_t calls = ++soak->calls;
+        if (calls < soak->cards && calls % CARDS_PER_REPORT == 0)
+            print_message("warm-up: %" PRIu64 " of %" PRIu64 " calls\n", calls, soak->cards);
     }
     return NULL;
 }
