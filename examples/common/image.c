@@ -228,7 +228,8 @@ static bool read_image(const char *path, Image *image, Failure *failure) {
 }
 
 bool image_load(const char *path, Image *image, Failure *failure) {
-    *image = (Image){.shape = {1, 1, 1}, .frames = 1, .slope = 1, .spacing = {1, 1, 1}};
+    *image =
+        (Image){.shape = {1, 1, 1}, .frames = 1, .slope = 1, .spacing = {1, 1, 1}, .no_data = NAN};
     if (read_image(path, image, failure))
         return true;
     failure->subject = path;

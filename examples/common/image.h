@@ -19,6 +19,7 @@ typedef struct Image {
 
     double slope, intercept; /* a sample stands for slope * sample + intercept */
     double spacing[AXES];    /* a voxel's sides in any one unit; 1 where the file does not say */
+    double no_data;          /* the sample that marks a missing pixel; NaN if there is none */
     bool high_is_dark;       /* the file asks that higher samples be shown darker */
     /* Either of these means that pixels which differed may now be equal. */
     bool had_colour;       /* turned into luma */

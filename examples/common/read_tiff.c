@@ -1,6 +1,7 @@
 /* TIFF and TIFF stacks, through libtiff: finding the pages and checking their headers. */
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "readers.h"
@@ -122,6 +123,23 @@ static bool choose_type(const Tiff *tiff) {
     return true;
 }
 
+/* GIS tools write it as text. Releases of libtiff that do not know the tag also give its length. */
+static double no_data_of(const Tiff *tiff) {
+    const TIFFField *field = TIFFFindField(tiff->file, TIFFTAG_GDAL_NODATA, TIFF_ASCII);
+    if (!field || tiff->layout.channels > 1 || tiff->layout.photometric == PHOTOMETRIC_PALETTE)
+        return NAN;
+    const char *text = "";
+    uint32_t length = UINT32_MAX;
+    if (TIFFFieldPassCount(field))
+        TIFFGetField(tiff->file, TIFFTAG_GDAL_NODATA, &length, &text);
+    else
+        TIFFGetField(tiff->file, TIFFTAG_GDAL_NODATA, &text);
+    char number[400], *end; /* holds the lowest double without an exponent */
+    snprintf(number, sizeof number, "%.*s", (int)fmin(length, sizeof number), text ? text : "");
+    double value = strtod(number, &end);
+    return end == number ? NAN : tiff->image->type == UNISORT_F32 ? (float)value : value;
+}
+
 static bool describe(Tiff *tiff, uint64_t pages) {
     Image *image = tiff->image;
     float across = 0, down = 0;
@@ -149,6 +167,7 @@ static bool describe(Tiff *tiff, uint64_t pages) {
     image->shape[Y] = tiff->layout.height;
     image->shape[Z] = stack.slices;
     image->frames = stack.planes / stack.slices;
+    image->no_data = no_data_of(tiff);
     image->high_is_dark = tiff->layout.photometric == PHOTOMETRIC_MINISWHITE;
     return !is_run_on ||
            check_promise(page_bytes(&tiff->layout) * (double)stack.planes,
