@@ -72,7 +72,7 @@ INLINE u64 columns_before(u32 x) {
 }
 
 INLINE u64 rows_before(u32 y) {
-    return EACH_BYTE(0xffu >> (8 - y));
+    return 0x0101010101010101UL * (0xffu >> (8 - y));
 }
 
 /* Writes a key for each of the brick's 4 or 8 parts. An empty part repeats the key

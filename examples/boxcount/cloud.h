@@ -83,10 +83,11 @@ KERNEL void bound_points(ListParams list, BUFFER(points), BUFFER(bounds) LOCAL_M
 KERNEL void key_points(ListParams list, BUFFER(points), BUFFER(keys)) {
     start_kernel();
     GLOBAL const char *points = POINTER(char, points);
-    FOR_EACH (i, list)
-        POINTER(u64, keys)
-    [i] = morton_key(cell_of(points, list, i, 0), cell_of(points, list, i, 1),
-                     cell_of(points, list, i, 2), list.volume.axes);
+    GLOBAL u64 *keys = POINTER(u64, keys);
+    FOR_EACH (i, list) {
+        keys[i] = morton_key(cell_of(points, list, i, 0), cell_of(points, list, i, 1),
+                             cell_of(points, list, i, 2), list.volume.axes);
+    }
 }
 
 /* Each grid gets a row of keys. */
@@ -94,13 +95,13 @@ KERNEL void key_point_rows(ListParams list, BUFFER(points), BUFFER(grids), BUFFE
                            BUFFER(unused)) {
     start_kernel();
     GLOBAL const char *points = POINTER(char, points);
+    GLOBAL u64 *rows = POINTER(u64, rows);
     FOR_EACH (i, list) {
         u32 x = cell_of(points, list, i, 0), y = cell_of(points, list, i, 1);
         u32 z = cell_of(points, list, i, 2);
         for (u32 g = 0; g < list.grid_count; g++) {
             const Grid grid = POINTER(Grid, grids)[g];
-            POINTER(u64, rows)
-            [g * list.count + i] =
+            rows[g * list.count + i] =
                 plain_key((x + grid.offset[0]) / grid.size, (y + grid.offset[1]) / grid.size,
                           (z + grid.offset[2]) / grid.size, list.volume.axes);
         }

@@ -1,12 +1,14 @@
 /* An image is packed into bricks. Boxes smaller than a brick are counted in their masks, and only
  * the occupied bricks are sorted. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "counter.h"
 
 enum {
     CHUNK_BYTES = 128 << 20,   /* the largest buffer that every OpenCL device grants */
     CPU_GROUP_COLUMNS = 32768, /* enough to hide the start of a group */
+    IMAGE_LEVELS = BRICK_LEVELS + MAX_LEVELS + 1,
     MAX_SIDE = 1 << 30,
     MAX_SIDE_3D = 1 << 23 /* its bricks, and their boxes on any grid, fit 21 bits */
 };
@@ -83,9 +85,11 @@ static bool survey(Counter *counter, Shape *shape, Totals *totals) {
     return true;
 }
 
-static bool crop_to_bounds(Counter *counter, Shape *shape) {
+/* `corner` has a bit for each axis whose far end becomes the origin. */
+static bool crop_to_bounds(Counter *counter, Shape *shape, uint32_t corner) {
     Device *device = &counter->device;
-    CropParams params = {shape->list.volume, shape->list.volume, .strips_a_group = 1};
+    CropParams params = {shape->list.volume, shape->list.volume, .mirrored = corner,
+                         .strips_a_group = 1};
     for (int axis = X; axis < AXES; axis++) {
         params.corner[axis] = shape->low[axis];
         params.to.shape[axis] = shape->high[axis] - shape->low[axis] + 1;
@@ -127,6 +131,13 @@ static bool check_sizes(const Request *request, Failure *failure) {
     return true;
 }
 
+/* Follows a survey. */
+static bool count_doublings(Counter *counter, const Shape *shape, const Totals *totals,
+                            uint64_t boxes[IMAGE_LEVELS]) {
+    memcpy(boxes, totals->small_boxes, sizeof totals->small_boxes);
+    return count_prefixes(counter, shape, boxes + BRICK_LEVELS);
+}
+
 bool count_image(Counter *counter, const Image *image, Selection foreground, const Request *request,
                  Counts *counts) {
     Volume volume;
@@ -143,8 +154,9 @@ bool count_image(Counter *counter, const Image *image, Selection foreground, con
     *counts = (Counts){.occupied = totals.small_boxes[0]};
     if (counts->occupied == 0)
         return true;
+    counter->image = shape;
     if (request->from_bounds &&
-        !(crop_to_bounds(counter, &shape) && survey(counter, &shape, &totals)))
+        !(crop_to_bounds(counter, &shape, 0) && survey(counter, &shape, &totals)))
         return false;
 
     uint32_t sizes[MAX_SIZES];
@@ -152,11 +164,42 @@ bool count_image(Counter *counter, const Image *image, Selection foreground, con
     if (request->size_count > 0 || request->shifts > 1)
         return count_grids(counter, &shape, sizes, size_count, request->shifts, counts);
 
-    uint64_t boxes[BRICK_LEVELS + MAX_LEVELS + 1];
-    if (!count_prefixes(counter, &shape, boxes + BRICK_LEVELS))
+    uint64_t boxes[IMAGE_LEVELS];
+    if (!count_doublings(counter, &shape, &totals, boxes))
         return false;
     for (size_t level = 0; level < size_count; level++)
-        add_scale(counts, &shape, (Grid){.size = sizes[level]},
-                  level < BRICK_LEVELS ? totals.small_boxes[level] : boxes[level]);
+        counts->scales[level] = scale_of(&shape, (Grid){.size = sizes[level]}, boxes[level]);
+    counts->length = size_count;
+    return true;
+}
+
+bool try_corners(Counter *counter, Counts *counts) {
+    const Shape *image = &counter->image;
+    uint32_t uneven = 0; /* both ends of any other axis give the same grids */
+    bool has_margin = false;
+    for (int axis = X; axis < AXES; axis++) {
+        uint32_t last = image->high[axis] - image->low[axis];
+        uneven |= (uint32_t)((last & (last + 1)) != 0) << axis;
+        has_margin |= image->low[axis] > 0;
+    }
+    /* Without a margin, the first corner's counts are the table's. */
+    for (uint32_t corner = has_margin ? 0 : 1; corner <= uneven; corner++) {
+        if (corner & ~uneven)
+            continue;
+        Shape shape = *image;
+        Totals totals;
+        uint64_t boxes[IMAGE_LEVELS];
+        if (!crop_to_bounds(counter, &shape, corner) || !survey(counter, &shape, &totals) ||
+            !count_doublings(counter, &shape, &totals, boxes))
+            return false;
+        for (size_t level = 0; level < counts->length; level++) {
+            Scale *scale = &counts->scales[level];
+            Scale tried = scale_of(&shape, (Grid){.size = 1u << level}, boxes[level]);
+            tried.count = scale->count;
+            if (corner == 0 || tried.fitted_count < scale->fitted_count)
+                *scale = tried;
+        }
+    }
+    counts->has_tried_corners = true;
     return true;
 }

@@ -136,7 +136,8 @@ static bool count_halvings(Counter *counter, Shape *shape, const Bounds *bounds,
     if (shifts > 1)
         return count_grids(counter, shape, sizes, count, shifts, counts);
     for (size_t i = 0; i < count; i++)
-        add_scale(counts, shape, (Grid){.size = sizes[i]}, boxes[first + i]);
+        counts->scales[counts->length++] =
+            scale_of(shape, (Grid){.size = sizes[i]}, boxes[first + i]);
     return true;
 }
 

@@ -62,13 +62,13 @@ bool count_prefixes(Counter *counter, const Shape *shape, uint64_t boxes[MAX_LEV
     return true;
 }
 
-void add_scale(Counts *counts, const Shape *shape, Grid grid, uint64_t boxes) {
+Scale scale_of(const Shape *shape, Grid grid, uint64_t boxes) {
     double sides[AXES], longest = 0;
     for (int axis = X; axis < AXES; axis++) {
         sides[axis] = shape->high[axis] - shape->low[axis] + 1;
         longest = fmax(longest, sides[axis]);
     }
-    Scale scale = {grid.size * shape->cell_size, boxes, .fill = (double)boxes};
+    Scale scale = {grid.size * shape->cell_size, boxes, boxes, .fill = (double)boxes};
     double product = 1;
     int long_sides = 0; /* a short side says more about a shape's thickness than its extent */
     for (int axis = X; axis < AXES; axis++) {
@@ -82,7 +82,7 @@ void add_scale(Counts *counts, const Shape *shape, Grid grid, uint64_t boxes) {
         }
     }
     scale.fitted_size = pow(product, 1.0 / long_sides) * shape->cell_size;
-    counts->scales[counts->length++] = scale;
+    return scale;
 }
 
 /* ---- Any size, and shifted grids ---- */
@@ -183,7 +183,7 @@ bool count_grids(Counter *counter, const Shape *shape, const uint32_t *sizes, si
             best = boxes[grid] < least ? grids[grid] : best;
             least = smaller(least, boxes[grid]);
         }
-        add_scale(counts, shape, best, least);
+        counts->scales[counts->length++] = scale_of(shape, best, least);
     }
     free(grids);
     free(boxes);

@@ -7,10 +7,20 @@
 #include "image.h"
 #include "layout.h"
 
+/* Occupied cells on the device. */
+typedef struct Shape {
+    ListParams list;      /* the bricks or points */
+    unisort_buffer cells; /* masks, or coordinates */
+    bool is_image;
+    uint32_t low[AXES], high[AXES];
+    double cell_size;
+} Shape;
+
 /* Its memory is kept from one input to the next. */
 typedef struct Counter {
     Device device;
     Slab input, masks, cropped, keys, totals, grids, rows, row_counts;
+    Shape image; /* the one counted last, uncropped */
 } Counter;
 
 /* The samples whose ranks run from `low` to `low + span`; see PackParams. */
@@ -31,18 +41,14 @@ bool counter_open(Counter *counter, const char *device, Failure *failure);
 /* Of the image's first frame. */
 bool count_image(Counter *counter, const Image *image, Selection foreground, const Request *request,
                  Counts *counts);
+
+/* Follows count_image with its default sizes. Gives the fit each size's least count over the grids
+ * that start at the corners of the bounds, which no margin, flip or quarter turn changes. */
+bool try_corners(Counter *counter, Counts *counts);
+
 bool count_points(Counter *counter, Cloud cloud, const Request *request, Counts *counts);
 
 /* ---- What those two share ---- */
-
-/* Occupied cells on the device. */
-typedef struct Shape {
-    ListParams list;      /* the bricks or points */
-    unisort_buffer cells; /* masks, or coordinates */
-    bool is_image;
-    uint32_t low[AXES], high[AXES];
-    double cell_size;
-} Shape;
 
 uint32_t counter_group_size(const Counter *counter);
 
@@ -55,7 +61,7 @@ uint32_t list_groups(const ListParams *list);
  * must have been cleared. */
 bool count_prefixes(Counter *counter, const Shape *shape, uint64_t boxes[MAX_LEVELS + 1]);
 
-void add_scale(Counts *counts, const Shape *shape, Grid grid, uint64_t boxes);
+Scale scale_of(const Shape *shape, Grid grid, uint64_t boxes);
 
 /* Adds a scale for each size, in cells, with the least count of its shifted grids. */
 bool count_grids(Counter *counter, const Shape *shape, const uint32_t *sizes, size_t size_count,

@@ -18,15 +18,19 @@ typedef struct Request {
 typedef struct Scale {
     double size;
     uint64_t count;
-    uint64_t span; /* boxes across the foreground's longest side */
-    double fill;   /* the share of the boxes over the foreground's bounds that count */
-    /* The size that boxes would have if the same number fitted the bounds exactly. */
-    double fitted_size;
+
+    /* For an automatic fit. These are of the grids from the bounds' corners, if those were tried.
+     */
+    uint64_t fitted_count;
+    double fitted_size; /* that boxes would have if the same number spanned the bounds exactly */
+    uint64_t span;      /* boxes across the foreground's longest side */
+    double fill;        /* the share of the boxes over the foreground's bounds that count */
 } Scale;
 
 typedef struct Counts {
     uint64_t occupied; /* foreground cells, or points; with none there are no scales */
     uint64_t distinct; /* of points that sample a shape: how many can be told apart. Else 0. */
+    bool has_tried_corners;
     size_t length;
     Scale scales[MAX_SIZES];
 } Counts;

@@ -60,6 +60,7 @@ typedef struct PackParams {
 typedef struct CropParams {
     Volume from, to;
     u32 corner[3]; /* of `to` within `from` */
+    u32 mirrored;  /* a bit for each axis that is turned round */
     u32 strips_a_group;
 } CropParams;
 

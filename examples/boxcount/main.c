@@ -89,8 +89,8 @@ static bool measure_points(Run *run, const char *file) {
                             (Cloud){counter->input.buffer, points.count, points.axes,
                                     points.coordinate_bytes},
                             &options->request, &result.counts);
-    unisort_wait(counter->device.context,
-                 NULL); /* after a failure, a kernel may still be reading */
+    /* After a failure, a kernel may still be reading. */
+    unisort_wait(counter->device.context, NULL);
     free(points.coordinates);
     result.axes = points.axes;
     memcpy(result.columns, points.columns, sizeof result.columns);
@@ -108,8 +108,11 @@ static bool count_foreground(Run *run, const Image *image, Result *result) {
     }
     memcpy(result->counted_shape, image->shape, sizeof image->shape);
     result->share = (double)result->counts.occupied / (double)image_count(image);
+    bool wants_corners = options->window.is_automatic && options->request.size_count == 0 &&
+                         options->request.shifts == 1;
     return check_foreground(image, options->wish, &result->foreground, result->share,
-                            &run->failure);
+                            &run->failure) &&
+           (!wants_corners || try_corners(&run->counter, &result->counts));
 }
 
 static bool measure_frame(Run *run, const char *file, Image image, uint64_t frame) {

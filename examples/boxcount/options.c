@@ -20,7 +20,7 @@ const char options_help[] =
     "                        all as the planes of one volume\n"
     "  --spacing X,Y[,Z]     a voxel's sides, in place of the file's\n"
     "Foreground (default: the higher of two values, or above Otsu's threshold)\n"
-    "  --threshold T         values above T\n"
+    "  --threshold T         values above T, but not T itself\n"
     "  --label L             the value L\n"
     "  --foreground light|dark\n"
     "Boxes\n"
@@ -234,6 +234,8 @@ bool parse_options(int argc, char **argv, Options *options, Failure *failure) {
     bool given[VERSION + 1] = {false};
     opterr = 0;
     for (int code, index = 0; (code = getopt_long(argc, argv, ":h", long_options, &index)) != -1;) {
+        if (code == '?' && optopt > 0 && optopt < POINTS)
+            return FAIL(failure, "-%c is no option; see --help", optopt);
         if (code == '?' || code == ':')
             return FAIL(failure, "%s %s; see --help", argv[optind - 1],
                         code == ':' ? "needs a value" : "is no option");

@@ -114,16 +114,15 @@ static void draw_series(const Plot *plot, const Result *result, const char *colo
     const Scale *scales = result->counts.scales;
     fprintf(plot->file, "<path stroke='%s' stroke-width='1.5' d='", colour);
     for (int end = 0; end < 2; end++) {
-        double size = size_in_fit(fit, &scales[end ? fit->last : fit->first]);
+        double size = mark_of(fit, scales, end ? fit->last : fit->first).size;
         fprintf(plot->file, "%c%.1f %.1f", end ? 'L' : 'M', place(plot->sizes, size),
                 place(plot->counts, exp(fit->log_count_at_1 - fit->dimension * log(size))));
     }
     fputs("'/>\n", plot->file);
     for (size_t i = 0; i < result->counts.length; i++) {
-        bool is_fitted = i >= fit->first && i <= fit->last;
-        draw_mark(plot->file,
-                  place(plot->sizes, is_fitted ? size_in_fit(fit, &scales[i]) : scales[i].size),
-                  place(plot->counts, (double)scales[i].count), colour, is_fitted);
+        Mark mark = mark_of(fit, scales, i);
+        draw_mark(plot->file, place(plot->sizes, mark.size),
+                  place(plot->counts, (double)mark.count), colour, mark.weight > 0);
     }
 }
 
@@ -148,10 +147,10 @@ bool write_plot(const char *path, const Result *results, size_t count, Failure *
         return FAIL(failure, "%s", strerror(errno));
     for (const Result *result = results; result < results + count; result++) {
         for (size_t i = 0; i < result->counts.length; i++) {
-            reach(&plot.sizes, result->counts.scales[i].size);
-            reach(&plot.counts, (double)result->counts.scales[i].count);
+            Mark mark = mark_of(&result->fit, result->counts.scales, i);
+            reach(&plot.sizes, mark.size);
+            reach(&plot.counts, (double)mark.count);
         }
-        reach(&plot.sizes, size_in_fit(&result->fit, &result->counts.scales[result->fit.first]));
     }
 
     size_t height = LEGEND + count * LINE;

@@ -54,35 +54,56 @@ static int digits_of(double size) {
     return size == round(size) ? 10 : 6;
 }
 
+static void print_scales(const Counts *counts, const Fit *fit) {
+    printf("%12s %12s %12s", "size", "count", "local slope");
+    if (fit->is_automatic)
+        printf(" %12s %12s", "fitted size", "fitted count");
+    for (size_t i = 0; i < counts->length; i++) {
+        const Scale *scale = &counts->scales[i];
+        Mark mark = mark_of(fit, counts->scales, i);
+        printf("\n%12.*g %12" PRIu64, digits_of(scale->size), scale->size, scale->count);
+        if (i > 0)
+            printf(" %12.3f", local_slope(scale));
+        if (fit->is_automatic && mark.weight > 0)
+            printf(" %*.6g %12" PRIu64, i > 0 ? 12 : 25, mark.size, mark.count);
+    }
+    printf("\n\n");
+}
+
+static void print_window(const Counts *counts, const Fit *fit) {
+    double first = counts->scales[fit->first].size, last = counts->scales[fit->last].size;
+    printf("fit         sizes %.*g to %.*g", digits_of(first), first, digits_of(last), last);
+    if (fit->is_automatic)
+        printf(" (automatic: %s), the first at half weight", fit->is_straight ? "a straight run"
+                                                             : fit->is_saturated
+                                                                 ? "the least saturated"
+                                                                 : "all unsaturated");
+    if (fit->is_automatic && counts->has_tried_corners)
+        printf(",\n            with the least counts of grids from the bounding box's corners");
+    printf("\n");
+}
+
 void print_table(const Result *result) {
     const Fit *fit = &result->fit;
     const Scale *scales = result->counts.scales;
     print_input(result);
-    printf("%12s %12s %12s %12s\n", "size", "count", "local slope", "fitted at");
-    for (size_t i = 0; i < result->counts.length; i++) {
-        printf("%12.*g %12" PRIu64, digits_of(scales[i].size), scales[i].size, scales[i].count);
-        bool is_fitted = i >= fit->first && i <= fit->last;
-        if (i > 0)
-            printf(" %12.3f", local_slope(&scales[i]));
-        if (is_fitted)
-            printf(" %*.6g", i > 0 ? 12 : 25, size_in_fit(fit, &scales[i]));
-        printf("\n");
-    }
-    printf("\nfit         sizes %g to %g%s\n", scales[fit->first].size, scales[fit->last].size,
-           fit->uses_fitted_sizes ? " (automatic)" : "");
+    print_scales(&result->counts, fit);
+    print_window(&result->counts, fit);
     printf("dimension   %.4f", fit->dimension);
     if (isfinite(fit->standard_error))
         printf(", standard error %.4f", fit->standard_error);
     printf(", R^2 %.5f\n", fit->r_squared);
     if (fit->is_saturated)
         printf("note        too few sizes show the shape, so the fit takes in saturated ones\n");
+    Fit halves[2];
     if (result->true_dimension > 0)
         printf("in theory   %.4f\n", result->true_dimension);
-    else if (fabs(fit->whole_dimension - fit->dimension) > 0.1 &&
-             fit->whole_last - fit->whole_first > fit->last - fit->first)
-        printf("note        the curve bends: --fit %g:%g gives %.4f. Compare images at the same "
-               "sizes.\n",
-               scales[fit->whole_first].size, scales[fit->whole_last].size, fit->whole_dimension);
+    else if (is_bent(fit, scales, halves))
+        printf("note        the curve bends, from a slope of %.2f below size %g to %.2f above%s\n",
+               halves[0].dimension, scales[halves[0].last].size, halves[1].dimension,
+               fit->is_automatic
+                   ? ";\n            compare images only at the same sizes, with --fit MIN:MAX"
+                   : "");
 }
 
 #ifdef HAVE_JSON
@@ -135,8 +156,12 @@ void print_json(const Result *result) {
     }
     append(object, "fit_window", json_number(scales[fit->first].size));
     append(object, "fit_window", json_number(scales[fit->last].size));
-    for (size_t i = fit->first; i <= fit->last; i++)
-        append(object, "fitted_at", json_number(size_in_fit(fit, &scales[i])));
+    for (size_t i = fit->first; i <= fit->last; i++) {
+        Mark mark = mark_of(fit, scales, i);
+        append(object, "fitted_sizes", json_number(mark.size));
+        append(object, "fitted_counts", json_object_new_uint64(mark.count));
+        append(object, "fitted_weights", json_number(mark.weight));
+    }
     put(object, "fit_is_saturated", json_object_new_boolean(fit->is_saturated));
     put_input(object, result);
     json_print(object);

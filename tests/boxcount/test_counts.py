@@ -1,5 +1,7 @@
 """Exact counts, on every device and with a GPU's launches."""
 
+import itertools
+
 import numpy as np
 import pytest
 from example_runner import Example, environments
@@ -54,7 +56,25 @@ def test_images_of_any_shape(device, sizes, origin, shifts):
     check_grids(device, SHAPES, sizes, origin, shifts)
 
 
+def check_corners(device, shapes):
+    """The automatic fit's counts are the least over all flips of the cropped mask."""
+    masks = [*random_masks(shapes, seed=5), *random_masks(shapes, seed=6)]
+    for mask, result in zip(masks, measure_all(device, masks), strict=True):
+        cells = np.argwhere(mask)
+        corners = itertools.product(*zip(cells.min(0), cells.max(0), strict=True))
+        flips = [abs(cells - corner) for corner in corners]
+        first, last = result["fit_window"]
+        sizes = [size for size in result["sizes"] if first <= size <= last]
+        least = [min(count_boxes(flip, size) for flip in flips) for size in sizes]
+        assert result["fitted_counts"] == least, mask.shape
+
+
+def test_grids_from_the_corners(device):
+    check_corners(device, SHAPES)
+
+
 def test_tiny_images(device):
+    check_corners(device, TINY)
     check_grids(device, TINY, None, "zero", 1)
     check_grids(device, TINY, [3, 9], "bbox", 2)
 

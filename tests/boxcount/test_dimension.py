@@ -1,7 +1,10 @@
 """The fit."""
 
+import os
+
 import numpy as np
 import pytest
+from accuracy import FAMILIES, errors, placed
 from shapes import CARPET, SPONGE, TRIANGLE, chaos_game, fractal, measure, measure_all
 
 
@@ -10,14 +13,52 @@ def dimensions(example, arrays, *arguments):
 
 
 @pytest.mark.parametrize(
-    ("pattern", "levels"), [(TRIANGLE, (3, 6, 10)), (CARPET, (4, 5, 6, 7)), (SPONGE, (4, 5))]
+    ("pattern", "levels"), [(TRIANGLE, (3, 6, 10)), (CARPET, range(3, 8)), (SPONGE, (3, 4, 5))]
 )
 def test_fractals(example, pattern, levels):
     truth = np.log(pattern.sum()) / np.log(len(pattern))
     shapes = [fractal(pattern, level) for level in levels]
     assert dimensions(example, shapes) == pytest.approx(truth, abs=0.06)
     padded = [np.pad(shape, (5, 8)) for shape in shapes]
-    assert dimensions(example, padded, "--origin", "bbox") == pytest.approx(truth, abs=0.06)
+    assert dimensions(example, padded) == pytest.approx(truth, abs=0.06)
+
+
+@pytest.mark.parametrize(
+    "family",
+    ["solids", "triangles", "carpets", "sponges", "resized sponges", "circles", "triangle clouds"],
+)
+def test_families_within_their_limits(tmp_path, family):
+    misses = errors(os.environ["UNISORT_EXAMPLE"], tmp_path, family, 8, seed=1)
+    assert abs(misses).max() <= FAMILIES[family][2]
+
+
+@pytest.mark.parametrize(
+    "family", ["long lines", "medium lines", "resized triangles", "equilateral triangles"]
+)
+def test_families_mostly_within_their_limits(tmp_path, family):
+    misses = abs(errors(os.environ["UNISORT_EXAMPLE"], tmp_path, family, 16, seed=1))
+    assert np.quantile(misses, 0.66) <= FAMILIES[family][2]
+    assert misses.max() <= FAMILIES[family][2] + 0.05
+
+
+@pytest.mark.parametrize("family", ["Koch curves", "resized sponges"])
+def test_margins_flips_and_turns_change_nothing(example, family):
+    rng = np.random.default_rng(2)
+    mask = FAMILIES[family][0](rng)[3:, 10:]
+    moved = [placed(rng, np.rot90(mask, turns)) for turns in range(4)]
+    first, *others = dimensions(example, [mask, *moved])
+    assert others == pytest.approx([first] * 4, abs=1e-12)
+
+
+def test_crops_of_a_real_mask_agree(example, data):
+    png = pytest.importorskip("png")
+    path = data / "images/pvbm_vessels_a.png"
+    mask = np.array(list(png.Reader(bytes=path.read_bytes()).read()[2]))
+    crops = [mask[cut:, : 1444 - 2 * cut] for cut in range(0, 80, 13)]
+    found = dimensions(example, crops)
+    assert found[0] == pytest.approx(1.4332, abs=0.03)  # as ImageJ measures it
+    assert np.ptp(found) < 0.04
+    assert "the curve bends" in example.text(path)
 
 
 @pytest.mark.parametrize(
@@ -47,7 +88,7 @@ def test_lines_and_squares_of_any_size(example):
     squares = [np.pad(np.ones((n, n), bool), margin) for n in sides for margin in margins]
     assert dimensions(example, squares) == pytest.approx(2, abs=1e-9)
     lines = [np.pad(np.ones((1, n), bool), margin) for n in sides for margin in margins]
-    lines += [np.eye(n, dtype=bool) for n in sides]
+    lines += [np.eye(n, dtype=bool)[::step] for n in sides for step in (1, -1)]
     assert dimensions(example, lines) == pytest.approx(1, abs=1e-9)
 
 
@@ -57,13 +98,16 @@ def test_the_fit_is_least_squares(example):
 
     for options in [("--fit", "2:64"), ()]:
         result = measure(example, fractal(CARPET, 5), *options)
-        first, last = map(result["sizes"].index, result["fit_window"])
-        x, y = np.log(result["fitted_at"]), np.log(result["counts"][first : last + 1])
-        (slope, _), covariance = np.polyfit(x, y, 1, cov=True)
+        x, y = np.log(result["fitted_sizes"]), np.log(result["fitted_counts"])
+        weights = result["fitted_weights"]
+        (slope, _), covariance = np.polyfit(x, y, 1, w=np.sqrt(weights), cov=True)
+        (xx, xy), (_, yy) = np.cov(x, y, aweights=weights)
         assert result["dimension"] == pytest.approx(-slope)
         assert result["standard_error"] == pytest.approx(covariance[0, 0] ** 0.5)
-        assert result["r_squared"] == pytest.approx(np.corrcoef(x, y)[0, 1] ** 2)
-        assert not options or result["fitted_at"] == [2, 4, 8, 16, 32, 64]
+        assert result["r_squared"] == pytest.approx(xy * xy / xx / yy)
+        if options:
+            assert (result["fitted_sizes"], weights) == ([2, 4, 8, 16, 32, 64], [1] * 6)
+            assert result["fitted_counts"] == result["counts"][1:7]
 
 
 def test_saturated_sizes_are_left_out(example):

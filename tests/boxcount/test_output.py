@@ -19,9 +19,9 @@ def triangle(example):
 def test_the_table(example, triangle):
     lines = [line.split() for line in example.text(triangle).splitlines()]
     assert " ".join(lines[1]) == "foreground value = 1 (the higher of two): 243 pixels, 23.7%"
-    assert ["2", "81", "1.585", "2"] in lines
+    assert ["2", "81", "1.585", "2", "81"] in lines
     assert ["32", "1", "1.585"] in lines
-    assert " ".join(lines[-2]) == "fit sizes 1 to 4 (automatic)"
+    assert " ".join(lines[-3]).startswith("fit sizes 1 to 16 (automatic: a straight run)")
     assert " ".join(lines[-1]) == "dimension 1.5850, standard error 0.0000, R^2 1.00000"
 
 
@@ -88,6 +88,10 @@ def test_the_line_passes_through_the_fitted_marks(example, triangle):
 )
 def test_wrong_usage(example, arguments):
     assert len(example.error(*arguments.split(), status=2).splitlines()) == 1
+
+
+def test_an_unknown_letter_is_named(example):
+    assert "-x is no option" in example.error("a.png", "-xy", status=2)
 
 
 def test_limits(example, triangle):
