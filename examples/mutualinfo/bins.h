@@ -12,7 +12,8 @@ typedef struct Comparison {
     Image images[IMAGES];
     const u8 *mask; /* not 0 inside; or NULL */
     u32 pixels;
-    u32 bins[IMAGES]; /* 0: one for each value */
+    u32 no_data_pixels; /* taken out of the mask; they count as NaNs */
+    u32 bins[IMAGES];   /* 0: one for each value */
 } Comparison;
 
 typedef struct Edges {

@@ -151,7 +151,7 @@ static bool count_any(Joint *joint, Result *result) {
     u64 fields[SURVEY_FIELDS] = {0};
     if (!survey(joint, fields))
         return false;
-    result->nan_pixels = (u32)fields[NANS];
+    result->nan_pixels += (u32)fields[NANS];
     if (fields[USED] == 0)
         return fail_without_pixels(joint);
     for (int image = A; image < IMAGES; image++) {
@@ -242,7 +242,7 @@ static bool share_pixels(Joint *joint) {
 
 bool joint_measure(Joint *joint, const Comparison *comparison, Result *result) {
     joint->comparison = comparison;
-    *result = (Result){0};
+    *result = (Result){.nan_pixels = comparison->no_data_pixels};
     const Axis *axes = joint->pairs.axes;
     return device_reserve(joint->device, &joint->partials,
                           sizeof(u64[MAX_GROUPS][SURVEY_FIELDS])) &&

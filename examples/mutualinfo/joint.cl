@@ -12,8 +12,9 @@
 /* Terms of log2_fixed()'s series; the first that is left out is below 2^-49. */
 #define LOG_TERMS 14
 
-/* Most counts of a large table are small, so a CPU's one work-item tabulates their logarithms. */
-#define KNOWN_LOGS (IS_CPU ? 256u : 2u)
+/* Most counts of a large table are small. A CPU's one work-item tallies those below this, and
+ * takes each one's logarithm once. */
+#define SMALL_COUNTS 256
 
 /* Where share `index` of `shares` starts. */
 INLINE u64 share_start(u32 count, u32 index, u32 shares) {
@@ -267,19 +268,27 @@ INLINE u64 log2_fixed(u32 count) {
            multiply_high_64(z + multiply_high_64(z, series), two_over_ln_2);
 }
 
-/* The counts add up to less than 2^32, so none of the sums overflows. */
+/* For `cells` that each hold `count`. All counts add up to less than 2^32, so no sum overflows. */
+INLINE void add_cells(u64 fields[ENTROPY_FIELDS], u32 count, u32 cells) {
+    u64 pixels = (u64)count * cells, logarithm = pixels > cells ? log2_fixed(count) : 0;
+    fields[LOG_HIGH] += pixels * (logarithm >> 32);
+    fields[LOG_LOW] += pixels * (logarithm & 0xffffffffu);
+    fields[TOTAL] += pixels;
+}
+
 KERNEL void sum_entropy(CellParams params, BUFFER(counts), BUFFER(results) LOCAL_MEMORY_PARAMETER) {
     start_kernel();
-    u64 fields[ENTROPY_FIELDS] = {0}, known[KNOWN_LOGS];
-    for (u32 count = 0; count < KNOWN_LOGS; count++)
-        known[count] = count > 1 ? log2_fixed(count) : 0;
+    u64 fields[ENTROPY_FIELDS] = {0};
+    u32 tallies[IS_CPU ? SMALL_COUNTS : 1] = {0};
     FOR_ITEMS (i, params.count, group_id(), group_count()) {
         u32 count = POINTER(u32, counts)[i];
-        u64 logarithm = count >= KNOWN_LOGS ? log2_fixed(count) : IS_CPU ? known[count] : 0;
-        fields[LOG_HIGH] += count * (logarithm >> 32);
-        fields[LOG_LOW] += count * (logarithm & 0xffffffffu);
-        fields[TOTAL] += count;
+        if (IS_CPU && count < SMALL_COUNTS)
+            tallies[count]++;
+        else
+            add_cells(fields, count, 1);
     }
+    for (u32 count = 1; IS_CPU && count < SMALL_COUNTS; count++)
+        add_cells(fields, count, tallies[count]);
     UNROLL
     for (u32 field = 0; field < ENTROPY_FIELDS; field++)
         reduce(local_memory, fields[field], false,

@@ -19,7 +19,7 @@ static const char help[] =
     "\n"
     "Measures the mutual information of two images or volumes of the same shape\n"
     "(PNG, TIFF, NIfTI or .npy), in bits. 8-bit data gets one bin for each value,\n"
-    "and other data 256 bins over its range. Pixels with a NaN are left out.\n"
+    "and other data 256 bins over its range. NaN and no-data pixels are left out.\n"
     "\n"
     "  --bins N     N bins over the range of each image, as in scikit-image\n"
     "  --exact      one bin for each value, as for labels\n"
@@ -128,11 +128,36 @@ static bool load_like(const char *path, const Image *first, bool has_labels, Ima
 /* Turns the mask's samples into one byte a pixel, where they lie. */
 static const u8 *flatten_mask(Image *mask, u32 pixels) {
     u8 *bytes = mask->samples;
-    if (mask->type == UNISORT_U8 && mask->intercept == 0)
+    if (mask->type == UNISORT_U8 && mask->intercept == 0 && isnan(mask->no_data))
         return bytes;
-    for (u32 pixel = 0; pixel < pixels; pixel++)
-        bytes[pixel] = fabs(image_sample(mask, pixel) * mask->slope + mask->intercept) > 0;
+    for (u32 pixel = 0; pixel < pixels; pixel++) {
+        double sample = image_sample(mask, pixel);
+        bytes[pixel] = sample != mask->no_data && fabs(sample * mask->slope + mask->intercept) > 0;
+    }
     return bytes;
+}
+
+/* Takes the pixels that have a file's no-data value out of the mask, which is made if need be. */
+static bool mask_no_data(Comparison *comparison, Image *mask, Failure *failure) {
+    const Image *images = comparison->images;
+    if (isnan(images[A].no_data) && isnan(images[B].no_data))
+        return true;
+    if (!comparison->mask) {
+        *mask = (Image){.shape = {comparison->pixels, 1, 1}, .frames = 1, .type = UNISORT_U8};
+        if (!image_allocate(mask, failure))
+            return false;
+        comparison->mask = memset(mask->samples, 1, comparison->pixels);
+    }
+    u8 *is_inside = mask->samples;
+    for (const Image *image = images; image < images + IMAGES; image++) {
+        for (u32 pixel = 0; pixel < comparison->pixels; pixel++) {
+            if (is_inside[pixel] && image_sample(image, pixel) == image->no_data) {
+                is_inside[pixel] = 0;
+                comparison->no_data_pixels++;
+            }
+        }
+    }
+    return true;
 }
 
 static bool load(const Options *options, Comparison *comparison, Image *mask, Failure *failure) {
@@ -148,7 +173,7 @@ static bool load(const Options *options, Comparison *comparison, Image *mask, Fa
         return false;
     comparison->mask = options->mask ? flatten_mask(mask, comparison->pixels) : NULL;
     failure->subject = NULL;
-    return true;
+    return mask_no_data(comparison, mask, failure);
 }
 
 /* ---- Output ---- */

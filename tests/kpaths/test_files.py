@@ -33,7 +33,8 @@ def summary(example, *arguments):
         (",Weight,Target,Source\n0,0.5,2,1\n1,1.25,30,2\n2,2,30,1\n", None),
         (
             'WKT,source,target,length\n"LINESTRING (0 0,1 1)",1,2.000000,0.500000\n'
-            '"LINESTRING (1 1,2 0)",2,30.000000,1.250000\n"LINESTRING (0 0,2 0)",1,30.000000,2.000000\n',
+            '"LINESTRING (1 1,2 0)",2,30.000000,1.250000\n'
+            '"LINESTRING (0 0,2 0)",1,30.000000,2.000000\n',
             None,
         ),
         (CLEAN + "5,6,1.7976931348623157e+308\n", None),

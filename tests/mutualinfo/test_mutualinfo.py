@@ -222,3 +222,22 @@ def test_bad_input(example, save):
     assert "two images" in example.error(wide, status=2)
     assert "--bins takes" in example.error(wide, wide, "--bins", 0, status=2)
     assert "not both" in example.error(wide, wide, "--bins", 9, "--exact", status=2)
+
+
+@pytest.mark.parametrize(
+    ("kind", "no_data"), [("u1", "255"), ("i2", "-9999"), ("f4", "-3.39999999999999996e+38")]
+)
+def test_no_data_of_a_geotiff_is_left_out(example, kind, no_data):
+    tifffile = pytest.importorskip("tifffile")
+    draw = np.random.default_rng(5)
+    a, b, mask = draw.integers(0, [[[200]], [[200]], [[3]]], (3, 30, 40)).astype(kind)
+    a[:4], b[:, :5], mask[-1] = (float(no_data),) * 3
+    for name, pixels in {"a.tif": a, "b.tif": b, "m.tif": mask}.items():
+        tifffile.imwrite(example.folder / name, pixels, extratags=[(42113, "s", 0, no_data)])
+    has_data = (a != a[0, 0]) & (b != a[0, 0])
+    in_mask = (mask != 0) & (mask != a[0, 0])
+    for options, inside in [([], True), (["--mask", "m.tif"], in_mask)]:
+        np.save(example.folder / "a.npy", a[has_data & inside][None])
+        np.save(example.folder / "b.npy", b[has_data & inside][None])
+        expected = example.json("a.npy", "b.npy") | {"nan_pixels": np.sum(~has_data & inside)}
+        assert example.json("a.tif", "b.tif", *options) == expected
