@@ -22,7 +22,10 @@ void us_direct_expect_no_work(void);
 /* The backend that is quickest for a host call on the device. */
 const Backend *us_backend_for_host_call(const FoundDevice *device, const Job *job);
 #else
-#define us_backend_for_host_call(device, job) ((device)->backend)
+static inline const Backend *us_backend_for_host_call(const FoundDevice *device, const Job *job) {
+    (void)job;
+    return device->backend;
+}
 #endif
 
 #endif
