@@ -77,10 +77,10 @@ static void keep_header(Header *header, const Row *row) {
 
 /* The first two or three columns of numbers, but for those that only number the rows. */
 static uint32_t guess_columns(const Header *header, const Row *row, size_t columns[AXES]) {
+    const bool is_named = header->count == filled_width(row);
     uint32_t axes = 0;
     for (size_t i = 0; i < row->count && axes < AXES; i++) {
-        const char *name =
-            header->count == filled_width(row) && i < header->count ? header->names[i] : "?";
+        const char *name = is_named && i < header->count ? header->names[i] : "?";
         if (is_number(row->fields[i]) && *name && !has_name(name, "id") && !has_name(name, "index"))
             columns[axes++] = i;
     }

@@ -125,3 +125,8 @@ def test_lidar(example, data):
         example.json("--points", path)["counts"]
         == measure(example, cloud - cloud.min(0), "--points")["counts"]
     )
+
+
+def test_many_empty_columns(example):
+    (example.folder / "in.csv").write_text("1,2" + "," * 3_000_000 + "\n3,4\n")
+    assert example.json("in.csv", "--points")["points"] == 2
