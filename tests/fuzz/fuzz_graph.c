@@ -9,7 +9,7 @@ static void check_arc(const Graph *graph, u32 arc) {
     CHECK(names_find(&graph->nodes, graph->nodes.texts[tail]) == tail);
     CHECK(arcs_in(graph->costs[arc]) == 1);
     char text[COST_CHARS];
-    cost_format(graph->costs[arc], graph->scale, text);
+    total_format(total_of(graph->decimals, &arc, 1), text);
     CHECK(*text >= '0' && *text <= '9');
 }
 
