@@ -7,6 +7,8 @@
 #include "readers.h"
 #include "tiff_pixels.h"
 
+enum { MAX_RATIO = 1 << 20 }; /* of compression, where its method has no tighter bound */
+
 /* libtiff's handlers are global. An error counts even where the call that met it goes on. */
 static _Thread_local char first_error[256];
 
@@ -53,13 +55,17 @@ static bool reach_page(const Tiff *tiff, bool is_first) {
     return true;
 }
 
-static double best_ratio(uint16_t compression) {
+static double best_ratio(const Tiff *tiff) {
+    uint16_t compression = short_field(tiff, TIFFTAG_COMPRESSION, COMPRESSION_NONE);
     if (compression == COMPRESSION_NONE)
         return 1;
     if (compression == COMPRESSION_ADOBE_DEFLATE || compression == COMPRESSION_DEFLATE)
         return DEFLATE_RATIO;
-    /* LZW's longest string has under 4,096 bytes. A fax code can spend one bit on a whole row. */
-    return compression == COMPRESSION_LZW || compression == COMPRESSION_PACKBITS ? 4096 : 1 << 20;
+    /* A fax code can spend one bit on a whole row, but no less. */
+    if (compression == COMPRESSION_CCITTFAX3 || compression == COMPRESSION_CCITTFAX4)
+        return fmin(long_field(tiff, TIFFTAG_TILEWIDTH, tiff->layout.width) + 7.0, MAX_RATIO);
+    /* LZW's longest string has under 4,096 bytes. */
+    return compression == COMPRESSION_LZW || compression == COMPRESSION_PACKBITS ? 4096 : MAX_RATIO;
 }
 
 /* `least_bytes` adds up what the pages need of the file, since blocks could share their bytes. */
@@ -76,7 +82,7 @@ static bool check_page_is_held(const Tiff *tiff, double *least_bytes) {
     }
     double promised =
         fmax(page_bytes(&tiff->layout), TIFFIsTiled(file) ? (double)TIFFTileSize64(file) : 0);
-    double ratio = best_ratio(short_field(tiff, TIFFTAG_COMPRESSION, COMPRESSION_NONE));
+    double ratio = best_ratio(tiff);
     *least_bytes += promised / ratio;
     return check_promise(promised, held, ratio, tiff->failure) &&
            check_promise(*least_bytes, tiff->file_bytes, 1, tiff->failure);

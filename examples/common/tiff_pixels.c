@@ -105,7 +105,7 @@ bool tiff_read_page(const Tiff *tiff, uint64_t page) {
 
     tmsize_t block_bytes =
         TIFFIsTiled(tiff->file) ? TIFFTileSize(tiff->file) : TIFFStripSize(tiff->file);
-    uint8_t *block = block_bytes > 0 ? malloc(block_bytes) : NULL;
+    uint8_t *block = block_bytes > 0 ? calloc(block_bytes, 1) : NULL;
     char *colours = layout.channels > 1 ? calloc(count, layout.channels * size) : NULL;
     bool done = block && (colours || layout.channels == 1)
                     ? read_blocks(tiff, colours ? colours : plane, block)
