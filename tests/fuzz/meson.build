@@ -26,7 +26,7 @@ foreach harness : [
     dependencies: common_dep,
   )
   if not has_libfuzzer
-    test('damaged input: ' + name, program,
+    test('damaged input to ' + name, program,
       args: meson.current_source_dir() / 'inputs' / name,
       timeout: 600,
     )
