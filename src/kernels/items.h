@@ -76,18 +76,12 @@ INLINE Key carried_code(KeyOrder order, Key carried) {
     return STABLE ? order_code(order, carried) : carried;
 }
 
-/* The same for many keys, so that each kind can skip the steps that it does not need. Wide keys
- * have no registers to spare for that. */
+/* The same for many keys, so that integers can take one instruction each instead of seven. Wide
+ * keys have no registers to spare for that. */
 INLINE void carried_codes(KeyOrder order, const Key *carried, Key *code, u32 count) {
     if (STABLE && KEY_BYTES < 8 && order.negative_flip == 0) {
         FOR_EACH (k, count)
             code[k] = (carried[k] ^ (Key)(order.sign_flip ^ order.reverse)) & (Key)order.mask;
-#if STABLE && LANE_OPS && KEY_BYTES == 4
-    } else if (order.ties_zeros) {
-        FOR_EACH (k, count)
-            code[k] = min(ascending_code(order, plus_zero(carried[k])), (Key)order.ceiling) ^
-                      (Key)order.reverse;
-#endif
     } else {
         FOR_EACH (k, count)
             code[k] = carried_code(order, carried[k]);

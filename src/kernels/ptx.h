@@ -65,12 +65,6 @@ INLINE u32 as_one_word(u32 word) {
     return word;
 }
 
-/* An f32 with -0 made +0, by a unit that sorting leaves idle. A NaN stays some NaN. */
-INLINE u32 plus_zero(u32 bits) {
-    asm("add.rn.f32 %0, %0, 0f00000000;" : "+r"(bits));
-    return bits;
-}
-
 INLINE u32 highest_bit(u32 bits) {
     asm("bfind.u32 %0, %0;" : "+r"(bits));
     return bits;
