@@ -99,7 +99,7 @@ def test_the_variable_names_the_default_device(monkeypatch):
 
 
 def sort_capsules(keys_in, keys_out):
-    problem = (0, 11, 0, 0, 2, 0, 0, 0, 0, 0)
+    problem = (0, 11, 0, 0, 2, 0, 0, 0, 0, 0, 0)
     _native.run_host(problem, [keys_in, None, None, keys_out, *[None] * 5], None)
 
 
