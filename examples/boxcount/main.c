@@ -172,7 +172,7 @@ static bool load_image(Run *run, const char *file, Image *image) {
     if (format == FORMAT_UNKNOWN)
         return FAIL(&run->failure, "this is not a PNG, TIFF, NIfTI or .npy file; convert it to "
                                    "one, or give --points for a list of points");
-    return image_load(file, image, &run->failure);
+    return image_load(file, image, &run->failure) && image_no_data_to_nan(image, &run->failure);
 }
 
 static void measure_image(Run *run, const char *file) {

@@ -145,6 +145,27 @@ void image_keep_frame(Image *image, uint64_t frame) {
     image->frames = 1;
 }
 
+bool image_no_data_to_nan(Image *image, Failure *failure) {
+    uint64_t count = isnan(image->no_data) ? 0 : image_count(image) * image->frames, first = 0;
+    while (first < count && image_sample(image, first) != image->no_data)
+        first++;
+    if (first == count)
+        return true;
+
+    Image marked = *image;
+    marked.type = UNISORT_F64;
+    marked.no_data = NAN;
+    if (!image_allocate(&marked, failure))
+        return false;
+    double *samples = marked.samples;
+    image_samples(image, 0, count, samples);
+    for (uint64_t i = first; i < count; i++)
+        samples[i] = samples[i] == image->no_data ? NAN : samples[i];
+    image_free(image);
+    *image = marked;
+    return true;
+}
+
 /* ---- Files ---- */
 
 bool check_promise(double promised, uint64_t held, double ratio, Failure *failure) {

@@ -35,6 +35,9 @@ void image_free(Image *image);
 /* Drops all frames but one, which is counted from 0. */
 void image_keep_frame(Image *image, uint64_t frame);
 
+/* If some pixels have no data, makes the samples doubles, and those pixels NaN. */
+bool image_no_data_to_nan(Image *image, Failure *failure);
+
 /* Of one frame. */
 static inline uint64_t image_count(const Image *image) {
     return image->shape[X] * image->shape[Y] * image->shape[Z];

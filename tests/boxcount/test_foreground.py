@@ -114,3 +114,11 @@ def test_real_pictures(example, data):
     assert "labels 0, 85, 170" in example.error(data / "volumes/electrode.tiff")
     grey = example.json(data / "images/microaneurysms.png", "--foreground", "dark")
     assert grey["foreground_rule"] == "value <= 93 (Otsu's threshold)"
+
+
+@pytest.mark.parametrize(("kind", "no_data"), [("u1", 255), ("i2", -9999)])
+def test_no_data_of_a_geotiff_is_never_foreground(example, kind, no_data):
+    pixels = np.pad(SHAPE, ((0, 9), (0, 0))).astype(kind)
+    pixels[-9:] = no_data
+    tifffile.imwrite(example.folder / "in.tif", pixels, extratags=[(42113, "s", 0, str(no_data))])
+    assert example.json("in.tif")["foreground_count"] == SHAPE.sum()
