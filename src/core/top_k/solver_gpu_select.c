@@ -64,7 +64,8 @@ static uint64_t piece_length(const Job *job, const Capabilities *caps) {
         length = longest /
                  us_max(us_min(caps->compute_units / us_range_count(job), longest / length), 1);
     bool is_short = longest <= (uint64_t)threads_for(job, caps, UINT64_MAX) * HELD;
-    return us_min(is_short ? longest : length / PIECE_ALIGNMENT * PIECE_ALIGNMENT, LONGEST_PIECE);
+    length = is_short ? longest : length / PIECE_ALIGNMENT * PIECE_ALIGNMENT;
+    return us_max(us_min(length, LONGEST_PIECE), 1);
 }
 
 static ItemPlaces reserve_picks(const GpuTopK *top_k, uint64_t ranges) {
