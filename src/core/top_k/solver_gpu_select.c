@@ -47,7 +47,8 @@ static bool applies(const Job *job, const Capabilities *caps) {
 static uint32_t group_threads(const Job *job, const Capabilities *caps, uint64_t groups,
                               uint64_t length) {
     uint64_t streaming = us_min(length / TILES_A_RANGE, STREAMING_THREADS * HELD);
-    uint64_t sharing = groups <= caps->compute_units ? 1 : 2 * groups / caps->compute_units;
+    uint64_t units = us_max(caps->compute_units, 1);
+    uint64_t sharing = groups <= units ? 1 : 2 * groups / units;
     uint64_t filling = us_min(length, MAX_GROUP_SIZE * HELD / sharing);
     return threads_for(job, caps, us_max(2 * job->k, us_max(streaming, filling)));
 }
