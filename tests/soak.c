@@ -25,7 +25,6 @@ enum {
     LONG_ITEMS = 1 << 21,
     LONG_ONE_IN = 40,
     PERIODS = 10,
-    FILLING_PERIODS = 2, /* NVIDIA's driver fills its pools for some seconds after the warm-up */
     /* Fragments of the heap make resident memory wander by a few MiB. */
     MAX_GROWTH_KIB = 16 << 10,
 };
@@ -184,16 +183,14 @@ static void results_stay_right_and_memory_level(void **state) {
                  .is_narrow = arguments[2] != NULL,
                  .cards = us_min((uint64_t)(CARDS_PER_SECOND * seconds), MAX_CARDS)};
     run_period(&soak);
-    report_resident_kib(&soak, 0);
+    const uint64_t warm_kib = report_resident_kib(&soak, 0);
 
     const double start = now();
-    uint64_t warm_kib = 0, last_kib = 0;
+    uint64_t last_kib = 0;
     for (int period = 0; period < PERIODS; period++) {
         soak.deadline = now() + seconds / PERIODS;
         run_period(&soak);
         last_kib = report_resident_kib(&soak, now() - start);
-        if (period < FILLING_PERIODS)
-            warm_kib = last_kib;
     }
     unisort_context_destroy(soak.context);
     if (measures_memory)
