@@ -6,7 +6,7 @@ found = {
   'JSON': dependency('json-c', required: get_option('json')),
 }
 
-common_sources = files('device.c', 'format.c', 'image.c', 'report.c', 'table.c')
+common_sources = files('command.c', 'device.c', 'format.c', 'image.c', 'report.c', 'table.c')
 common_deps = [unisort_dep, npy_dep, libm]
 if found['PNG'].found()
   common_sources += files('read_png.c')

@@ -255,6 +255,10 @@ static bool parse_lines(Parser *parser, Span rest) {
 
 static bool parse_text(const Text *text, const TableReader *reader, Failure *failure) {
     Span whole = {text->bytes, text->bytes + text->size};
+    if (starts_with(whole, "\x1f\x8b"))
+        return FAIL(failure, "this is compressed; unpack it with gunzip");
+    if (starts_with(whole, "PK\3\4"))
+        return FAIL(failure, "this is a zip or .xlsx file; unzip it, or save the sheet as CSV");
     if (memchr(text->bytes, '\0', text->size))
         return FAIL(failure, "this is not text, or is UTF-16 without a mark; save it as UTF-8");
     whole.start += starts_with(whole, "\xef\xbb\xbf") ? 3 : 0;

@@ -111,10 +111,21 @@ static bool skip_title(EdgeList *list, const char *const fields[COLUMNS], u64 li
     return (title->from && title->to) || NO_MEMORY(failure);
 }
 
+/* Matrix Market's and KONECT's files read as tables, but may list each edge only one way. */
+static bool check_banner(const EdgeList *list, const Row *row, Failure *failure) {
+    const char *kind = "";
+    if (row->count > 1 && strcmp(row->fields[0], "%") == 0)
+        kind = row->fields[1];
+    if (row->count > 4 && strcmp(row->fields[0], "%%MatrixMarket") == 0)
+        kind = row->fields[4];
+    return list->graph->is_undirected || strncmp(kind, "sym", 3) != 0 ||
+           FAIL(failure, "line %" PRIu64 ": the graph is symmetric; add --undirected", row->line);
+}
+
 static bool read_row(void *state, const Row *row, Failure *failure) {
     EdgeList *list = state;
     if (!list->has_begun) {
-        if (!try_header(list, row, failure))
+        if (!check_banner(list, row, failure) || !try_header(list, row, failure))
             return false;
         if (list->has_begun || !list->has_places)
             return true;

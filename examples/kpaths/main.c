@@ -1,16 +1,16 @@
 /* unisort-kpaths: the k shortest loopless paths between two nodes of a graph. */
-#include <getopt.h>
 #include <stdio.h>
 #include <strings.h>
 
 #include "arrays.h"
+#include "command.h"
 #include "report.h"
 #include "rounding.h"
 #include "stopwatch.h"
 
 extern const unisort_source search_source;
 
-enum { MAX_K = 1000000, EXIT_USAGE = 2 };
+enum { MAX_K = 1000000 };
 
 static const char help[] =
     "Usage: unisort-kpaths GRAPH --from S --to T [-k K] [OPTION...]\n"
@@ -18,20 +18,16 @@ static const char help[] =
     "Finds the K shortest loopless paths from node S to node T. GRAPH is a DIMACS\n"
     ".gr file, or a table (CSV, TSV) with a row FROM, TO, COST for each arc.\n"
     "\n"
-    "  -k K                    how many paths (default: 1)\n"
-    "  --columns FROM,TO,COST  the table's columns, by name or by number from 1\n"
-    "  --undirected            each row is an edge that leads both ways\n"
-    "  --json                  print one JSON object\n"
-    "  --device D              auto, cpu, cuda, cuda:N, opencl or opencl:N\n"
-    "                          (default: $UNISORT_DEVICE, or else auto)\n"
-    "  --time N                solve N times, and print the times on standard error\n"
-    "  -h, --help              show this text\n";
+    "  -k K          how many paths (default: 1)\n"
+    "  --columns FROM,TO,COST\n"
+    "                the table's columns, by name or by number from 1\n"
+    "  --undirected  each row is an edge that leads both ways\n";
 
 typedef struct Options {
-    const char *path, *from, *to, *device;
+    const char *from, *to;
     char *columns[COLUMNS];
-    u32 k, timed_runs;
-    bool is_undirected, wants_json, wants_help;
+    u32 k;
+    bool is_undirected;
 } Options;
 
 /* ---- The command line ---- */
@@ -46,54 +42,22 @@ static bool parse_columns(char *list, Options *options, Failure *failure) {
     return (is_whole && !list) || FAIL(failure, "--columns takes three names: FROM,TO,COST");
 }
 
-static bool parse_option(int code, Options *options, Failure *failure) {
-    switch (code) {
-    case 'f':
-        options->from = optarg;
-        return true;
-    case 't':
-        options->to = optarg;
-        return true;
-    case 'k':
-        return (parse_count(optarg, MAX_K, &options->k) && options->k > 0) ||
-               FAIL(failure, "-k takes a number from 1 to %d", MAX_K);
-    case 'c':
+static bool take_option(void *own, int code, Failure *failure) {
+    Options *options = own;
+    if (code == 'k')
+        return option_number("-k", MAX_K, &options->k, failure);
+    if (code == 'c')
         return parse_columns(optarg, options, failure);
-    case 'u':
-        return options->is_undirected = true;
-    case 'j':
-        return options->wants_json = json_available(failure);
-    case 'd':
-        options->device = optarg;
-        return true;
-    case 'T':
-        return parse_count(optarg, NONE, &options->timed_runs) ||
-               FAIL(failure, "--time takes a number of runs");
-    case 'h':
-        return options->wants_help = true;
-    default: /* getopt has said why */
-        return FAIL(failure, "see --help");
-    }
+    if (code == 'u')
+        options->is_undirected = true;
+    else
+        *(code == 'f' ? &options->from : &options->to) = optarg;
+    return true;
 }
 
-static bool parse_options(int argc, char **argv, Options *options, Failure *failure) {
-    static const struct option names[] = {
-        {"from", required_argument, NULL, 'f'},
-        {"to", required_argument, NULL, 't'},
-        {"columns", required_argument, NULL, 'c'},
-        {"undirected", no_argument, NULL, 'u'},
-        {"json", no_argument, NULL, 'j'},
-        {"device", required_argument, NULL, 'd'},
-        {"time", required_argument, NULL, 'T'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
-    };
-    for (int code; (code = getopt_long(argc, argv, "k:h", names, NULL)) != -1;) {
-        if (!parse_option(code, options, failure))
-            return false;
-    }
-    options->path = argv[optind];
-    return options->wants_help || (optind + 1 == argc && options->from && options->to) ||
+static bool check_options(const void *own, const Arguments *arguments, Failure *failure) {
+    const Options *options = own;
+    return (arguments->file_count == 1 && options->from && options->to) ||
            FAIL(failure, "name one graph, and its nodes with --from and --to; see --help");
 }
 
@@ -166,24 +130,24 @@ static void print_json(const Graph *graph, Question question, const Paths *paths
 
 /* ---- The program ---- */
 
-static bool read_graph(const Options *options, Graph *graph, Failure *failure) {
-    const char *extension = strrchr(options->path, '.');
-    failure->subject = options->path;
+static bool read_graph(const char *path, const Options *options, Graph *graph, Failure *failure) {
+    const char *extension = strrchr(path, '.');
+    failure->subject = strcmp(path, "-") == 0 ? "standard input" : path;
     graph->is_undirected = options->is_undirected;
     if (!extension || strcasecmp(extension, ".gr") != 0)
-        return edge_list_read(options->path, options->columns, graph, failure);
+        return edge_list_read(path, options->columns, graph, failure);
     if (options->columns[FROM])
         return FAIL(failure, "--columns is for tables, and this is a DIMACS file");
-    return dimacs_read(options->path, graph, failure);
+    return dimacs_read(path, graph, failure);
 }
 
-static bool solve(const Options *options, Graph *graph, Question question, Paths *paths,
+static bool solve(const Arguments *arguments, Graph *graph, Question question, Paths *paths,
                   Failure *failure) {
     Device device;
     Searcher searcher = {.device = &device};
     failure->subject = NULL;
-    bool is_solved = device_open(&device, &search_source, options->device, failure);
-    Stopwatch watch = {.runs = options->timed_runs};
+    bool is_solved = device_open(&device, &search_source, arguments->device, failure);
+    Stopwatch watch = {.runs = arguments->timed_runs};
     while (is_solved && stopwatch_lap(&watch)) {
         paths_free(paths);
         is_solved = solve_precisely(&searcher, graph, question, paths);
@@ -192,32 +156,30 @@ static bool solve(const Options *options, Graph *graph, Question question, Paths
     return is_solved;
 }
 
-static bool run(const Options *options, Failure *failure) {
+static bool run(const void *own, const Arguments *arguments, Failure *failure) {
+    const Options *options = own;
     Graph graph = {0};
     Paths paths = {0};
     Question question = {.k = options->k};
-    bool is_solved = read_graph(options, &graph, failure) &&
+    bool is_solved = read_graph(arguments->files[0], options, &graph, failure) &&
                      graph_node(&graph, options->from, &question.source, failure) &&
                      graph_node(&graph, options->to, &question.target, failure) &&
-                     solve(options, &graph, question, &paths, failure);
+                     solve(arguments, &graph, question, &paths, failure);
     if (is_solved)
-        (options->wants_json ? print_json : print_table)(&graph, question, &paths);
+        (arguments->wants_json ? print_json : print_table)(&graph, question, &paths);
     paths_free(&paths);
     graph_free(&graph);
     return is_solved;
 }
 
 int main(int argc, char **argv) {
-    Options options = {.k = 1};
-    Failure failure = {0};
-    if (!parse_options(argc, argv, &options, &failure)) {
-        report_failure(&failure);
-        return EXIT_USAGE;
-    }
-    if (options.wants_help)
-        fputs(help, stdout);
-    if ((options.wants_help || run(&options, &failure)) && report_flush(&failure))
-        return EXIT_SUCCESS;
-    report_failure(&failure);
-    return EXIT_FAILURE;
+    static const struct option names[] = {
+        {"from", required_argument, NULL, 'f'},
+        {"to", required_argument, NULL, 't'},
+        {"columns", required_argument, NULL, 'c'},
+        {"undirected", no_argument, NULL, 'u'},
+        SHARED_OPTIONS,
+    };
+    const Command command = {help, "k:h", names, take_option, check_options, run};
+    return command_main(&command, &(Options){.k = 1}, argc, argv);
 }

@@ -1,18 +1,18 @@
 /* unisort-mutualinfo: the mutual information of two images or volumes. */
-#include <getopt.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "command.h"
 #include "joint.h"
 #include "report.h"
 #include "stopwatch.h"
 
 extern const unisort_source joint_source;
 
-enum { DEFAULT_BINS = 256, MAX_RUNS = 1000000, SHAPE_CHARS = 96, EXIT_USAGE = 2 };
+enum { DEFAULT_BINS = 256, SHAPE_CHARS = 96 };
 
 static const char help[] =
     "Usage: unisort-mutualinfo A B [OPTION...]\n"
@@ -21,70 +21,33 @@ static const char help[] =
     "(PNG, TIFF, NIfTI or .npy), in bits. 8-bit data gets one bin for each value,\n"
     "and other data 256 bins over its range. NaN and no-data pixels are left out.\n"
     "\n"
-    "  --bins N     N bins over the range of each image, as in scikit-image\n"
-    "  --exact      one bin for each value, as for labels\n"
-    "  --mask M     use only the pixels at which the image M is not 0\n"
-    "  --json       print one JSON object\n"
-    "  --device D   auto, cpu, cuda, cuda:N, opencl or opencl:N\n"
-    "               (default: $UNISORT_DEVICE, or else auto)\n"
-    "  --time N     measure N times, and print the times on standard error\n"
-    "  -h, --help   show this text\n";
+    "  --bins N      N bins over the range of each image, as in scikit-image\n"
+    "  --exact       one bin for each value, as for labels\n"
+    "  --mask M      use only the pixels at which the image M is not 0\n";
 
 typedef struct Options {
-    const char *paths[IMAGES], *mask, *device;
-    u32 bins, timed_runs;
-    bool is_exact, wants_json, wants_help;
+    const char *mask;
+    u32 bins;
+    bool is_exact;
 } Options;
 
 /* ---- The command line ---- */
 
-static bool parse_number(const char *option, u32 limit, u32 *number, Failure *failure) {
-    char *end;
-    long long value = strtoll(optarg, &end, 10);
-    *number = (u32)value;
-    return (*end == '\0' && value >= 1 && value <= limit) ||
-           FAIL(failure, "%s takes a number from 1 to %u", option, limit);
-}
-
-static bool parse_option(int code, Options *options, Failure *failure) {
-    switch (code) {
-    case 'b':
-        return parse_number("--bins", MAX_BINS, &options->bins, failure);
-    case 'e':
-        return options->is_exact = true;
-    case 'm':
+static bool take_option(void *own, int code, Failure *failure) {
+    Options *options = own;
+    if (code == 'b')
+        return option_number("--bins", MAX_BINS, &options->bins, failure);
+    if (code == 'm')
         options->mask = optarg;
-        return true;
-    case 'j':
-        return options->wants_json = json_available(failure);
-    case 'd':
-        options->device = optarg;
-        return true;
-    case 'T':
-        return parse_number("--time", MAX_RUNS, &options->timed_runs, failure);
-    case 'h':
-        return options->wants_help = true;
-    default: /* getopt has said why */
-        return FAIL(failure, "see --help");
-    }
+    else
+        options->is_exact = true;
+    return true;
 }
 
-static bool parse_options(int argc, char **argv, Options *options, Failure *failure) {
-    static const struct option names[] = {
-        {"bins", required_argument, NULL, 'b'},   {"exact", no_argument, NULL, 'e'},
-        {"mask", required_argument, NULL, 'm'},   {"json", no_argument, NULL, 'j'},
-        {"device", required_argument, NULL, 'd'}, {"time", required_argument, NULL, 'T'},
-        {"help", no_argument, NULL, 'h'},         {0},
-    };
-    for (int code; (code = getopt_long(argc, argv, "h", names, NULL)) != -1;) {
-        if (!parse_option(code, options, failure))
-            return false;
-    }
-    if (options->wants_help)
-        return true;
-    if (optind + IMAGES != argc)
+static bool check_options(const void *own, const Arguments *arguments, Failure *failure) {
+    const Options *options = own;
+    if (arguments->file_count != IMAGES)
         return FAIL(failure, "name two images; see --help");
-    memcpy(options->paths, &argv[optind], sizeof options->paths);
     return !(options->bins && options->is_exact) ||
            FAIL(failure, "give --bins or --exact, not both");
 }
@@ -160,10 +123,10 @@ static bool mask_no_data(Comparison *comparison, Image *mask, Failure *failure) 
     return true;
 }
 
-static bool load(const Options *options, Comparison *comparison, Image *mask, Failure *failure) {
+static bool load(char *const paths[IMAGES], const Options *options, Comparison *comparison, Image *mask, Failure *failure) {
     Image *images = comparison->images;
     for (int image = A; image < IMAGES; image++) {
-        if (!load_like(options->paths[image], images, options->is_exact, &images[image], failure))
+        if (!load_like(paths[image], images, options->is_exact, &images[image], failure))
             return false;
         bool is_exact = options->is_exact || unisort_type_size(images[image].type) == 1;
         comparison->bins[image] = options->bins ? options->bins : is_exact ? 0 : DEFAULT_BINS;
@@ -253,19 +216,19 @@ static void print_json(const Comparison *comparison, const Result *result) {
 
 /* ---- The program ---- */
 
-static bool run(const Options *options, Failure *failure) {
+static bool run(const void *options, const Arguments *arguments, Failure *failure) {
     Comparison comparison = {0};
     Image mask = {0};
     Device device = {0};
     Joint joint = {.device = &device};
     Result result = {0};
-    bool is_measured = load(options, &comparison, &mask, failure) &&
-                       device_open(&device, &joint_source, options->device, failure);
-    Stopwatch watch = {.runs = options->timed_runs};
+    bool is_measured = load(arguments->files, options, &comparison, &mask, failure) &&
+                       device_open(&device, &joint_source, arguments->device, failure);
+    Stopwatch watch = {.runs = arguments->timed_runs};
     while (is_measured && stopwatch_lap(&watch))
         is_measured = joint_measure(&joint, &comparison, &result);
     if (is_measured)
-        (options->wants_json ? print_json : print_table)(&comparison, &result);
+        (arguments->wants_json ? print_json : print_table)(&comparison, &result);
     device_close(&device);
     image_free(&comparison.images[A]);
     image_free(&comparison.images[B]);
@@ -274,16 +237,12 @@ static bool run(const Options *options, Failure *failure) {
 }
 
 int main(int argc, char **argv) {
-    Options options = {0};
-    Failure failure = {0};
-    if (!parse_options(argc, argv, &options, &failure)) {
-        report_failure(&failure);
-        return EXIT_USAGE;
-    }
-    if (options.wants_help)
-        fputs(help, stdout);
-    if ((options.wants_help || run(&options, &failure)) && report_flush(&failure))
-        return EXIT_SUCCESS;
-    report_failure(&failure);
-    return EXIT_FAILURE;
+    static const struct option names[] = {
+        {"bins", required_argument, NULL, 'b'},
+        {"exact", no_argument, NULL, 'e'},
+        {"mask", required_argument, NULL, 'm'},
+        SHARED_OPTIONS,
+    };
+    const Command command = {help, "h", names, take_option, check_options, run};
+    return command_main(&command, &(Options){0}, argc, argv);
 }

@@ -1,5 +1,7 @@
 """Files as users save them, the output, and the errors."""
 
+import gzip
+import zipfile
 from decimal import Decimal
 
 import pytest
@@ -115,6 +117,8 @@ def test_costs_add_up_as_decimals(example, first, second, total):
         ("g.csv", "1;30;1,250\n", "line 1: the cost's comma"),
         ("g.csv", "1;30;1.250\n1;2;0,5\n", "line 2: the cost's comma"),
         ("g.csv", "1,#a,1\n#a,30,1\n" + CLEAN, "line 2: may be a comment or an arc"),
+        ("g.mtx", "%%MatrixMarket matrix coordinate real symmetric\n30 1 2\n", "add --undirected"),
+        ("g.txt", "% sym posweighted\n30 1 2\n", "add --undirected"),
         ("g.gr", DIMACS.replace("31 3", "31 4"), "announces 4 arcs but holds 3"),
         ("g.gr", DIMACS.replace("31 3", "29 3"), "line 5: unknown node '030'"),
         ("g.gr", DIMACS.replace("31 3", "31 4000000000"), "at most 536870912 arcs"),
@@ -123,6 +127,19 @@ def test_costs_add_up_as_decimals(example, first, second, total):
 )
 def test_bad_files(example, name, text, cause):
     assert cause in example.error(save(example, text, name), *ENDS)
+
+
+def test_packed_files_are_named(example):
+    (example.folder / "g.gr.gz").write_bytes(gzip.compress(DIMACS.encode()))
+    with zipfile.ZipFile(example.folder / "g.xlsx", "w") as book:
+        book.writestr("sheet", CLEAN)
+    assert "gunzip" in example.error("g.gr.gz", *ENDS)
+    assert "save the sheet as CSV" in example.error("g.xlsx", *ENDS)
+
+
+def test_help_and_version(example):
+    assert all(option in example.text("--help") for option in ("--undirected", "--device"))
+    assert example.text("--version").startswith("unisort-kpaths ")
 
 
 def test_bad_command_lines(example):
