@@ -2,8 +2,6 @@
 #ifndef UNISORT_KPATHS_GUIDE_H
 #define UNISORT_KPATHS_GUIDE_H
 
-#include <unisort/dialect.h>
-
 #include "layout.h"
 
 typedef struct Guide {

@@ -2,8 +2,6 @@
 #ifndef UNISORT_KPATHS_HEAP_H
 #define UNISORT_KPATHS_HEAP_H
 
-#include <unisort/dialect.h>
-
 #include "layout.h"
 
 INLINE Cost plus(Cost a, Cost b) {

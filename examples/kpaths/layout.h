@@ -1,4 +1,4 @@
-/* The records that the host and the kernels of search.cl exchange. */
+/* The records that the host and the kernels exchange. */
 #ifndef UNISORT_KPATHS_LAYOUT_H
 #define UNISORT_KPATHS_LAYOUT_H
 

@@ -10,6 +10,10 @@ enum {
     TREE_GROUP_SIZE = 1024, /* one group is all that the tree gets */
     GROUP_SIZE = 256,       /* most other searches see a few dozen nodes */
     MAX_STATE_BYTES = 1 << 30,
+    /* The host needs the adjacency and room of its own to search. That pays after some launches,
+     * and one more for so many arcs. */
+    LAUNCHES_BEFORE_HOST = 32,
+    ARCS_COPIED_A_LAUNCH = 1 << 15,
 };
 
 static GraphParams sizes_of(const Searcher *searcher) {
@@ -94,7 +98,9 @@ bool searcher_start(Searcher *searcher, const Graph *graph, u32 target, Tree *tr
     Device *device = searcher->device;
     searcher->graph = graph;
     searcher->target = target;
+    searcher->host_tree = tree;
     u32 node_count = graph->nodes.count, arc_count = graph->arc_count;
+    searcher->launches_left = LAUNCHES_BEFORE_HOST + arc_count / ARCS_COPIED_A_LAUNCH;
     Visit *visits = NULL;
     bool is_started =
         (RESIZE(visits, node_count) || NO_MEMORY(device->failure)) &&
@@ -109,6 +115,11 @@ bool searcher_start(Searcher *searcher, const Graph *graph, u32 target, Tree *tr
         device_share(device, &searcher->tree, tree->nodes, node_count * sizeof(TreeNode));
     free(visits);
     return is_started;
+}
+
+void searcher_stop(Searcher *searcher) {
+    unisort_wait(searcher->device->context, NULL); /* it may be reading the tree */
+    host_search_free(&searcher->host);
 }
 
 /* With room to spare, since the arrays of one path after another creep up in length. */
@@ -146,14 +157,51 @@ static bool queue_batch(Searcher *searcher, const Batch *batch, Cost limit, u64 
            launch_searches(searcher, batch, limit, allowance);
 }
 
+static bool prepare_host(Searcher *searcher) {
+    Device *device = searcher->device;
+    HostSearch *host = &searcher->host;
+    GraphParams sizes = sizes_of(searcher);
+    return (host_search_create(host, searcher->graph, searcher->host_tree, searcher->target) ||
+            NO_MEMORY(device->failure)) &&
+           device_read(device, host->starts, searcher->starts.buffer,
+                       (sizes.node_count + 1) * sizeof(u32)) &&
+           device_read(device, host->order, searcher->order.buffer, sizes.arc_count * sizeof(u32));
+}
+
+/* Where many paths are wanted, most batches take less time than a launch. Gives the number of
+ * spurs that need none. */
+static bool search_on_host(Searcher *searcher, const Batch *batch, Cost limit, u64 allowance,
+                           Outcome *outcomes, u32 *done) {
+    *done = 0;
+    if (searcher->launches_left > 0)
+        return --searcher->launches_left > 0 || prepare_host(searcher);
+    *done = host_search_run(&searcher->host, batch, limit, allowance, outcomes);
+    return true;
+}
+
 bool searcher_run(Searcher *searcher, const Batch *batch, Cost limit, u64 allowance,
                   Outcome *outcomes) {
-    return queue_batch(searcher, batch, limit, allowance) &&
-           device_read(searcher->device, outcomes, searcher->outcomes.buffer,
-                       batch->spur_count * sizeof(Outcome));
+    u32 done;
+    if (!search_on_host(searcher, batch, limit, allowance, outcomes, &done))
+        return false;
+    Batch rest = *batch;
+    rest.spurs += done;
+    rest.spur_count -= done;
+    return rest.spur_count == 0 ||
+           (queue_batch(searcher, &rest, limit, allowance) &&
+            device_read(searcher->device, outcomes + done, searcher->outcomes.buffer,
+                        rest.spur_count * sizeof(Outcome)));
 }
 
 bool searcher_trace(Searcher *searcher, const Batch *batch, Cost cost, u32 *arcs) {
+    Outcome outcome;
+    u32 done;
+    if (!search_on_host(searcher, batch, cost, UNLIMITED_WORK, &outcome, &done))
+        return false;
+    if (done > 0) {
+        host_search_trace(&searcher->host, batch->spurs->node, arcs);
+        return true;
+    }
     Device *device = searcher->device;
     const TraceParams params = {batch->spurs->node, searcher->target};
     u64 bytes = (arcs_in(cost) - batch->spurs->position) * sizeof(u32);

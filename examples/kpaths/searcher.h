@@ -2,8 +2,8 @@
 #ifndef UNISORT_KPATHS_SEARCHER_H
 #define UNISORT_KPATHS_SEARCHER_H
 
-#include "batch.h"
 #include "device.h"
+#include "host_search.h"
 
 #define NO_LIMIT ((Cost){(u64)1 << 63, 0})
 
@@ -11,7 +11,10 @@
 typedef struct Searcher {
     Device *device;
     const Graph *graph;
+    const Tree *host_tree;
     u32 target;
+    u64 launches_left; /* until `host` takes its share */
+    HostSearch host;
     u32 groups; /* that the last three slabs have room for */
     u32 next_stamp;
     Slab tails, heads, costs;
@@ -24,6 +27,9 @@ typedef struct Searcher {
 
 /* Takes the graph to the device, and finds the tree of shortest paths to `target`. */
 bool searcher_start(Searcher *searcher, const Graph *graph, u32 target, Tree *tree);
+
+/* Ends a question. The graph and the tree must last until then. */
+void searcher_stop(Searcher *searcher);
 
 /* Finds the best path from each spur that costs at most `limit`, or gives up on that spur after
  * about `allowance` arcs. */

@@ -195,7 +195,7 @@ bool yen_solve(Searcher *searcher, const Graph *graph, Question question, Paths 
                     RESIZE(yen.backwards, room);
     bool is_solved = has_room ? find_paths(&yen) : no_memory(&yen);
 
-    unisort_wait(searcher->device->context, NULL); /* it may be reading the tree */
+    searcher_stop(searcher);
     tree_free(&yen.tree);
     pool_free(&yen.pool);
     pool_free(&yen.postponed);

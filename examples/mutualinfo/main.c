@@ -69,6 +69,14 @@ static bool order_is_unclear(const Image *one, const Image *other) {
     return one->format == FORMAT_NIFTI && other->format == FORMAT_NPY && one->shape[X] == slowest;
 }
 
+/* As a volume is that went from NIfTI to NumPy through nibabel. */
+static bool seems_transposed(const Image *one, const Image *other) {
+    int last = one->shape[Z] > 1 ? Z : Y;
+    return (one->format == FORMAT_NPY || other->format == FORMAT_NPY) &&
+           image_count(one) == image_count(other) && one->shape[X] == other->shape[last] &&
+           one->shape[last] == other->shape[X];
+}
+
 static bool load_like(const char *path, const Image *first, bool has_labels, Image *image,
                       Failure *failure) {
     char own[SHAPE_CHARS], wanted[SHAPE_CHARS];
@@ -76,7 +84,8 @@ static bool load_like(const char *path, const Image *first, bool has_labels, Ima
         return false;
     failure->subject = path;
     if (strcmp(shape_of(image, own), shape_of(first, wanted)) != 0)
-        return FAIL(failure, "its shape is %s, but the first image's is %s", own, wanted);
+        return FAIL(failure, "its shape is %s, but the first image's is %s%s", own, wanted,
+                    seems_transposed(first, image) ? "; transpose the .npy array" : "");
     if (order_is_unclear(first, image) || order_is_unclear(image, first))
         return FAIL(failure, "with equal sides, the axes of a NIfTI file and a .npy file may be in "
                              "either order; save both in one format");
@@ -123,7 +132,8 @@ static bool mask_no_data(Comparison *comparison, Image *mask, Failure *failure) 
     return true;
 }
 
-static bool load(char *const paths[IMAGES], const Options *options, Comparison *comparison, Image *mask, Failure *failure) {
+static bool load(char *const paths[IMAGES], const Options *options, Comparison *comparison,
+                 Image *mask, Failure *failure) {
     Image *images = comparison->images;
     for (int image = A; image < IMAGES; image++) {
         if (!load_like(paths[image], images, options->is_exact, &images[image], failure))

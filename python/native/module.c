@@ -160,11 +160,6 @@ static PyObject *copy(PyObject *Py_UNUSED(module), PyObject *arguments) {
     return copied ? Py_NewRef(Py_None) : NULL;
 }
 
-static PyObject *is_contiguous(PyObject *Py_UNUSED(module), PyObject *capsule) {
-    Tensor tensor;
-    return read_dlpack(capsule, &tensor) ? PyBool_FromLong(tensor.is_contiguous) : NULL;
-}
-
 /* ---- Devices ---- */
 
 static PyObject *describe_device(size_t index) {
@@ -268,17 +263,6 @@ static PyObject *run_plan(PyObject *Py_UNUSED(module), PyObject *arguments) {
     return none_or_raise(status);
 }
 
-static PyObject *wait_for(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    unisort_context *context;
-    unsigned long long stream;
-    if (!PyArg_ParseTuple(arguments, "O&K", parse_context, &context, &stream))
-        return NULL;
-    PyThreadState *thread = PyEval_SaveThread();
-    unisort_status status = unisort_wait(context, (unisort_stream)(uintptr_t)stream);
-    PyEval_RestoreThread(thread);
-    return none_or_raise(status);
-}
-
 /* ---- The module ---- */
 
 static PyObject *version(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments)) {
@@ -288,14 +272,12 @@ static PyObject *version(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(argume
 static PyMethodDef functions[] = {
     {"copy", copy, METH_VARARGS, NULL},
     {"devices", devices, METH_NOARGS, NULL},
-    {"is_contiguous", is_contiguous, METH_O, NULL},
     {"make_plan", make_plan, METH_VARARGS, NULL},
     {"open_context", open_context, METH_VARARGS, NULL},
     {"parse_memory_limit", parse_memory_limit, METH_VARARGS, NULL},
     {"run_host", run_host, METH_VARARGS, NULL},
     {"run_plan", run_plan, METH_VARARGS, NULL},
     {"version", version, METH_NOARGS, NULL},
-    {"wait", wait_for, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},
 };
 

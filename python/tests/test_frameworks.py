@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ import reference
 from reference import assert_same, random_keys
 
 import unisort
-from unisort import _recipe
+from unisort import _native, _recipe
 
 
 @dataclass
@@ -291,6 +292,50 @@ def test_jax_array_in_another_layout():
     jnp = pytest.importorskip("jax.numpy")
     x = random_keys((6, 7), "f4").T
     assert_same(np.asarray(unisort.argsort(jnp.from_dlpack(x))), reference.order(x))
+
+
+def test_jax_values_that_are_not_whole_bytes():
+    jax = pytest.importorskip("jax")
+    keys = jax.numpy.array([3.0, 1, 2])
+    _, moved = unisort.sort_by_key(keys, jax.numpy.array([7, -8, 5], "int4"))
+    assert moved.tolist() == [-8, 5, 7]
+    seeds = jax.random.split(jax.random.key(0), 3)
+    assert (unisort.sort_by_key(keys, seeds)[1] == seeds[np.array([1, 2, 0])]).all()
+
+
+def test_jax_host_errors_keep_their_types():
+    jnp = pytest.importorskip("jax.numpy")
+    x = jnp.arange(10_000.0, device=pytest.importorskip("jax").devices("cpu")[0])
+    with pytest.raises(MemoryError, match="too small"):
+        unisort.sort(x[::-1], memory_limit="1K")
+
+
+def test_jax_callback_with_the_cpu_for_a_gpu(monkeypatch, request):
+    """The way of arrays on a GPU, with a host call for the plan."""
+    jax = pytest.importorskip("jax")
+    adapter = pytest.importorskip("unisort._jax")
+    real_callback, launches = adapter.buffer_callback, []
+
+    def with_stream(submit, written):
+        return real_callback(lambda _, *rest: submit(SimpleNamespace(stream=7), *rest), written)
+
+    def run_plan(problem, arrays, gpu, stream):
+        launches.append((gpu, stream, arrays[-1] is not None))
+        _native.run_host(problem, arrays, "cpu")
+
+    monkeypatch.setattr(adapter, "buffer_callback", with_stream)
+    monkeypatch.setattr(adapter.Jax, "gpu", lambda self, x: 5)
+    monkeypatch.setattr(_recipe, "context_of", lambda gpu: None)
+    monkeypatch.setattr(_native, "make_plan", lambda context, problem: (problem, 64))
+    monkeypatch.setattr(_native, "run_plan", run_plan)
+    request.addfinalizer(_recipe.recipe_for.cache_clear)
+
+    x, bounds = random_keys(500, "f4"), [3, 40, 490]
+    order = reference.segment_order(x, bounds)
+    keys, values = jax.device_put((x, np.arange(500, dtype="i4")), jax.devices("cpu")[0])
+    assert_same(np.asarray(unisort.argsort(keys, offsets=bounds)), order)
+    assert_same(np.asarray(unisort.sort_by_key(keys, values)[1]), reference.order(x).astype("i4"))
+    assert launches == [(5, 7, True)] * 2
 
 
 def test_jax_tracers_are_refused_but_constants_are_sorted():

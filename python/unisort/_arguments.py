@@ -9,9 +9,7 @@ from typing import Any
 import numpy as np
 
 from ._framework import Array, Framework
-from ._numpy import NumPy
-
-NUMPY = NumPy()
+from ._numpy import NUMPY
 
 
 @lru_cache(maxsize=64)

@@ -3,19 +3,9 @@
 import operator
 from typing import Any, SupportsIndex
 
-from . import _native
 from ._arguments import adopt_offsets
-from ._framework import Array, DType, Framework
-from ._recipe import (
-    KEYS_IN,
-    KEYS_OUT,
-    OFFSETS,
-    VALUES_IN,
-    WORKSPACE,
-    Recipe,
-    context_of,
-    recipe_for,
-)
+from ._framework import KEYS_OUT, Array, DType, Framework
+from ._recipe import Recipe, recipe_for
 
 
 def solve(
@@ -52,7 +42,7 @@ def solve(
     keys, is_copy = as_rows(recipe, x.astype(recipe.key_dtype) if recipe.is_swapped else x)
     if values is not None:
         values, _ = as_rows(recipe, values)
-    results = run(recipe, keys, is_copy and recipe.may_sort_in_place, values, offsets)
+    results = framework.run(recipe, keys, values, offsets, is_copy and recipe.may_sort_in_place)
 
     if recipe.is_moved:
         # If the input was used as it lay, the results lie likewise.
@@ -69,35 +59,3 @@ def as_rows(recipe: Recipe, x: Array) -> tuple[Array, bool]:
         x = recipe.framework.module.moveaxis(x, recipe.axis, -1)
     rows = recipe.framework.contiguous(x)
     return rows.reshape(-1) if recipe.axis is None else rows, rows is not x
-
-
-def run(recipe: Recipe, keys: Array, in_place: bool, values: Array, offsets: Array) -> list[Array]:
-    framework, gpu = recipe.framework, recipe.gpu
-    empty, export = framework.empty, framework.export
-    arrays: list[object] = [None] * (WORKSPACE + 1)
-    results = []
-    for place, shape, dtype in recipe.outputs:
-        result = keys if in_place and place == KEYS_OUT else empty(keys, shape, dtype)
-        arrays[place] = export(result)
-        results.append(result)
-    if not recipe.has_work:
-        return results
-
-    arrays[KEYS_IN] = export(keys)
-    if values is not None:
-        arrays[VALUES_IN] = export(values)
-    if offsets is not None:
-        arrays[OFFSETS] = export(offsets)
-    if gpu is None:
-        _native.run_host(recipe.problem, arrays, recipe.device)
-        return results
-
-    # The frameworks reuse freed memory in stream order, so the workspace may go at once.
-    if recipe.workspace_bytes:
-        workspace = empty(keys, (recipe.workspace_bytes,), framework.module.uint8)
-        arrays[WORKSPACE] = export(workspace)
-    stream = framework.stream(gpu)
-    _native.run_plan(recipe.plan, arrays, gpu, stream)
-    if not framework.has_streams:
-        _native.wait(context_of(gpu), stream)
-    return results

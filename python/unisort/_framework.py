@@ -2,12 +2,20 @@
 
 from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from . import _native
+
+if TYPE_CHECKING:
+    from ._recipe import Recipe
 
 # The frameworks are optional, and their arrays share no type.
 Array: TypeAlias = Any
 DType: TypeAlias = Any
 Shape: TypeAlias = tuple[int, ...]
+
+# Places in _native.Arrays.
+KEYS_IN, VALUES_IN, OFFSETS, KEYS_OUT, VALUES_OUT, INDICES, COUNTS, RUN_COUNT, WORKSPACE = range(9)
 
 NO_SCOPE = nullcontext()
 
@@ -23,8 +31,6 @@ class Framework(ABC):
     name: str
     module: Any
     """The framework's namespace of array functions and types."""
-    has_streams = True
-    """Without them, a call waits for its work."""
 
     def adopt(self, x: Any) -> Array:
         """Checks an argument, and gives it as a plain array."""
@@ -38,9 +44,39 @@ class Framework(ABC):
         """The methods below are called in this, for arrays on the device of `x`."""
         return NO_SCOPE
 
-    @abstractmethod
+    def run(
+        self, recipe: "Recipe", keys: Array, values: Array, offsets: Array, in_place: bool
+    ) -> list[Array]:
+        """Gives the recipe's outputs for inputs that have been through contiguous()."""
+        empty, export = self.empty, self.export
+        arrays: list[object] = [None] * (WORKSPACE + 1)
+        results = []
+        for place, shape, dtype in recipe.outputs:
+            result = keys if in_place and place == KEYS_OUT else empty(keys, shape, dtype)
+            arrays[place] = export(result)
+            results.append(result)
+        if not recipe.has_work:
+            return results
+
+        arrays[KEYS_IN] = export(keys)
+        if values is not None:
+            arrays[VALUES_IN] = export(values)
+        if offsets is not None:
+            arrays[OFFSETS] = export(offsets)
+        gpu = recipe.gpu
+        if gpu is None:
+            _native.run_host(recipe.problem, arrays, recipe.device)
+            return results
+
+        # The frameworks reuse freed memory in stream order, so the workspace may go at once.
+        if recipe.workspace_bytes:
+            arrays[WORKSPACE] = export(empty(keys, (recipe.workspace_bytes,), self.module.uint8))
+        _native.run_plan(recipe.plan, arrays, gpu, self.stream(gpu))
+        return results
+
     def export(self, x: Array) -> object:
         """A buffer or a DLPack capsule, whose items are ready for work on `stream()`."""
+        return x
 
     def stream(self, gpu: int) -> int:
         return 0
@@ -61,6 +97,10 @@ class Framework(ABC):
 
     def is_integer(self, dtype: DType) -> bool:
         return bool(dtype.kind in "iu")
+
+    def is_plain(self, dtype: DType) -> bool:
+        """Whether an item can be moved as `itemsize` bytes."""
+        return not getattr(dtype, "hasobject", False)
 
     def cast(self, x: Array, dtype: DType) -> Array:
         return x.astype(dtype, copy=False)

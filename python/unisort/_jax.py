@@ -1,20 +1,47 @@
-"""JAX arrays. JAX shows no stream, so a call waits for its inputs and for its own work."""
+"""JAX arrays. They must never be written to, so on a GPU the work is a callback within a compiled
+program, which is lent its outputs. On the host it is done on NumPy's arrays."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 import jax
 import jax.numpy as jnp
+import numpy as np
+from jax.experimental.buffer_callback import buffer_callback
 
 from . import _native
-from ._framework import Array, DType, Framework, Shape
+from ._framework import KEYS_IN, OFFSETS, VALUES_IN, WORKSPACE, Array, DType, Framework
+from ._numpy import NUMPY
+from ._recipe import MAX_RECIPES, Recipe
+
+
+@lru_cache(maxsize=MAX_RECIPES)
+def program_for(recipe: Recipe) -> Callable[..., list[Array]]:
+    """Takes the keys, values and offsets, and queues the recipe's plan on JAX's stream."""
+    written = {place: jax.ShapeDtypeStruct(shape, dtype) for place, shape, dtype in recipe.outputs}
+    if recipe.workspace_bytes:
+        written[WORKSPACE] = jax.ShapeDtypeStruct((recipe.workspace_bytes,), jnp.uint8)
+
+    def submit(context: Any, outputs: dict[int, Any], inputs: dict[int, Any]) -> None:
+        arrays: list[object] = [None] * (WORKSPACE + 1)
+        for place, buffer in (inputs | outputs).items():
+            arrays[place] = None if buffer is None else buffer.__dlpack__()
+        assert recipe.gpu is not None
+        _native.run_plan(recipe.plan, arrays, recipe.gpu, context.stream)
+
+    def program(keys: Array, values: Array, offsets: Array) -> list[Array]:
+        inputs = {KEYS_IN: keys, VALUES_IN: values, OFFSETS: offsets}
+        outputs = buffer_callback(submit, written)(inputs)
+        return [outputs[output.place] for output in recipe.outputs]
+
+    return jax.jit(program)
 
 
 class Jax(Framework):
     name = "JAX"
     module = jnp
-    has_streams = False
 
     def adopt(self, x: Any) -> Array:
         if isinstance(x, jax.core.Tracer):
@@ -37,17 +64,29 @@ class Jax(Framework):
         with jax.enable_x64(True), jax.default_device(device), jax.ensure_compile_time_eval():
             yield
 
-    def export(self, x: Array) -> object:
-        return x.block_until_ready().__dlpack__()
-
-    def empty(self, like: Array, shape: Shape, dtype: DType) -> Array:
-        # JAX has no writable arrays. But a result has a buffer of its own, and this one is filled
-        # before anything has read it or could have kept a copy.
-        (device,) = like.devices()
-        return jnp.empty(shape, dtype, device=device if like.committed else None)
-
     def contiguous(self, x: Array) -> Array:
-        return x if _native.is_contiguous(self.export(x)) else jnp.array(x, copy=True)
+        return x  # the layout is JAX's business until run()
+
+    def run(
+        self, recipe: Recipe, keys: Array, values: Array, offsets: Array, in_place: bool
+    ) -> list[Array]:
+        results: list[Array]
+        if recipe.plan is not None:
+            # The wait brings an error to the call that caused it.
+            results = jax.block_until_ready(program_for(recipe)(keys, values, offsets))
+            return results
+        if recipe.has_work:
+            keys_there, values, offsets = (
+                x if x is None else NUMPY.contiguous(np.asarray(x)) for x in (keys, values, offsets)
+            )
+            results = NUMPY.run(recipe, keys_there, values, offsets, False)
+        else:
+            results = [np.empty(shape, dtype) for _, shape, dtype in recipe.outputs]
+        return [jax.device_put(x, keys.device if keys.committed else None) for x in results]
+
+    def is_plain(self, dtype: DType) -> bool:
+        # Not random keys, nor the types of under a byte, which a GPU packs.
+        return bool(getattr(dtype, "kind", "V") != "V" or dtype == jnp.bfloat16)
 
     def head(self, x: Array, length: int) -> Array:
         return x[:length]

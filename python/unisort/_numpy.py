@@ -29,9 +29,6 @@ class NumPy(Framework):
     def gpu(self, x: Array) -> None:
         return None
 
-    def export(self, x: Array) -> object:
-        return x
-
     def empty(self, like: Array, shape: Shape, dtype: DType) -> Array:
         return _pool.empty(shape, dtype)
 
@@ -47,3 +44,6 @@ class NumPy(Framework):
             return super().head(x, length)
         x.resize(length, refcheck=False)
         return x
+
+
+NUMPY = NumPy()

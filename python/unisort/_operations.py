@@ -116,7 +116,7 @@ def sort_by_key(
     values = adopt_values(framework, keys, values)
     options = (axis, descending, offsets, algorithm, device, memory_limit)
     with framework.scope(keys):
-        if _travel_with_keys(values, keys):
+        if framework.is_plain(values.dtype) and _travel_with_keys(values, keys):
             sorted_keys, moved = solve(framework, keys, SORT_PAIRS, values.dtype, *options, values)
             return sorted_keys, moved
 
@@ -131,9 +131,8 @@ def sort_by_key(
 
 
 def _travel_with_keys(values: Array, keys: Array) -> bool:
-    is_plain = not getattr(values.dtype, "hasobject", False)
     is_small = 0 < values.dtype.itemsize <= MAX_VALUE_BYTES
-    return bool(is_plain and is_small and values.ndim == keys.ndim)
+    return bool(is_small and values.ndim == keys.ndim)
 
 
 def topk(

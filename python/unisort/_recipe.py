@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from . import _native
-from ._framework import DType, Framework, Shape
+from ._framework import COUNTS, INDICES, KEYS_OUT, RUN_COUNT, VALUES_OUT, DType, Framework, Shape
 
 # The numbers are those of unisort.h.
 SORT, ARGSORT, ARGSORT_WITH_KEYS, SORT_PAIRS, TOP_K, UNIQUE = range(6)
@@ -20,9 +20,6 @@ KEY_TYPES = {
     **{"int8": 5, "int16": 6, "int32": 7, "int64": 8},
     **{"float16": 9, "bfloat16": 10, "float32": 11, "float64": 12},
 }
-
-# Places in _native.Arrays.
-KEYS_IN, VALUES_IN, OFFSETS, KEYS_OUT, VALUES_OUT, INDICES, COUNTS, RUN_COUNT, WORKSPACE = range(9)
 
 # With its plan, a recipe is a few kilobytes on the host. It holds no device memory.
 MAX_RECIPES = 256

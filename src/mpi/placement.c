@@ -1,8 +1,12 @@
 #include "mpi/placement.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+static const unisort_problem any_problem = {.size = sizeof any_problem, .key_type = UNISORT_U32};
 
 /* ---- GPUs ---- */
 
@@ -67,9 +71,8 @@ uint32_t us_fair_threads(const cpu_set_t *cores, const int sharers[CPU_SETSIZE])
     return share < 1 ? 1 : (uint32_t)(share + 0.5);
 }
 
-/* PoCL would start a thread for every core of the host in each rank. It has no other control than
- * these variables, which it reads when it starts; all versions know the first. */
-static void share_cores(MPI_Comm host) {
+/* 0 if the system does not tell this rank's cores. */
+static uint32_t share_cores(MPI_Comm host) {
     cpu_set_t cores;
     if (sched_getaffinity(0, sizeof cores, &cores) != 0)
         CPU_ZERO(&cores);
@@ -77,11 +80,25 @@ static void share_cores(MPI_Comm host) {
     for (int core = 0; core < CPU_SETSIZE; core++)
         sharers[core] = CPU_ISSET(core, &cores) != 0;
     MPI_Allreduce(MPI_IN_PLACE, sharers, CPU_SETSIZE, MPI_INT, MPI_SUM, host);
-    if (CPU_COUNT(&cores) == 0 || getenv("POCL_CPU_MAX_CU_COUNT"))
+    return CPU_COUNT(&cores) > 0 ? us_fair_threads(&cores, sharers) : 0;
+}
+
+/* PoCL would start a thread for every core of the host in each rank. Its only controls are two
+ * variables, which it reads as it starts, and all versions know the first. The environment is the
+ * application's, and its children's, so the variable stays there no longer than that. */
+static void start_pocl(uint32_t threads) {
+    static const char variable[] = "POCL_MAX_PTHREAD_COUNT";
+    static atomic_flag has_started = ATOMIC_FLAG_INIT;
+    if (atomic_flag_test_and_set(&has_started) || threads == 0 ||
+        threads == sysconf(_SC_NPROCESSORS_ONLN) || getenv(variable) ||
+        getenv("POCL_CPU_MAX_CU_COUNT"))
         return;
-    char threads[16];
-    snprintf(threads, sizeof threads, "%u", us_fair_threads(&cores, sharers));
-    setenv("POCL_MAX_PTHREAD_COUNT", threads, false);
+    char number[16];
+    snprintf(number, sizeof number, "%u", threads);
+    setenv(variable, number, false);
+    unisort_host_device(&any_problem, "cpu",
+                        &(unisort_device_info){.size = sizeof(unisort_device_info)});
+    unsetenv(variable);
 }
 
 /* ---- Both ---- */
@@ -91,18 +108,21 @@ unisort_status us_place(const Team *team, const char *name, Placement *placement
     int turn;
     MPI_Comm_split_type(team->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
     MPI_Comm_rank(host, &turn);
-    share_cores(host);
+    uint32_t threads = share_cores(host);
     MPI_Comm_free(&host);
 
-    /* This checks the name, and settles all that a GPU does not replace below. */
-    const unisort_problem any = {.size = sizeof any, .key_type = UNISORT_U32};
-    *placement = (Placement){.device.size = sizeof placement->device};
-    US_TRY(us_from_core(unisort_host_device(&any, name, &placement->device)));
+    const char *wanted = name ? name : getenv("UNISORT_DEVICE");
+    wanted = wanted && *wanted ? wanted : "auto";
+    if (strncmp(wanted, "cuda:", strlen("cuda:")) != 0) /* which needs no OpenCL */
+        start_pocl(threads);
 
-    name = name ? name : getenv("UNISORT_DEVICE");
-    placement->is_auto = !name || !*name || strcmp(name, "auto") == 0;
+    /* This checks the name, and settles all that a GPU does not replace below. */
+    *placement = (Placement){.device.size = sizeof placement->device};
+    US_TRY(us_from_core(unisort_host_device(&any_problem, name, &placement->device)));
+
+    placement->is_auto = strcmp(wanted, "auto") == 0;
     if (placement->is_auto)
         return take_gpu("", (size_t)turn, &placement->device);
-    bool names_backend = strcmp(name, "cuda") == 0 || strcmp(name, "opencl") == 0;
-    return names_backend ? take_gpu(name, (size_t)turn, &placement->device) : UNISORT_OK;
+    bool names_backend = strcmp(wanted, "cuda") == 0 || strcmp(wanted, "opencl") == 0;
+    return names_backend ? take_gpu(wanted, (size_t)turn, &placement->device) : UNISORT_OK;
 }

@@ -200,6 +200,14 @@ def test_many_paths(solve):
     assert solve(arcs, 0, 7, 1500) == brute_force(leaving(arcs, False), 0, 7, 1500)
 
 
+def test_more_paths_extend_fewer(everywhere, tmp_path):
+    """Among ties too, although the host takes over short searches once many have been run."""
+    arcs = street_grid(30, "zeros", 4)
+    (tmp_path / "g.csv").write_text("".join(f"{a},{b},{cost}\n" for a, b, cost in arcs))
+    few, many = (everywhere("g.csv", "--from", 0, "--to", 899, "-k", k)["paths"] for k in (60, 900))
+    assert (len(many), many[:60]) == (900, few)
+
+
 def test_small_grid(solve):
     """Small enough for Oclgrind."""
     arcs = street_grid(12, "tenths", 1) + [(143, node, 5) for node in range(143)]

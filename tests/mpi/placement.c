@@ -104,6 +104,7 @@ static void cores_are_shared_out(void **state) {
 /* The first sort of the process was among all the ranks, which are bound to no cores. */
 static void the_cpu_runs_the_threads_of_its_share(void **state) {
     (void)state;
+    assert_null(getenv("POCL_MAX_PTHREAD_COUNT"));
     unisort_device_info cpu = real_cpu();
     if (strncmp(cpu.name, "pthread-", 8) != 0 && strncmp(cpu.name, "cpu-", 4) != 0)
         skip(); /* not PoCL */

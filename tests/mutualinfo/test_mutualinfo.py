@@ -213,7 +213,7 @@ def test_bad_input(example, save):
         np.full((2, 3), np.nan),
         np.array([[0, 1, 2], [3, 4, np.inf]]),
     )
-    assert "shape is 2 x 3, but the first image's is 3 x 2" in example.error(wide, tall)
+    assert "shape is 2 x 3, but the first image's is 3 x 2; transpose" in example.error(wide, tall)
     assert "shape" in example.error(wide, wide, "--mask", tall)
     assert "no pixel is left" in example.error(wide, wide, "--mask", blank)
     assert "no pixel is left" in example.error(wide, nans)
