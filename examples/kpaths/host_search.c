@@ -10,7 +10,7 @@
 #define INLINE static inline
 #define GLOBAL
 #define LOCAL
-#define BUFFER(name) void *name
+#define BUFFER(name) void *(name)
 #define POINTER(type, name) ((type *)(name))
 #define LOCAL_MEMORY_PARAMETER , void *local_memory
 #define start_kernel()

@@ -1,7 +1,7 @@
 """JAX arrays. They must never be written to, so on a GPU the work is a callback within a compiled
 program, which is lent its outputs. On the host it is done on NumPy's arrays."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
@@ -18,7 +18,7 @@ from ._recipe import MAX_RECIPES, Recipe
 
 
 @lru_cache(maxsize=MAX_RECIPES)
-def program_for(recipe: Recipe) -> Callable[..., list[Array]]:
+def program_for(recipe: Recipe) -> Any:
     """Takes the keys, values and offsets, and queues the recipe's plan on JAX's stream."""
     written = {place: jax.ShapeDtypeStruct(shape, dtype) for place, shape, dtype in recipe.outputs}
     if recipe.workspace_bytes:
