@@ -5,14 +5,15 @@
 #include "arrays.h"
 
 /* The words of the dialect that search.h uses, for one group of one work-item. */
+typedef void *Address;
 #define IS_CPU 1
 #define KERNEL static
 #define INLINE static inline
 #define GLOBAL
 #define LOCAL
-#define BUFFER(name) void *(name)
+#define BUFFER(name) Address name
 #define POINTER(type, name) ((type *)(name))
-#define LOCAL_MEMORY_PARAMETER , void *local_memory
+#define LOCAL_MEMORY_PARAMETER , Address local_memory
 #define start_kernel()
 #define group_id() 0u
 #define group_count() 1u
