@@ -89,7 +89,8 @@ static void reserve_desks(Schedule *schedule, CpuParams *params, const Job *job)
     at->digits = reserve(schedule, us_cpu_keys_are_words(job) ? 0 : 2 * network, code_bytes);
     at->words = reserve(
         schedule, us_max(us_max(network + NETWORK_OVERRUN, samples), params->workers), sizeof(u32));
-    at->slots = reserve(schedule, MAX_BATCH_WORDS + NETWORK_OVERRUN, sizeof(u32));
+    at->slots = reserve(schedule, MAX_SLOT_WORDS, sizeof(u32));
+    at->outbox = reserve(schedule, params->streams && params->index_bytes == 8 ? OUTBOX_WORDS : 0, sizeof(u32));
     if (leaf > params->part_items) {
         params->stack_items = (uint32_t)us_round_up(leaf + STACK_SLACK, MAX_SQUARE_WORDS);
         at->stacked_codes = reserve(schedule, 2ULL * params->stack_items, code_bytes);

@@ -5,32 +5,30 @@
 #include "backend_opencl/cpu/leaf.h"
 #include "backend_opencl/cpu/shape.h"
 
+/* A batch this long spreads its set-up thinly, and still keeps its arrays in L1. */
+enum { USUAL_BATCH_WORDS = 2048, MIXED_BATCH_WORDS = 4096 };
+
 /* Takes as many of `most` rows as fit, if they are short. */
 INLINE void batch_rows(u64 most, Batch *batch) {
-    u32 length = (u32)MIN(batch->all.count, (u64)TILE_WORDS);
-    batch->slot_words = slot_for(length);
-    u32 room = batch->slot_words < SQUARE_WORDS ? SHORT_BATCH_WORDS : TILE_WORDS;
-    batch->count = length > TILE_WORDS / 2 ? 0 : (u32)MIN(room / batch->slot_words, most);
+    u32 length = (u32)MIN(batch->all.count, USUAL_BATCH_WORDS + 1UL);
+    u32 count = MIN(USUAL_BATCH_WORDS / length, (u32)MAX_BATCH_RANGES);
+    if (length <= MAX_COLUMN_WORDS)
+        count = MAX(count / LANES, 1U) * LANES;
+    batch->count = length > USUAL_BATCH_WORDS / 2 ? 0 : (u32)MIN((u64)count, most);
     VECTOR_LOOP
     for (u32 r = 0; r <= batch->count; r++)
         batch->starts[r] = r * length;
     batch->all.row_inverse = (1 << 24) / length + 1;
 }
 
-/* Takes as many of `most` segments as fit. Their slots are mostly padding if their lengths differ,
- * so they get little room. */
-INLINE void batch_segments(GLOBAL const u64 *offsets, u64 most, Batch *batch) {
-    u32 count = 0, slot_words = LANES;
-    for (batch->starts[0] = 0; count < most; count++) {
-        u64 length = MIN(offsets[count + 1] - offsets[count], MAX_SQUARE_WORDS + 1UL);
-        u32 wider = max(slot_words, slot_for((u32)length));
-        if ((count + 1) * wider > MAX_SQUARE_WORDS)
-            break;
-        batch->starts[count + 1] = batch->starts[count] + (u32)length;
-        slot_words = wider;
-    }
+/* Takes as many of `most` segments as fit. */
+INLINE void batch_segments(const Worker *worker, GLOBAL const u64 *offsets, u64 most, Batch *batch) {
+    u64 room = MIN(worker->job.shared_above, (u64)MIXED_BATCH_WORDS);
+    u32 count = 0, limit = (u32)MIN(most, (u64)MAX_BATCH_RANGES);
+    batch->starts[0] = 0;
+    for (; count < limit && offsets[count + 1] - offsets[0] <= room; count++)
+        batch->starts[count + 1] = (u32)(offsets[count + 1] - offsets[0]);
     batch->count = count;
-    batch->slot_words = slot_words;
 }
 
 FUNCTION void sort_ranges(Worker *worker, u64 first, u64 end) {
@@ -40,7 +38,7 @@ FUNCTION void sort_ranges(Worker *worker, u64 first, u64 end) {
         if (worker->job.row_length)
             batch_rows(end - first, &batch);
         else
-            batch_segments(worker->offsets + first, end - first, &batch);
+            batch_segments(worker, worker->offsets + first, end - first, &batch);
         batch.all.count = batch.starts[batch.count];
         first += MAX(batch.count, 1U);
 

@@ -75,7 +75,7 @@ FUNCTION void make_entries(const Worker *worker, const Range *range, u32 at, siz
 INLINE Tagged order_part(Worker *worker, const Range *place, Tagged part) {
     size_t count = place->count;
     if (KEY_BYTES <= 4 && is_bare(worker)) {
-        sort_words((GLOBAL u32 *)part.codes, (u32)count, slot_for((u32)count), &worker->errands);
+        sort_words((GLOBAL u32 *)part.codes, (u32)count, &worker->errands);
         return part;
     }
     Batch batch;
@@ -95,7 +95,7 @@ INLINE Tagged order_part(Worker *worker, const Range *place, Tagged part) {
     return sorted;
 }
 
-INLINE void store_part(const Worker *worker, Range place, Tagged part) {
+INLINE void store_part(Worker *worker, Range place, Tagged part) {
     if (is_bare(worker)) {
         store_codes(worker, place.begin, part.codes, place.count);
         return;

@@ -16,7 +16,17 @@ INLINE void prefetch_bytes(GLOBAL const void *from, size_t bytes) {
         PREFETCH((GLOBAL const char *)from + at);
 }
 
+/* Words that are to be written past the cache, as 8-byte indices from `base` up. */
+typedef struct Outbox {
+    GLOBAL const u32 *words;
+    GLOBAL ulong8 *next_line;
+    GLOBAL ulong8 *end;
+    u64 base;
+} Outbox;
+
 typedef struct Errands {
+    Outbox outbox;
+    u32 lines_a_turn;
     u32 added;
     u32 done;
     GLOBAL const char *at[MAX_ERRANDS];
@@ -37,7 +47,25 @@ INLINE bool add_errands(Errands *errands, GLOBAL const void *from, size_t bytes)
     return added < MAX_ERRANDS;
 }
 
+INLINE void send_lines(Outbox *outbox, size_t most) {
+    size_t lines = MIN(most, (size_t)(outbox->end - outbox->next_line));
+    if (lines == 0)
+        return;
+    Outbox taken = *outbox;
+    outbox->words += 8 * lines;
+    outbox->next_line += lines;
+    NO_UNROLL
+    for (size_t i = 0; i < lines; i++)
+        STREAM(taken.next_line + i, taken.base + convert_ulong8(vload8(i, taken.words)));
+}
+
+/* Due before the output is read, and before a kernel ends. */
+FUNCTION void empty_outbox(Errands *errands) {
+    send_lines(&errands->outbox, ~(size_t)0);
+}
+
 INLINE void run_errand(Errands *errands) {
+    send_lines(&errands->outbox, errands->lines_a_turn);
     if (errands->done == errands->added)
         return;
     GLOBAL const char *from = errands->at[errands->done++];

@@ -20,6 +20,9 @@
     _Pragma("clang loop vectorize(assume_safety) vectorize_width(8) interleave_count(1)")
 #endif
 
+/* For one that only folds its turns together, each of which would wait for the one before. */
+#define FOLDING_LOOP _Pragma("clang loop vectorize(assume_safety) vectorize_width(16) interleave_count(4)")
+
 /* For a loop that gather and scatter instructions would slow down. */
 #define SCALAR_LOOP _Pragma("clang loop vectorize(disable) unroll_count(4)")
 
@@ -31,6 +34,7 @@
 #define FUNCTION static __attribute__((noinline, min_vector_width(VECTOR_BYTES * 8)))
 #else
 #define VECTOR_LOOP
+#define FOLDING_LOOP
 #define SCALAR_LOOP
 #define STREAM(address, value) (*(address) = (value))
 #define END_STREAMS()

@@ -17,6 +17,7 @@
                      POINTER(char, values_out), POINTER(u64, offsets), POINTER(char, workspace));  \
         if (!is_needless(&worker, POINTER(char, workspace)))                                       \
             name##_body(&worker);                                                                  \
+        empty_outbox(&worker.errands); \
         END_STREAMS();                                                                             \
     }                                                                                              \
     INLINE void name##_body(Worker *worker)
@@ -35,6 +36,7 @@ INLINE void start_worker(Worker *worker, u32 id, const CpuParams *job,
     worker->offsets = offsets;
     worker->workspace = workspace + (0 - (size_t)workspace) % LINE_BYTES;
     worker->desk = worker->workspace + id * job->at.desk_bytes;
+    worker->errands.outbox = (Outbox){0};
     clear_errands(&worker->errands);
 }
 

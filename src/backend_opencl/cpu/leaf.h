@@ -13,7 +13,7 @@ INLINE void sort_by_code(Worker *worker, const Batch *batch) {
     GLOBAL Code *codes = OWN(Code, worker, words);
     size_t count = batch->all.count;
     encode(worker, &batch->all, 0, count, codes);
-    sort_slots(worker, batch, (GLOBAL u32 *)codes);
+    sort_each_range(worker, batch, (GLOBAL u32 *)codes);
     store_codes(worker, batch->all.begin, codes, count);
 }
 
@@ -27,7 +27,7 @@ FUNCTION u32 order_positions(Worker *worker, const Batch *batch, GLOBAL const Co
     VECTOR_LOOP
     for (size_t i = 0; i < count; i++)
         words[i] = scaled(codes[i], scale) << position_bits | (u32)i;
-    sort_slots(worker, batch, words);
+    sort_each_range(worker, batch, words);
     if (scale.shift > 0)
         settle_ties(worker, batch, codes, words, mask);
     return mask;

@@ -4,87 +4,21 @@
 #ifndef UNISORT_BACKEND_OPENCL_CPU_NETWORK_H
 #define UNISORT_BACKEND_OPENCL_CPU_NETWORK_H
 
-#include "backend_opencl/cpu/errands.h"
-#include "backend_opencl/cpu/square.h"
-
-enum { SQUARE_WORDS = LANES * LANES, TILE_WORDS = LANES * SQUARE_WORDS };
-
-/* Sorts after every word, or ties with one that it cannot be told from. */
-#define PADDING 0xffffffffU
-
-/* ---- Squares and tiles ---- */
-
-/* Sorts each run of `run_words`, a power of two from LANES up. */
-FUNCTION void sort_square(GLOBAL Vector *square, u32 run_words, Errands *errands) {
-    Vector v[LANES];
-    load_vectors(v, square, 1);
-    if (run_words < SQUARE_WORDS)
-        transpose(v); /* a word must stay in its own run */
-    run_errand(errands);
-    sort_columns(v);
-    transpose(v);
-    run_errand(errands);
-    UNROLL_FULLY
-    for (int bits = 1; bits <= LANE_BITS; bits++) {
-        if (run_words >= LANES << bits) {
-            fold(v, LANES, bits, true);
-            merge_vectors(v, LANES, bits - 1);
-            merge_lanes(v);
-        }
-        run_errand(errands);
-    }
-    store_vectors(square, 1, v);
-}
-
-/* Leaves LANES squares sorted, in two thirds of the time of sort_square(). The words in each lane
- * are sorted as one long column, which takes no shuffles, and become a square in one transposition.
- * Vector i of square s is row i * LANES + s of the columns. */
-FUNCTION void sort_tile(GLOBAL Vector *tile, u32 run_words, Errands *errands) {
-    Vector v[LANES];
-    NO_UNROLL
-    for (int i = 0; i < LANES; i++) {
-        load_vectors(v, tile + i, LANES);
-        if (run_words < TILE_WORDS)
-            transpose(v); /* a word must stay in its own square */
-        sort_columns(v);
-        store_vectors(tile + i, LANES, v);
-        run_errand(errands);
-    }
-    UNROLL_FULLY
-    for (int bits = 1; bits <= LANE_BITS; bits++) {
-        NO_UNROLL
-        for (int s = 0; s < LANES; s++) {
-            GLOBAL Vector *halves[2] = {tile + s * LANES, tile + (LANES - 1 - s) * LANES};
-            UNROLL_FULLY
-            for (int i = 0; i < LANES; i++)
-                v[i] = halves[i >> (bits - 1) & 1][i];
-            fold(v, LANES, bits, false);
-            merge_vectors(v, LANES, bits - 1);
-            UNROLL_FULLY
-            for (int i = 0; i < LANES; i++)
-                halves[i >> (bits - 1) & 1][i] = v[i];
-        }
-        NO_UNROLL
-        for (int i = 0; i < LANES; i++) {
-            load_vectors(v, tile + i, LANES);
-            merge_vectors(v, LANES, LANE_BITS);
-            if (bits == LANE_BITS)
-                transpose(v);
-            store_vectors(tile + i, LANES, v);
-            run_errand(errands);
-        }
-    }
-}
+#include "backend_opencl/cpu/tile.h"
 
 /* ---- Merging ---- */
 
 /* Sorts a bitonic square. */
 FUNCTION void merge_square(GLOBAL Vector *square) {
     Vector v[LANES];
-    load_vectors(v, square, 1);
+    UNROLL_FULLY
+    for (int i = 0; i < LANES; i++)
+        v[i] = square[i];
     merge_vectors(v, LANES, LANE_BITS);
-    merge_lanes(v);
-    store_vectors(square, 1, v);
+    merge_lanes(v, LANE_BITS);
+    UNROLL_FULLY
+    for (int i = 0; i < LANES; i++)
+        square[i] = v[i];
 }
 
 /* Merge steps in one sweep. Its 2^3 streams share a set of the L1 cache, which has at least 8 ways.
@@ -147,35 +81,44 @@ FUNCTION void merge_halves(GLOBAL Vector *squares, u32 count, u32 first, u32 spa
     merge_spans(squares, count, first, first + (1 << span_bits), span_bits - top_bits, errands);
 }
 
-/* ---- Entry points. `words` is aligned, and has room for NETWORK_OVERRUN more. ---- */
+/* ---- Whole ranges ---- */
 
-INLINE void pad(GLOBAL u32 *words, u32 word_count, u32 squares) {
-    for (u32 i = word_count; i < squares * SQUARE_WORDS; i += LANES)
-        store_unaligned(words + i, PADDING);
+/* The logarithm of the number of vectors that hold the words, rounded up. */
+INLINE u32 vector_bits(u32 word_count) {
+    return highest_bit((MAX(word_count, 1U) - 1) / LANES * 2 + 1);
 }
 
-/* Sorts each run of `run_words`, a power of two from LANES up; the last may be cut short. */
-FUNCTION void sort_words(GLOBAL u32 *words, u32 word_count, u32 run_words, Errands *errands) {
-    u32 count = (word_count + SQUARE_WORDS - 1) / SQUARE_WORDS, tiled = 0;
-    if (run_words >= SQUARE_WORDS) {
-        tiled = (count + 2) / LANES * LANES; /* a tile is worth two squares of padding */
-        count = MAX(count, tiled);
-    }
-    bool needs_stand_in = count > 1 && count * SQUARE_WORDS % run_words;
-    pad(words, word_count, count + needs_stand_in);
+/* Enough for the words. A last tile is worth an eighth of padding. */
+INLINE u32 squares_for(u32 word_count) {
+    u32 count = (word_count + SQUARE_WORDS - 1) / SQUARE_WORDS, rest = count % LANES;
+    u32 tile = 2 << highest_bit(rest | 1);
+    return 8 * rest >= 7 * tile ? count - rest + tile : count;
+}
+
+/* The words that sort_words() writes. Sweeps need a square of padding, unless all spans are full. */
+INLINE u32 room_for(u32 word_count) {
+    u32 count = squares_for(word_count);
+    return (count + (popcount(count) > 1)) * SQUARE_WORDS;
+}
+
+/* `words` is aligned, and has room for NETWORK_OVERRUN more. */
+FUNCTION void sort_words(GLOBAL u32 *words, u32 word_count, Errands *errands) {
+    u32 count = squares_for(word_count);
+    for (u32 i = word_count, end = room_for(word_count); i < end; i += LANES)
+        store_unaligned(words + i, PADDING);
+    u32 lane_bits = vector_bits(MIN(word_count, (u32)SQUARE_WORDS));
 
     /* Each span is merged as soon as its last square is sorted, while it is still in the cache. */
     GLOBAL Vector *squares = (GLOBAL Vector *)words;
-    for (u32 square = 0; square < count; square++) {
-        if (square >= tiled)
-            sort_square(squares + square * LANES, run_words, errands);
-        else if (square % LANES == 0)
-            sort_tile(squares + square * LANES, run_words, errands);
-        for (u32 bits = 1; SQUARE_WORDS << bits <= run_words; bits++) {
-            u32 first = square >> bits << bits, span = 1 << bits;
-            if (square + 1 < MIN(first + span, count))
+    for (u32 done = 0; done < count;) {
+        u32 bits = highest_bit(MIN(count - done, (u32)LANES)), start = done;
+        sort_tile(words + done * SQUARE_WORDS, bits, lane_bits, errands);
+        done += 1 << bits;
+        while (1 << bits++ < count) {
+            u32 first = start >> bits << bits, span = 1 << bits;
+            if (done < MIN(first + span, count))
                 break;
-            if (square >= first + span / 2)
+            if (start >= first + span / 2)
                 merge_halves(squares, count, first, bits, errands);
         }
     }

@@ -6,6 +6,8 @@
 #include "backend_opencl/cpu/item.h"
 #include "backend_opencl/cpu/layout.h"
 
+enum { FOLDED_CODES = 64 };
+
 typedef struct Span {
     Code first;
     Code last;
@@ -14,11 +16,17 @@ typedef struct Span {
 /* The first and the last code met on counting up from `start` and wrapping round. */
 FUNCTION Span span_from(GLOBAL const Code *codes, size_t count, Code start) {
     Code nearest = ~(Code)0, farthest = 0;
+    size_t whole = count / FOLDED_CODES * FOLDED_CODES;
+    FOLDING_LOOP
+    for (size_t i = 0; i < whole; i++) {
+        nearest = MIN(nearest, (Code)(codes[i] - start));
+        farthest = MAX(farthest, (Code)(codes[i] - start));
+    }
+    /* Some codes are met twice, which spares a loop that takes them one by one. */
     VECTOR_LOOP
-    for (size_t i = 0; i < count; i++) {
-        Code distance = codes[i] - start;
-        nearest = MIN(nearest, distance);
-        farthest = MAX(farthest, distance);
+    for (size_t i = count - MIN(count, (size_t)FOLDED_CODES); i < count; i++) {
+        nearest = MIN(nearest, (Code)(codes[i] - start));
+        farthest = MAX(farthest, (Code)(codes[i] - start));
     }
     return (Span){nearest + start, farthest + start};
 }

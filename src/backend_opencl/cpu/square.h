@@ -24,34 +24,42 @@ INLINE void exchange_unshuffled(Vector *low, Vector *high) {
 #endif
 }
 
-/* Interleaves two vectors in the way that parts their lanes by `bit` of the lane's number, once the
- * higher bits have had their turn. Below bit 0, it brings all lanes home again. */
-INLINE void zip(Vector *low, Vector *high, int bit) {
-    Vector a = *low, b = *high;
-    if (bit >= 2) {
-        *low = PICK(a, b, LOW_QUADS);
-        *high = PICK(a, b, HIGH_QUADS);
-    } else if (bit >= 0) {
-        *low = PICK(a, b, LOW_IN_QUADS);
-        *high = PICK(a, b, HIGH_IN_QUADS);
-    } else {
-        *low = PICK(a, b, LOW_LANES);
-        *high = PICK(a, b, HIGH_LANES);
-    }
-}
+/* ---- Shuffles of two vectors. Those within quads of 16 bytes cost half as much as the others. ---- */
+
+/* Sources for PICK(), each for the first or the second of two results. */
+#define ZIPPED(lane, half) (lane % 2 * LANES + lane / 4 * 4 + 2 * half + lane % 4 / 2)
+#define UNZIPPED(lane, parity) (lane / 2 % 2 * LANES + lane / 4 * 4 + lane % 2 * 2 + parity)
+#define ALTERNATE_QUADS(lane, parity) (lane / 4 * 8 + 4 * parity + lane % 4)
+#define HALVES(lane, half) (lane / (LANES / 2) * LANES + half * (LANES / 2) + lane % (LANES / 2))
+/* These two undo what merge_lanes() has done to groups of 8 and of 16 lanes. */
+#define EIGHTS(lane, half) (lane % 2 * LANES + half * (LANES / 2) + lane / 8 * 4 + lane % 8 / 2)
+#define SIXTEENS(lane, half) (lane % 2 * LANES + half * 4 + lane / 8 * 8 + lane % 8 / 2)
+
+#define SHUFFLE(low, high, source) \
+    do { \
+        Vector a = low, b = high; \
+        low = PICK(a, b, source, 0); \
+        high = PICK(a, b, source, 1); \
+    } while (0)
 
 /* The index of the `pair`-th vector in which `bit` is clear. */
 INLINE int lower_of_pair(int pair, int bit) {
     return pair + (pair >> bit << bit);
 }
 
+/* Turns each block of four by four, and then the blocks. x86 and Arm have an instruction for each
+ * shuffle. */
 INLINE void transpose(Vector *v) {
     UNROLL_FULLY
-    for (int bit = LANE_BITS - 1; bit >= 0; bit--) {
+    for (int step = 0; step < LANE_BITS; step++) {
+        int bit = step < 2 ? 1 - step : step;
         UNROLL_FULLY
         for (int pair = 0; pair < LANES / 2; pair++) {
             int i = lower_of_pair(pair, bit);
-            zip(&v[i], &v[i + (1 << bit)], bit);
+            if (bit < 2)
+                SHUFFLE(v[i], v[i + (1 << bit)], ZIPPED);
+            else
+                SHUFFLE(v[i], v[i + (1 << bit)], ALTERNATE_QUADS);
         }
     }
 }
@@ -79,7 +87,7 @@ INLINE void fold(Vector *v, int count, int bits, bool across_lanes) {
     for (int pair = 0; pair < count / 2; pair++) {
         int i = lower_of_pair(pair, bits - 1), j = i ^ ((1 << bits) - 1);
         if (across_lanes)
-            v[j] = PICK(v[j], v[j], BACKWARDS);
+            v[j] = PICK(v[j], v[j], FLIPPED, LANES - 1);
         exchange(&v[i], &v[j]);
     }
 }
@@ -97,29 +105,35 @@ INLINE void merge_vectors(Vector *v, int count, int bits) {
     }
 }
 
-/* Sorts each of a square's bitonic vectors. */
-INLINE void merge_lanes(Vector *v) {
+/* Parts the lanes of two vectors by `bit` of their place in groups of 2^bits, once the higher bits
+ * have had their turn. Below bit 0, it brings all lanes home again. */
+INLINE void part_lanes(Vector *low, Vector *high, int bit, int bits) {
+    if (bit == 3)
+        SHUFFLE(*low, *high, HALVES);
+    else if (bit == 2)
+        SHUFFLE(*low, *high, ALTERNATE_QUADS);
+    else if (bit == 0 && bits == 1)
+        SHUFFLE(*low, *high, UNZIPPED);
+    else if (bit >= 0 || bits <= 2)
+        SHUFFLE(*low, *high, ZIPPED);
+    else if (bits == 3)
+        SHUFFLE(*low, *high, EIGHTS);
+    else
+        SHUFFLE(*low, *high, SIXTEENS);
+}
+
+/* Sorts each bitonic group of 2^bits lanes, in each vector of a square. */
+INLINE void merge_lanes(Vector *v, int bits) {
     UNROLL_FULLY
     for (int bit = LANE_BITS - 1; bit >= -1; bit--) {
         UNROLL_FULLY
         for (int i = 0; i < LANES; i += 2) {
-            zip(&v[i], &v[i + 1], bit);
-            if (bit >= 0)
+            if (bit < bits)
+                part_lanes(&v[i], &v[i + 1], bit, bits);
+            if (bit < bits && bit >= 0)
                 exchange(&v[i], &v[i + 1]);
         }
     }
-}
-
-INLINE void load_vectors(Vector *v, GLOBAL const Vector *from, int stride) {
-    UNROLL_FULLY
-    for (int i = 0; i < LANES; i++)
-        v[i] = from[i * stride];
-}
-
-INLINE void store_vectors(GLOBAL Vector *to, int stride, const Vector *v) {
-    UNROLL_FULLY
-    for (int i = 0; i < LANES; i++)
-        to[i * stride] = v[i];
 }
 
 #endif

@@ -3,6 +3,7 @@
 #define UNISORT_BACKEND_OPENCL_CPU_STORE_H
 
 #include "backend_opencl/cpu/load.h"
+#include "backend_opencl/cpu/vectors.h"
 
 /* Unpacks items to the output from `position` on: in turn, or if `picks`, those at the positions
  * that `words` hold under `mask`. */
@@ -75,12 +76,14 @@ INLINE bool needs_only_positions(const Worker *worker, const Range *leaf) {
 }
 
 /* Short leaves are not, since most of their cache lines would be written in parts. */
+INLINE bool posts_indices(const Worker *worker, const Range *leaf) {
+    return MAY_BE_INDEX && worker->job.streams && worker->job.index_bytes == 8 && leaf->count > MAX_SQUARE_WORDS;
+}
+
 INLINE bool is_streamed(const Worker *worker, const Range *leaf) {
-    if (!worker->job.streams)
-        return false;
     if (needs_only_positions(worker, leaf))
-        return worker->job.index_bytes == 8 && leaf->count > MAX_SQUARE_WORDS;
-    return CAN_STREAM && leaf->source == FROM_STAGE;
+        return posts_indices(worker, leaf);
+    return worker->job.streams && CAN_STREAM && leaf->source == FROM_STAGE;
 }
 
 /* Picks staged items as unpack() does, and writes them past the cache. */
@@ -109,22 +112,36 @@ INLINE void stream_picks(const Worker *worker, Range range, GLOBAL const u32 *wo
 #endif
 }
 
-/* Writes 8-byte indices past the cache, whole lines at a time between the two ends. */
-INLINE void stream_positions(const Worker *worker, Range range, GLOBAL const u32 *words, u32 mask) {
+/* Returns room for the indices of one network. */
+INLINE GLOBAL u32 *open_outbox(Worker *worker) {
+    empty_outbox(&worker->errands);
+    return OWN(u32, worker, outbox);
+}
+
+/* Makes errands of writing the indices in the outbox from `position` on, each `base` higher. */
+FUNCTION void post_outbox(Worker *worker, u64 position, size_t count, u64 base) {
+    GLOBAL const u32 *words = OWN(u32, worker, outbox);
+    GLOBAL u64 *indices = (GLOBAL u64 *)worker->values_out + position;
+    size_t first = MIN((0 - (size_t)indices) % LINE_BYTES / sizeof(u64), count);
+    size_t end = count - (count - first) % 8;
+    NO_UNROLL
+    for (size_t i = 0; i < first; i++)
+        STREAM(&indices[i], base + words[i]);
+    NO_UNROLL
+    for (size_t i = end; i < count; i++)
+        STREAM(&indices[i], base + words[i]);
+    worker->errands.outbox = (Outbox){words + first, (GLOBAL ulong8 *)(indices + first), (GLOBAL ulong8 *)(indices + end), base};
+}
+
+INLINE void post_positions(Worker *worker, Range range, GLOBAL const u32 *words, u32 mask) {
     u32 row_length = (u32)worker->job.row_length;
-    GLOBAL u64 *indices = (GLOBAL u64 *)worker->values_out + range.begin;
-    size_t i = 0;
-    NO_UNROLL
-    for (; (size_t)&indices[i] % sizeof(ulong8); i++)
-        STREAM(&indices[i], (u64)input_index(range, words[i] & mask, row_length));
-    for (; i + 8 <= range.count; i += 8) {
-        uint8 at = vload8(0, words + i) & mask;
-        STREAM((GLOBAL ulong8 *)&indices[i],
-               range.begin - range.origin + convert_ulong8(WITHIN_ROW(range, at, row_length)));
+    for (size_t at = 0; at < range.count; at += OUTBOX_WORDS) {
+        size_t count = MIN(range.count - at, (u64)OUTBOX_WORDS);
+        GLOBAL u32 *outbox = open_outbox(worker);
+        for (size_t i = 0; i < count; i += LANES)
+            store_unaligned(outbox + i, WITHIN_ROW(range, load_unaligned(words + at + i) & mask, row_length));
+        post_outbox(worker, range.begin + at, count, range.begin - range.origin);
     }
-    NO_UNROLL
-    for (; i < range.count; i++)
-        STREAM(&indices[i], (u64)input_index(range, words[i] & mask, row_length));
 }
 
 INLINE void store_positions(const Worker *worker, Range range, GLOBAL const u32 *words, u32 mask) {
@@ -149,12 +166,12 @@ INLINE void store_indices(const Worker *worker, u64 position, u64 base, GLOBAL c
 }
 
 /* Writes a leaf to the output, in the order of the positions that `words` hold under `mask`. */
-FUNCTION void store_in_order(const Worker *worker, const Range *range, GLOBAL const u32 *words,
+FUNCTION void store_in_order(Worker *worker, const Range *range, GLOBAL const u32 *words,
                              u32 mask) {
     GLOBAL Item *stage = OWN(Item, worker, stage);
     if (needs_only_positions(worker, range)) {
         if (is_streamed(worker, range))
-            stream_positions(worker, *range, words, mask);
+            post_positions(worker, *range, words, mask);
         else
             store_positions(worker, *range, words, mask);
     } else if (is_streamed(worker, range)) {

@@ -61,7 +61,7 @@ FUNCTION void order_by_digits(Worker *worker, const Batch *batch, GLOBAL const C
     }
     for (u32 bits_done = 0; bits_done < bit_width(span.last - span.first);
          bits_done += digit_bits) {
-        sort_slots(worker, batch, words);
+        sort_each_range(worker, batch, words);
         SCALAR_LOOP
         for (size_t i = 0; i < count; i++)
             sorted[i] = rest[words[i] & mask];

@@ -4,41 +4,29 @@
 
 #include "backend_opencl/cpu/hints.h"
 
-/* Lanes of two vectors, in the orders that x86 and Arm have single instructions for. A quad is four
- * lanes, or 16 bytes. */
+/* EACH_LANE() lists a macro's value for every lane. */
 #if VECTOR_BYTES == 64
 typedef uint16 Vector;
 typedef int16 Truths;
 enum { LANE_BITS = 4 };
-#define FORWARDS 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
-#define BACKWARDS 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0
-#define LOW_LANES 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23
-#define HIGH_LANES 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31
-#define LOW_QUADS 0, 1, 2, 3, 16, 17, 18, 19, 4, 5, 6, 7, 20, 21, 22, 23
-#define HIGH_QUADS 8, 9, 10, 11, 24, 25, 26, 27, 12, 13, 14, 15, 28, 29, 30, 31
-#define LOW_IN_QUADS 0, 16, 1, 17, 4, 20, 5, 21, 8, 24, 9, 25, 12, 28, 13, 29
-#define HIGH_IN_QUADS 2, 18, 3, 19, 6, 22, 7, 23, 10, 26, 11, 27, 14, 30, 15, 31
+#define EACH_LANE(f, x) FOUR_LANES(f, x, 0), FOUR_LANES(f, x, 4), FOUR_LANES(f, x, 8), FOUR_LANES(f, x, 12)
 #else
 typedef uint8 Vector;
 typedef int8 Truths;
 enum { LANE_BITS = 3 };
-#define FORWARDS 0, 1, 2, 3, 4, 5, 6, 7
-#define BACKWARDS 7, 6, 5, 4, 3, 2, 1, 0
-#define LOW_LANES 0, 8, 1, 9, 2, 10, 3, 11
-#define HIGH_LANES 4, 12, 5, 13, 6, 14, 7, 15
-#define LOW_QUADS 0, 1, 2, 3, 8, 9, 10, 11
-#define HIGH_QUADS 4, 5, 6, 7, 12, 13, 14, 15
-#define LOW_IN_QUADS 0, 8, 1, 9, 4, 12, 5, 13
-#define HIGH_IN_QUADS 2, 10, 3, 11, 6, 14, 7, 15
+#define EACH_LANE(f, x) FOUR_LANES(f, x, 0), FOUR_LANES(f, x, 4)
 #endif
+#define FOUR_LANES(f, x, first) f((first), x), f((first + 1), x), f((first + 2), x), f((first + 3), x)
 
+/* A vector whose lane i is lane source(i, x) of `a` and `b` end to end. */
 #ifdef CLANG_ON_X86
-#define PICK(a, b, lanes) __builtin_shufflevector(a, b, lanes)
+#define PICK(a, b, source, x) __builtin_shufflevector(a, b, EACH_LANE(source, x))
 #else
-#define PICK(a, b, lanes) shuffle2(a, b, (Vector)(lanes))
+#define PICK(a, b, source, x) shuffle2(a, b, (Vector)(EACH_LANE(source, x)))
 #endif
 
-#define LANE_NUMBERS ((Vector)(FORWARDS))
+#define FLIPPED(lane, bits) (lane ^ (bits))
+#define LANE_NUMBERS ((Vector)(EACH_LANE(FLIPPED, 0)))
 
 enum { LANES = 1 << LANE_BITS };
 

@@ -62,6 +62,7 @@ INLINE void park(Worker *worker, Range range) {
 }
 
 INLINE Range unpark(Worker *worker) {
+    empty_outbox(&worker->errands);
     return OWN(Range, worker, parked)[--worker->parked_count];
 }
 
