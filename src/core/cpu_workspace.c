@@ -85,12 +85,15 @@ static void reserve_desks(Schedule *schedule, CpuParams *params, const Job *job)
     Regions *at = &params->at;
     at->stage = reserve(schedule, us_max(us_max(piled, staged), network), us_cpu_item_bytes(job));
     at->chunks = reserve(schedule, 3 * CHUNK_ITEMS, us_cpu_item_bytes(job));
-    at->codes = reserve(schedule, codes, code_bytes);
+    at->codes = reserve(schedule, codes + MAX_SQUARE_WORDS, code_bytes);
     at->digits = reserve(schedule, us_cpu_keys_are_words(job) ? 0 : 2 * network, code_bytes);
     at->words = reserve(
         schedule, us_max(us_max(network + NETWORK_OVERRUN, samples), params->workers), sizeof(u32));
     at->slots = reserve(schedule, MAX_SLOT_WORDS, sizeof(u32));
-    at->outbox = reserve(schedule, params->streams && params->index_bytes == 8 ? OUTBOX_WORDS : 0, sizeof(u32));
+    at->trays = reserve(
+        schedule,
+        params->streams && params->index_bytes == 8 ? 2 * (TRAY_WORDS + NETWORK_OVERRUN) : 0,
+        sizeof(u32));
     if (leaf > params->part_items) {
         params->stack_items = (uint32_t)us_round_up(leaf + STACK_SLACK, MAX_SQUARE_WORDS);
         at->stacked_codes = reserve(schedule, 2ULL * params->stack_items, code_bytes);

@@ -3,6 +3,7 @@
 #define UNISORT_BACKEND_OPENCL_CPU_BATCH_H
 
 #include "backend_opencl/cpu/network.h"
+#include "backend_opencl/cpu/rows.h"
 #include "backend_opencl/cpu/worker.h"
 
 /* Neighbouring ranges, which share every pass but the network's. */
@@ -19,7 +20,13 @@ INLINE void make_batch_of_one(Batch *batch, Range range) {
     batch->starts[1] = (u32)range.count;
 }
 
-/* ---- Ranges of mixed lengths. Each is padded to a slot, and slots of one size share squares. ---- */
+INLINE bool goes_side_by_side(const Worker *worker, const Batch *batch) {
+    return worker->job.row_length && batch->starts[1] <= MAX_COLUMN_WORDS &&
+           batch->count >= LANES / 2;
+}
+
+/* ---- Ranges of mixed lengths. Each is padded to a slot, and slots of one size share squares. ----
+ */
 
 INLINE void fill_slot(GLOBAL u32 *slot, u32 slot_words, GLOBAL const u32 *words, u32 count) {
     u32 i = 0;
@@ -74,9 +81,8 @@ INLINE void sort_in_slots(Worker *worker, const Batch *batch, GLOBAL u32 *words)
 FUNCTION void sort_each_range(Worker *worker, const Batch *batch, GLOBAL u32 *words) {
     u32 length = batch->starts[1], total = (u32)batch->all.count;
     bool are_rows = worker->job.row_length;
-    if (are_rows && length <= MAX_COLUMN_WORDS && batch->count >= LANES / 2) {
-        for (u32 at = 0; at < total; at += LANES * length)
-            sort_side_by_side(words + at, length, &worker->errands);
+    if (goes_side_by_side(worker, batch)) {
+        sort_rows(words, total, length, &worker->errands);
     } else if (batch->count == 1 || (are_rows && room_for(length) == length)) {
         for (u32 at = 0; at < total; at += length)
             sort_words(words + at, length, &worker->errands);

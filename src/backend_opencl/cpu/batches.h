@@ -22,7 +22,8 @@ INLINE void batch_rows(u64 most, Batch *batch) {
 }
 
 /* Takes as many of `most` segments as fit. */
-INLINE void batch_segments(const Worker *worker, GLOBAL const u64 *offsets, u64 most, Batch *batch) {
+INLINE void batch_segments(const Worker *worker, GLOBAL const u64 *offsets, u64 most,
+                           Batch *batch) {
     u64 room = MIN(worker->job.shared_above, (u64)MIXED_BATCH_WORDS);
     u32 count = 0, limit = (u32)MIN(most, (u64)MAX_BATCH_RANGES);
     batch->starts[0] = 0;

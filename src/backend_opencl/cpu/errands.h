@@ -1,9 +1,9 @@
-/* Memory that will soon be needed. The networks leave the memory system idle, so they fetch it a
- * little at a time as they go. */
+/* Memory that will soon be needed, and indices that are yet to be written. The networks leave the
+ * memory system idle, so they see to both a little at a time as they go. */
 #ifndef UNISORT_BACKEND_OPENCL_CPU_ERRANDS_H
 #define UNISORT_BACKEND_OPENCL_CPU_ERRANDS_H
 
-#include "backend_opencl/cpu/hints.h"
+#include "backend_opencl/cpu/item.h"
 #include "backend_opencl/cpu/layout.h"
 
 /* Processors drop prefetches that come in longer bursts. All errands together are a quarter of a
@@ -22,11 +22,13 @@ typedef struct Outbox {
     GLOBAL ulong8 *next_line;
     GLOBAL ulong8 *end;
     u64 base;
+    u32 mask;
 } Outbox;
 
 typedef struct Errands {
     Outbox outbox;
     u32 lines_a_turn;
+    u32 turns; /* since the outbox was filled */
     u32 added;
     u32 done;
     GLOBAL const char *at[MAX_ERRANDS];
@@ -56,7 +58,8 @@ INLINE void send_lines(Outbox *outbox, size_t most) {
     outbox->next_line += lines;
     NO_UNROLL
     for (size_t i = 0; i < lines; i++)
-        STREAM(taken.next_line + i, taken.base + convert_ulong8(vload8(i, taken.words)));
+        STREAM(taken.next_line + i,
+               taken.base + convert_ulong8(vload8(i, taken.words) & taken.mask));
 }
 
 /* Due before the output is read, and before a kernel ends. */
@@ -64,8 +67,20 @@ FUNCTION void empty_outbox(Errands *errands) {
     send_lines(&errands->outbox, ~(size_t)0);
 }
 
+/* Lines go out evenly, if the next words take as many turns to sort as these did. A burst would
+ * hold up all other stores. */
+INLINE void refill_outbox(Errands *errands, Outbox outbox) {
+    empty_outbox(errands);
+    errands->outbox = outbox;
+    errands->lines_a_turn = (u32)(outbox.end - outbox.next_line) / MAX(errands->turns, 1U) + 1;
+    errands->turns = 0;
+}
+
 INLINE void run_errand(Errands *errands) {
-    send_lines(&errands->outbox, errands->lines_a_turn);
+    if (MAY_BE_INDEX) {
+        errands->turns++;
+        send_lines(&errands->outbox, errands->lines_a_turn);
+    }
     if (errands->done == errands->added)
         return;
     GLOBAL const char *from = errands->at[errands->done++];

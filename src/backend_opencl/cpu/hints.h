@@ -21,7 +21,8 @@
 #endif
 
 /* For one that only folds its turns together, each of which would wait for the one before. */
-#define FOLDING_LOOP _Pragma("clang loop vectorize(assume_safety) vectorize_width(16) interleave_count(4)")
+#define FOLDING_LOOP                                                                               \
+    _Pragma("clang loop vectorize(assume_safety) vectorize_width(16) interleave_count(4)")
 
 /* For a loop that gather and scatter instructions would slow down. */
 #define SCALAR_LOOP _Pragma("clang loop vectorize(disable) unroll_count(4)")

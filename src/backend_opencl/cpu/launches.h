@@ -17,7 +17,7 @@
                      POINTER(char, values_out), POINTER(u64, offsets), POINTER(char, workspace));  \
         if (!is_needless(&worker, POINTER(char, workspace)))                                       \
             name##_body(&worker);                                                                  \
-        empty_outbox(&worker.errands); \
+        empty_outbox(&worker.errands);                                                             \
         END_STREAMS();                                                                             \
     }                                                                                              \
     INLINE void name##_body(Worker *worker)
@@ -37,6 +37,7 @@ INLINE void start_worker(Worker *worker, u32 id, const CpuParams *job,
     worker->workspace = workspace + (0 - (size_t)workspace) % LINE_BYTES;
     worker->desk = worker->workspace + id * job->at.desk_bytes;
     worker->errands.outbox = (Outbox){0};
+    worker->errands.lines_a_turn = worker->errands.turns = 0;
     clear_errands(&worker->errands);
 }
 

@@ -17,27 +17,80 @@ INLINE void sort_by_code(Worker *worker, const Batch *batch) {
     store_codes(worker, batch->all.begin, codes, count);
 }
 
+/* Normal floats tie 14 times as often with their gap as without. It is worth a pass to find it once
+ * there are more pairs of words than this share of the numbers that they have room for. */
+enum { FEW_PAIRS_BITS = 8 };
+
+INLINE Scale scale_for(const Batch *batch, GLOBAL const Code *codes, u32 bits) {
+    u64 count = batch->all.count;
+    bool has_few_pairs = count * count << FEW_PAIRS_BITS <= (u64)batch->count << bits;
+    /* A pile seldom has a gap. */
+    return fit_scale(codes, count, bits, 0, !has_few_pairs && batch->all.source != FROM_STAGE);
+}
+
+INLINE u32 bits_for_positions(u64 count) {
+    return bit_width((Code)(count - 1) | 1);
+}
+
 /* Fills `words` with the positions of `codes` in order, and returns the mask they are under. */
 FUNCTION u32 order_positions(Worker *worker, const Batch *batch, GLOBAL const Code *codes,
                              GLOBAL u32 *words) {
     size_t count = batch->all.count;
-    u32 position_bits = bit_width((count - 1) | 1), mask = (1U << position_bits) - 1;
-    /* A pile seldom has a gap worth a pass. */
-    Scale scale = fit_scale(codes, count, 32 - position_bits, 0, batch->all.source != FROM_STAGE);
-    VECTOR_LOOP
-    for (size_t i = 0; i < count; i++)
-        words[i] = scaled(codes[i], scale) << position_bits | (u32)i;
+    u32 bits = 32 - bits_for_positions(count), mask = ~0U >> bits;
+    Scale scale = scale_for(batch, codes, bits);
+    Squeeze squeeze = squeeze_for(scale, bits);
+    Vector positions = LANE_NUMBERS;
+    for (size_t first = 0; first < count; first += SQUARE_WORDS) {
+        UNROLL_FULLY
+        for (size_t i = 0; i < SQUARE_WORDS; i += LANES, positions += LANES)
+            store_unaligned(words + first + i,
+                            (squeezed(codes + first + i, squeeze) & ~mask) | positions);
+        run_errand(&worker->errands);
+    }
     sort_each_range(worker, batch, words);
     if (scale.shift > 0)
         settle_ties(worker, batch, codes, words, mask);
     return mask;
 }
 
+/* Sorts rows side by side. A word holds only a place in its row at first, which leaves its code so
+ * many bits that ties are rare, and is all that indices need. */
+INLINE void sort_by_place(Worker *worker, const Batch *batch, GLOBAL const Code *codes,
+                          GLOBAL u32 *words) {
+    Range all = batch->all;
+    u32 length = batch->starts[1], bits = 32 - bits_for_positions(length), place_mask = ~0U >> bits;
+    Scale scale = scale_for(batch, codes, bits);
+    bool has_ties = order_rows(codes, (u32)all.count, length, squeeze_for(scale, bits), place_mask,
+                               words, &worker->errands) &&
+                    scale.shift > 0;
+    if (!has_ties && needs_only_positions(worker, &all)) {
+        all.row_inverse = 0;
+        store_in_order(worker, &all, words, place_mask);
+        return;
+    }
+    u32 mask = (1U << bits_for_positions(all.count)) - 1;
+    for (u32 i = 0; i < all.count; i += LANES) {
+        Vector word = load_unaligned(words + i), position = LANE_NUMBERS + i;
+        Vector row_start = position - WITHIN_ROW(all, position, length);
+        store_unaligned(words + i, (word & ~mask) | (row_start + (word & place_mask)));
+    }
+    if (has_ties)
+        settle_ties(worker, batch, codes, words, mask);
+    store_in_order(worker, &all, words, mask);
+}
+
 INLINE void sort_by_position(Worker *worker, const Batch *batch) {
     GLOBAL Code *codes = OWN(Code, worker, codes);
-    GLOBAL u32 *words = OWN(u32, worker, words);
-    encode(worker, &batch->all, 0, batch->all.count, codes);
-    store_in_order(worker, &batch->all, words, order_positions(worker, batch, codes, words));
+    GLOBAL u32 *words =
+        posts_indices(worker, &batch->all) ? free_tray(worker) : OWN(u32, worker, words);
+    for (size_t at = 0; at < batch->all.count; at += CHUNK_ITEMS) {
+        encode(worker, &batch->all, at, MIN(batch->all.count - at, (u64)CHUNK_ITEMS), codes + at);
+        run_errand(&worker->errands);
+    }
+    if (goes_side_by_side(worker, batch))
+        sort_by_place(worker, batch, codes, words);
+    else
+        store_in_order(worker, &batch->all, words, order_positions(worker, batch, codes, words));
 }
 
 /* Sorts a batch, and then reuses it for the runs that it parks. Each time round, their codes have

@@ -1,6 +1,6 @@
-/* A bitonic merge sort of 32-bit words, whose cost depends on the length alone. Squares of words
- * are sorted first, a tile of them at a time where there are enough. Sorted spans of squares are
- * then merged in pairs: by sweeps across the squares, and at last within each. */
+/* A bitonic merge sort of 32-bit words, whose cost depends on the length alone. The words are cut
+ * into the largest tiles that fit, and those are sorted. Sorted spans of squares are then merged in
+ * pairs: by sweeps across the squares, and at last within each. */
 #ifndef UNISORT_BACKEND_OPENCL_CPU_NETWORK_H
 #define UNISORT_BACKEND_OPENCL_CPU_NETWORK_H
 
@@ -95,7 +95,8 @@ INLINE u32 squares_for(u32 word_count) {
     return 8 * rest >= 7 * tile ? count - rest + tile : count;
 }
 
-/* The words that sort_words() writes. Sweeps need a square of padding, unless all spans are full. */
+/* The words that sort_words() writes. Sweeps need a square of padding, unless all spans are full.
+ */
 INLINE u32 room_for(u32 word_count) {
     u32 count = squares_for(word_count);
     return (count + (popcount(count) > 1)) * SQUARE_WORDS;

@@ -5,6 +5,7 @@
 
 #include "backend_opencl/cpu/item.h"
 #include "backend_opencl/cpu/layout.h"
+#include "backend_opencl/cpu/vectors.h"
 
 enum { FOLDED_CODES = 64 };
 
@@ -55,6 +56,44 @@ INLINE u32 scaled(Code code, Scale scale) {
     Code below = MIN(MAX(code, (Code)scale.low), (Code)scale.gap_begin);
     Code above = MIN(MAX(code, (Code)scale.gap_end), (Code)scale.high);
     return (u32)((below + above - (Code)(scale.low + scale.gap_end)) >> (u32)scale.shift);
+}
+
+/* ---- The same a vector at a time, for codes that are all within the scale ---- */
+
+#if KEY_BYTES < 8
+typedef Vector CodeVector;
+#define TOP_WORDS(codes) (codes)
+#elif VECTOR_BYTES == 64
+typedef ulong16 CodeVector;
+#define TOP_WORDS(codes) convert_uint16((codes) >> 32)
+#else
+typedef ulong8 CodeVector;
+#define TOP_WORDS(codes) convert_uint8((codes) >> 32)
+#endif
+
+typedef struct __attribute__((packed)) UnalignedCodes {
+    CodeVector codes;
+} UnalignedCodes;
+
+typedef struct Squeeze {
+    Code gap_begin;
+    Code gap_end;
+    Code offset;
+    Code rise;
+} Squeeze;
+
+/* For a scale of `bits` bits. */
+INLINE Squeeze squeeze_for(Scale scale, u32 bits) {
+    return (Squeeze){(Code)scale.gap_begin, (Code)scale.gap_end, (Code)(scale.low + scale.gap_end),
+                     (Code)(8 * sizeof(Code) - bits - scale.shift)};
+}
+
+/* Words that start with the scaled codes. */
+INLINE Vector squeezed(GLOBAL const Code *from, Squeeze squeeze) {
+    CodeVector codes = ((GLOBAL const UnalignedCodes *)from)->codes;
+    CodeVector below = MIN(codes, (CodeVector)squeeze.gap_begin),
+               above = MAX(codes, (CodeVector)squeeze.gap_end);
+    return TOP_WORDS((below + above - squeeze.offset) << squeeze.rise);
 }
 
 #endif

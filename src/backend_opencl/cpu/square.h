@@ -24,7 +24,8 @@ INLINE void exchange_unshuffled(Vector *low, Vector *high) {
 #endif
 }
 
-/* ---- Shuffles of two vectors. Those within quads of 16 bytes cost half as much as the others. ---- */
+/* ---- Shuffles of two vectors. Those within quads of 16 bytes cost half as much as the others.
+ * ---- */
 
 /* Sources for PICK(), each for the first or the second of two results. */
 #define ZIPPED(lane, half) (lane % 2 * LANES + lane / 4 * 4 + 2 * half + lane % 4 / 2)
@@ -35,11 +36,11 @@ INLINE void exchange_unshuffled(Vector *low, Vector *high) {
 #define EIGHTS(lane, half) (lane % 2 * LANES + half * (LANES / 2) + lane / 8 * 4 + lane % 8 / 2)
 #define SIXTEENS(lane, half) (lane % 2 * LANES + half * 4 + lane / 8 * 8 + lane % 8 / 2)
 
-#define SHUFFLE(low, high, source) \
-    do { \
-        Vector a = low, b = high; \
-        low = PICK(a, b, source, 0); \
-        high = PICK(a, b, source, 1); \
+#define SHUFFLE(low, high, source)                                                                 \
+    do {                                                                                           \
+        Vector a = low, b = high;                                                                  \
+        low = PICK(a, b, source, 0);                                                               \
+        high = PICK(a, b, source, 1);                                                              \
     } while (0)
 
 /* The index of the `pair`-th vector in which `bit` is clear. */

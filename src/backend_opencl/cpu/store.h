@@ -77,7 +77,8 @@ INLINE bool needs_only_positions(const Worker *worker, const Range *leaf) {
 
 /* Short leaves are not, since most of their cache lines would be written in parts. */
 INLINE bool posts_indices(const Worker *worker, const Range *leaf) {
-    return MAY_BE_INDEX && worker->job.streams && worker->job.index_bytes == 8 && leaf->count > MAX_SQUARE_WORDS;
+    return MAY_BE_INDEX && worker->job.streams && worker->job.index_bytes == 8 &&
+           leaf->count > MAX_SQUARE_WORDS;
 }
 
 INLINE bool is_streamed(const Worker *worker, const Range *leaf) {
@@ -112,35 +113,38 @@ INLINE void stream_picks(const Worker *worker, Range range, GLOBAL const u32 *wo
 #endif
 }
 
-/* Returns room for the indices of one network. */
-INLINE GLOBAL u32 *open_outbox(Worker *worker) {
-    empty_outbox(&worker->errands);
-    return OWN(u32, worker, outbox);
+/* Of the two trays, the one that the outbox is not taking its words from. */
+INLINE GLOBAL u32 *free_tray(const Worker *worker) {
+    GLOBAL u32 *first = OWN(u32, worker, trays), *second = first + TRAY_WORDS + NETWORK_OVERRUN;
+    return worker->errands.outbox.words < second ? second : first;
 }
 
-/* Makes errands of writing the indices in the outbox from `position` on, each `base` higher. */
-FUNCTION void post_outbox(Worker *worker, u64 position, size_t count, u64 base) {
-    GLOBAL const u32 *words = OWN(u32, worker, outbox);
+/* Makes errands of writing the indices under `mask` in the free tray, each `base` higher, from
+ * `position` on. Only parts of cache lines are written at once. */
+FUNCTION void post_tray(Worker *worker, u64 position, size_t count, u32 mask, u64 base) {
+    GLOBAL const u32 *words = free_tray(worker);
     GLOBAL u64 *indices = (GLOBAL u64 *)worker->values_out + position;
     size_t first = MIN((0 - (size_t)indices) % LINE_BYTES / sizeof(u64), count);
     size_t end = count - (count - first) % 8;
+    refill_outbox(&worker->errands, (Outbox){words + first, (GLOBAL ulong8 *)(indices + first),
+                                             (GLOBAL ulong8 *)(indices + end), base, mask});
     NO_UNROLL
     for (size_t i = 0; i < first; i++)
-        STREAM(&indices[i], base + words[i]);
+        STREAM(&indices[i], base + (words[i] & mask));
     NO_UNROLL
     for (size_t i = end; i < count; i++)
-        STREAM(&indices[i], base + words[i]);
-    worker->errands.outbox = (Outbox){words + first, (GLOBAL ulong8 *)(indices + first), (GLOBAL ulong8 *)(indices + end), base};
+        STREAM(&indices[i], base + (words[i] & mask));
 }
 
 INLINE void post_positions(Worker *worker, Range range, GLOBAL const u32 *words, u32 mask) {
     u32 row_length = (u32)worker->job.row_length;
-    for (size_t at = 0; at < range.count; at += OUTBOX_WORDS) {
-        size_t count = MIN(range.count - at, (u64)OUTBOX_WORDS);
-        GLOBAL u32 *outbox = open_outbox(worker);
-        for (size_t i = 0; i < count; i += LANES)
-            store_unaligned(outbox + i, WITHIN_ROW(range, load_unaligned(words + at + i) & mask, row_length));
-        post_outbox(worker, range.begin + at, count, range.begin - range.origin);
+    for (size_t at = 0; at < range.count; at += TRAY_WORDS) {
+        size_t count = MIN(range.count - at, (u64)TRAY_WORDS);
+        GLOBAL u32 *tray = free_tray(worker);
+        for (size_t i = 0; i < count && (words != tray || range.row_inverse); i += LANES)
+            store_unaligned(tray + i,
+                            WITHIN_ROW(range, load_unaligned(words + at + i) & mask, row_length));
+        post_tray(worker, range.begin + at, count, mask, range.begin - range.origin);
     }
 }
 

@@ -4,18 +4,29 @@
 #define UNISORT_BACKEND_OPENCL_CPU_TIES_H
 
 #include "backend_opencl/cpu/batch.h"
+#include "backend_opencl/cpu/compress.h"
 #include "backend_opencl/cpu/load.h"
 #include "backend_opencl/cpu/scale.h"
 
 /* Lists each vector in which some word ties with the next: the vector's number, above a bit for
  * each such lane. It has no branch to mispredict. */
-INLINE u32 list_ties(GLOBAL const u32 *words, u32 count, u32 mask, GLOBAL u32 *ties) {
-    u32 listed = 0;
-    for (u32 at = 0; at < count; at += LANES) {
-        Vector difference = load_unaligned(words + at) ^ load_unaligned(words + at + 1);
-        u32 lanes = bits_of(difference <= mask && LANE_NUMBERS + at + 1 < count);
-        ties[listed] = at / LANES << LANES | lanes;
-        listed += lanes != 0;
+INLINE u32 list_ties(GLOBAL const u32 *words, u32 count, u32 mask, GLOBAL u32 *ties,
+                     Errands *errands) {
+    u32 last = (count - 1) / LANES, listed = 0;
+    for (size_t first = 0; first <= last; first += LANES) {
+        UNROLL_FULLY
+        for (size_t i = 0; i < LANES; i++) {
+            GLOBAL const u32 *at = words + (first + i) * LANES;
+            ties[first + i] = bits_of((load_unaligned(at) ^ load_unaligned(at + 1)) <= mask);
+        }
+        run_errand(errands);
+    }
+    ties[last] %= 1U << (count - 1) % LANES;
+    store_unaligned(ties + last + 1, 0);
+    for (u32 first = 0; first <= last; first += LANES) {
+        Vector lanes = load_unaligned(ties + first);
+        listed +=
+            keep_lanes(ties + listed, (LANE_NUMBERS + first) << LANES | lanes, bits_of(lanes != 0));
     }
     return listed;
 }
@@ -101,7 +112,7 @@ FUNCTION void settle_ties(Worker *worker, const Batch *batch, GLOBAL const Code 
                           GLOBAL u32 *words, u32 mask) {
     GLOBAL u32 *ties = OWN(u32, worker, slots);
     store_unaligned(words + batch->all.count, 0); /* padding holds no position */
-    u32 listed = list_ties(words, (u32)batch->all.count, mask, ties);
+    u32 listed = list_ties(words, (u32)batch->all.count, mask, ties, &worker->errands);
     if (sift_ties(ties, listed, words, (u32)batch->all.count, codes, mask)) {
         order_by_digits(worker, batch, codes, words, mask);
         return;

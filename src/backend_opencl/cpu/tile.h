@@ -36,22 +36,11 @@ INLINE void put_rows(Vector *rows, size_t stride, const Vector *v) {
 
 /* ---- Within columns ---- */
 
-/* Fills a square with sorted columns, of words that are flipped by `flips` on the way. If `turns`,
- * column i takes the LANES words from `words + i * pitch` on, and otherwise any. */
-INLINE void start_square(Vector *rows, GLOBAL const u32 *words, size_t pitch, bool turns,
-                         Vector padding, Vector flips, Errands *errands) {
-    Vector v[LANES];
-    UNROLL_FULLY
-    for (int i = 0; i < LANES; i++)
-        v[i] = load_unaligned(words + i * pitch) | padding;
-    if (turns)
-        transpose(v);
-    UNROLL_FULLY
-    for (int i = 0; i < LANES; i++)
-        v[i] ^= flips;
+/* Makes a square of the tile from vectors whose lanes belong to its columns. */
+INLINE void put_square(Tile *tile, size_t first_row, Vector *v) {
     sort_columns(v);
-    put_rows(rows, 1, v);
-    run_errand(errands);
+    put_rows(tile->rows + first_row, 1, v);
+    run_errand(tile->errands);
 }
 
 /* The steps between squares, of merging the two sorted halves of each span of 2^bits. */
@@ -70,13 +59,18 @@ INLINE void fold_spans(Tile *tile, int bits) {
             UNROLL_FULLY
             for (int s = 0; s < span; s++)
                 halves[s >> (bits - 1)][s * LANES] = v[s];
+            if (span >= LANES / 2 && i * span % LANES == 0)
+                run_errand(tile->errands);
         }
+        if (span < LANES / 2)
+            run_errand(tile->errands);
     }
 }
 
 /* The steps within squares. Those that have been taken already do no harm. */
 FUNCTION void merge_rows(Tile *tile) {
-    for (Vector *rows = tile->rows, *end = rows + tile->squares * LANES; rows < end; rows += LANES) {
+    for (Vector *rows = tile->rows, *end = rows + tile->squares * LANES; rows < end;
+         rows += LANES) {
         Vector v[LANES];
         take_rows(v, rows, 1);
         merge_vectors(v, LANES, LANE_BITS);
@@ -87,6 +81,9 @@ FUNCTION void merge_rows(Tile *tile) {
 
 /* Merges the sorted squares of each column, but for the last merge_rows(). */
 FUNCTION void merge_squares(Tile *tile) {
+    NO_UNROLL
+    for (u32 row = tile->squares * LANES; row & (row - 1); row++)
+        tile->rows[row] = PADDING;
     UNROLL_FULLY
     for (int bits = 1; bits <= LANE_BITS + 1; bits++) {
         if (tile->squares <= 1 << (bits - 1))
@@ -98,37 +95,32 @@ FUNCTION void merge_squares(Tile *tile) {
 }
 
 /* Does a last merge_rows(), and writes column i from `words + i * pitch` on. Columns are written in
- * whole vectors, so the excess goes first, where the next column will cover it. */
-FUNCTION void finish_tile(const Tile *tile, GLOBAL u32 *words, size_t pitch) {
+ * whole vectors, so the excess goes first, where the next column will cover it. If `finds_ties`,
+ * says whether two words of a column differ, but only under `mask`. */
+INLINE bool write_columns(const Tile *tile, GLOBAL u32 *words, size_t pitch, bool finds_ties,
+                          u32 mask) {
+    Vector nearest = PADDING, above = PADDING;
     for (size_t square = tile->squares; square-- > 0;) {
         Vector v[LANES];
         take_rows(v, tile->rows + square * LANES, 1);
         if (tile->squares > 1)
             merge_vectors(v, LANES, LANE_BITS);
+        UNROLL_FULLY
+        for (int i = LANES - 1; i >= 0; i--) {
+            nearest = MIN(nearest, (v[i] ^ above) - 1);
+            above = v[i];
+        }
         transpose(v);
         UNROLL_FULLY
         for (int i = 0; i < LANES; i++)
             store_unaligned(words + square * LANES + i * pitch, v[i]);
         run_errand(tile->errands);
     }
+    return finds_ties && lanes_below(nearest, mask);
 }
 
-/* Sorts each of LANES neighbouring ranges of `length` words. */
-FUNCTION void sort_side_by_side(GLOBAL u32 *words, u32 length, Errands *errands) {
-    Tile tile;
-    tile.squares = (length + LANES - 1) / LANES;
-    tile.errands = errands;
-    errands->lines_a_turn = 2 * LANES * LANES / 16 / MAX(1 + highest_bit(2 * tile.squares - 1), 2);
-    Vector beyond = load_unaligned(words + LANES * length);
-    for (u32 at = 0; at < length; at += LANES)
-        start_square(tile.rows + at, words + at, length, true,
-                     LANE_NUMBERS + at < length ? (Vector)0 : (Vector)PADDING, 0, errands);
-    NO_UNROLL
-    for (u32 row = tile.squares * LANES; row & (row - 1); row++)
-        tile.rows[row] = PADDING;
-    merge_squares(&tile);
-    finish_tile(&tile, words, length);
-    store_unaligned(words + LANES * length, beyond);
+FUNCTION void finish_tile(const Tile *tile, GLOBAL u32 *words, size_t pitch) {
+    write_columns(tile, words, pitch, false, 0);
 }
 
 /* ---- Across columns ---- */
@@ -139,7 +131,8 @@ INLINE Vector descending_lanes(int bits, u32 last_bits) {
     return bits < last_bits ? 0 - (LANE_NUMBERS >> bits & 1) : (Vector)0;
 }
 
-/* The steps of merging each group of 2^bits columns that cross the lanes, and the next LANE_BITS. */
+/* The steps of merging each group of 2^bits columns that cross the lanes, and the next LANE_BITS.
+ */
 INLINE void merge_columns(Tile *tile, int bits, u32 last_bits) {
     Vector flips = descending_lanes(bits - 1, last_bits) ^ descending_lanes(bits, last_bits);
     size_t stride = tile->squares;
@@ -163,10 +156,19 @@ FUNCTION void sort_tile(GLOBAL u32 *words, u32 square_bits, u32 lane_bits, Erran
     Tile tile;
     tile.squares = 1 << square_bits;
     tile.errands = errands;
-    errands->lines_a_turn = square_bits ? LANES / 4 : LANES / 2;
-    for (size_t row = 0; row < tile.squares * LANES; row += LANES)
-        start_square(tile.rows + row, words + row * LANES, LANES, lane_bits < LANE_BITS, 0,
-                     descending_lanes(0, lane_bits), errands);
+    Vector flips = descending_lanes(0, lane_bits);
+    for (size_t row = 0; row < tile.squares * LANES; row += LANES) {
+        Vector v[LANES];
+        UNROLL_FULLY
+        for (int i = 0; i < LANES; i++)
+            v[i] = load_unaligned(words + (row + i) * LANES);
+        if (lane_bits < LANE_BITS)
+            transpose(v); /* a word must stay in its own run */
+        UNROLL_FULLY
+        for (int i = 0; i < LANES; i++)
+            v[i] ^= flips;
+        put_square(&tile, row, v);
+    }
     merge_squares(&tile);
     UNROLL_FULLY
     for (int bits = 1; bits <= LANE_BITS; bits++) {

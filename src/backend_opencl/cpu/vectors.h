@@ -9,14 +9,16 @@
 typedef uint16 Vector;
 typedef int16 Truths;
 enum { LANE_BITS = 4 };
-#define EACH_LANE(f, x) FOUR_LANES(f, x, 0), FOUR_LANES(f, x, 4), FOUR_LANES(f, x, 8), FOUR_LANES(f, x, 12)
+#define EACH_LANE(f, x)                                                                            \
+    FOUR_LANES(f, x, 0), FOUR_LANES(f, x, 4), FOUR_LANES(f, x, 8), FOUR_LANES(f, x, 12)
 #else
 typedef uint8 Vector;
 typedef int8 Truths;
 enum { LANE_BITS = 3 };
 #define EACH_LANE(f, x) FOUR_LANES(f, x, 0), FOUR_LANES(f, x, 4)
 #endif
-#define FOUR_LANES(f, x, first) f((first), x), f((first + 1), x), f((first + 2), x), f((first + 3), x)
+#define FOUR_LANES(f, x, first)                                                                    \
+    f((first), x), f((first + 1), x), f((first + 2), x), f((first + 3), x)
 
 /* A vector whose lane i is lane source(i, x) of `a` and `b` end to end. */
 #ifdef CLANG_ON_X86
