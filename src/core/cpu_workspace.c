@@ -90,10 +90,8 @@ static void reserve_desks(Schedule *schedule, CpuParams *params, const Job *job)
     at->words = reserve(
         schedule, us_max(us_max(network + NETWORK_OVERRUN, samples), params->workers), sizeof(u32));
     at->slots = reserve(schedule, MAX_SLOT_WORDS, sizeof(u32));
-    at->trays = reserve(
-        schedule,
-        params->streams && params->index_bytes == 8 ? 2 * (TRAY_WORDS + NETWORK_OVERRUN) : 0,
-        sizeof(u32));
+    for (size_t i = 0; i < 2 && params->streams && params->index_bytes == 8; i++)
+        at->trays[i] = reserve(schedule, network + NETWORK_OVERRUN, sizeof(u32));
     if (leaf > params->part_items) {
         params->stack_items = (uint32_t)us_round_up(leaf + STACK_SLACK, MAX_SQUARE_WORDS);
         at->stacked_codes = reserve(schedule, 2ULL * params->stack_items, code_bytes);

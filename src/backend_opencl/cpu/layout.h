@@ -40,8 +40,6 @@ enum {
     /* A batch has up to this many ranges. Padding may double each, or make 16 words of it. */
     MAX_BATCH_RANGES = 256,
     MAX_SLOT_WORDS = 2 * MAX_BATCH_WORDS + 16 * MAX_BATCH_RANGES + 2 * NETWORK_OVERRUN,
-    /* Indices that can wait to be written: no fewer than a network that makes positions takes. */
-    TRAY_WORDS = 16384,
     /* Runs of tied words up to this length are settled by insertion. */
     MAX_INSERTION = 12,
     /* Partitions in the cache: four times as many as even halves need, then one for each bit. */
@@ -160,7 +158,7 @@ typedef struct Regions {
     u64 digits; /* Code: see ties.h */
     u64 words;
     u64 slots;         /* u32: a batch's words padded to equal lengths; later, a list of ties */
-    u64 trays;         /* u32: two sets of words, one of which the outbox may be sending */
+    u64 trays[2];      /* u32: a network's words; the outbox may be sending those of one */
     u64 stacked_codes; /* see cleave.h */
     u64 stacked_tags;
     u64 parked; /* Range: a stack of what is still to sort */

@@ -115,7 +115,7 @@ INLINE void stream_picks(const Worker *worker, Range range, GLOBAL const u32 *wo
 
 /* Of the two trays, the one that the outbox is not taking its words from. */
 INLINE GLOBAL u32 *free_tray(const Worker *worker) {
-    GLOBAL u32 *first = OWN(u32, worker, trays), *second = first + TRAY_WORDS + NETWORK_OVERRUN;
+    GLOBAL u32 *first = OWN(u32, worker, trays[0]), *second = OWN(u32, worker, trays[1]);
     return worker->errands.outbox.words < second ? second : first;
 }
 
@@ -138,8 +138,9 @@ FUNCTION void post_tray(Worker *worker, u64 position, size_t count, u32 mask, u6
 
 INLINE void post_positions(Worker *worker, Range range, GLOBAL const u32 *words, u32 mask) {
     u32 row_length = (u32)worker->job.row_length;
-    for (size_t at = 0; at < range.count; at += TRAY_WORDS) {
-        size_t count = MIN(range.count - at, (u64)TRAY_WORDS);
+    u64 room = MAX(worker->job.network_items, (u32)MAX_BATCH_WORDS);
+    for (size_t at = 0; at < range.count; at += room) {
+        size_t count = MIN(range.count - at, room);
         GLOBAL u32 *tray = free_tray(worker);
         for (size_t i = 0; i < count && (words != tray || range.row_inverse); i += LANES)
             store_unaligned(tray + i,
