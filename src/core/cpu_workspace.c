@@ -10,7 +10,7 @@ static uint64_t block_items(const Job *job) {
 }
 
 static uint64_t most_piles(const CpuParams *params, uint64_t count) {
-    return us_clamp(count / params->pile_items, MIN_PILES, MAX_PILES);
+    return us_clamp(count / params->pile_items, MIN_PILES, params->all_piles);
 }
 
 static uint64_t pool_blocks(const CpuParams *params) {
@@ -26,7 +26,7 @@ bool us_cpu_has_huge_counts(const Job *job, const CpuParams *params) {
 static void size_pool(CpuParams *params, const Job *job) {
     uint64_t longest = us_cpu_longest_range(job);
     uint64_t held = us_min(longest, params->stage_items);
-    if (params->rounds)
+    if (params->rounds && !params->slabs)
         params->shared_blocks = most_piles(params, job->count) + SPARE_BLOCKS;
     /* A worker that deals row after row into the same blocks finds them in its cache. */
     else if (longest * params->workers <= job->count)
@@ -35,7 +35,7 @@ static void size_pool(CpuParams *params, const Job *job) {
         params->solo_blocks =
             SPARE_BLOCKS + (uint32_t)us_max(most_piles(params, longest),
                                             most_piles(params, held) + held / block_items(job));
-    if (params->rounds || held < longest)
+    if (params->shared_blocks || (params->solo_blocks && (params->rounds || held < longest)))
         params->spill_blocks = job->count / block_items(job);
 }
 
@@ -49,7 +49,7 @@ static void reserve_shared(Schedule *schedule, CpuParams *params, const Job *job
     uint64_t ranges = params->rounds ? job->count / params->shared_above : 0;
     at->board = reserve(schedule, 1, sizeof(Board));
     if (params->rounds) {
-        at->leftovers = reserve(schedule, job->count / params->stage_items, sizeof(Range));
+        at->leftovers = reserve(schedule, job->count / params->leaf_items, sizeof(Range));
         at->maps = reserve(schedule, params->shared_blocks ? ranges : 0, sizeof(PileMap));
         at->surveys = reserve(schedule, ranges * params->workers, sizeof(Survey));
         at->hands = reserve(schedule, params->workers, sizeof(Hand));
@@ -61,7 +61,22 @@ static void reserve_shared(Schedule *schedule, CpuParams *params, const Job *job
     }
     at->owners = reserve(schedule, pool_blocks(params), sizeof(u16));
     at->lists = reserve(schedule, pool_blocks(params), sizeof(u32));
-    at->pool = reserve(schedule, pool_blocks(params) * block_items(job), us_cpu_item_bytes(job));
+}
+
+/* Slabs are done with the pool before anything is dealt into it. */
+static void reserve_pool(Schedule *schedule, CpuParams *params, const Job *job) {
+    Regions *at = &params->at;
+    uint64_t entries = (uint64_t)params->slabs * (params->slab_items + PARTITION_OVERRUN);
+    uint64_t code_bytes = entries * us_cpu_code_bytes(job);
+    uint64_t tag_bytes = job->bare ? 0 : entries * sizeof(u32);
+    uint64_t block_bytes = pool_blocks(params) * block_items(job) * us_cpu_item_bytes(job);
+    at->pool = reserve(schedule, us_max(block_bytes, code_bytes + tag_bytes), 1);
+    if (params->slabs) {
+        at->pooled_tags = at->pool + code_bytes;
+        at->tree = reserve(schedule, 1, sizeof(Tree));
+        at->run_starts =
+            reserve(schedule, (params->max_buckets + 1ULL) * params->slabs, sizeof(u32));
+    }
 }
 
 /* Unless codes or indices are all that the output needs. */
@@ -92,7 +107,7 @@ static void reserve_desks(Schedule *schedule, CpuParams *params, const Job *job)
     at->slots = reserve(schedule, MAX_SLOT_WORDS, sizeof(u32));
     for (size_t i = 0; i < 2 && params->streams && params->index_bytes == 8; i++)
         at->trays[i] = reserve(schedule, network + NETWORK_OVERRUN, sizeof(u32));
-    if (leaf > params->part_items) {
+    if (leaf > params->part_items || params->slabs) {
         params->stack_items = (uint32_t)us_round_up(leaf + STACK_SLACK, MAX_SQUARE_WORDS);
         at->stacked_codes = reserve(schedule, 2ULL * params->stack_items, code_bytes);
         at->stacked_tags = reserve(schedule, job->bare ? 0 : 2 * params->stack_items, sizeof(u32));
@@ -112,8 +127,9 @@ static void reserve_desks(Schedule *schedule, CpuParams *params, const Job *job)
 }
 
 void us_cpu_reserve(Schedule *schedule, const Job *job, CpuParams *params) {
-    if (us_cpu_deals(job, params))
+    if (us_cpu_deals(job))
         size_pool(params, job);
     reserve_shared(schedule, params, job);
+    reserve_pool(schedule, params, job);
     reserve_desks(schedule, params, job);
 }

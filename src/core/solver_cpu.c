@@ -13,11 +13,18 @@ enum {
     /* Vector partitions beat dealing while their two stacks stay near the core. */
     CLEAVED_BYTES = 1 << 20,
     /* Clearing a hash table, and giving it up, costs as much as sorting 5,000 keys. */
-    MIN_HASHED_ITEMS = 65536,
+    MIN_HASHED_ITEMS = 32768,
     /* Counting is quick, and each worker has a histogram to clear and read. */
     COUNTED_ITEMS_A_WORKER = 160000,
-    /* Each slice reads the whole array, so more would gain little. */
-    MAX_SLICES = 8,
+    /* Slabs beat dealing on arrays of up to this many leaves. Wider entries take twice as long to
+     * partition, and no longer to deal. */
+    SLAB_LEAVES_OF_WORDS = 128,
+    SLAB_LEAVES = 8,
+    /* Slabs and buckets: with this many, workers finish together. */
+    TASKS_A_WORKER = 6,
+    MIN_TASK_ITEMS = 6144,
+    /* Shorter runs cost more in mispredicted branches than in partitions. */
+    MIN_RUN_ITEMS = 128,
     /* One thread looks over this much for a shortcut as quickly as several would. */
     MAX_TRIED_BYTES = 8 << 20,
     /* A histogram of 16-bit keys costs as much to clear and read as sorting this many. */
@@ -81,23 +88,42 @@ static void size_piles(CpuParams *params, const Job *job, const Capabilities *ca
     params->stage_items = limited((uint32_t)stage, 4 * caps->leaf_limit, params->leaf_items);
     params->pile_items = (uint32_t)us_min(PILE_ITEMS, params->leaf_items / 4);
     params->streams = job->count >= limited(MIN_STREAMED_ITEMS, 4 * caps->leaf_limit, 1);
-    params->max_piles = limited(MAX_PILES, caps->bucket_limit, MIN_PILES);
+    bool has_long_piles = us_cpu_longest_range(job) / USUAL_PILES > params->network_items;
+    params->all_piles = has_long_piles ? MAX_PILES : USUAL_PILES;
+    params->max_piles = limited(params->all_piles, caps->bucket_limit, MIN_PILES);
     params->samples_a_pile = limited(SAMPLES_A_PILE, caps->sample_limit, 1);
 }
 
 /* Rounds that find nothing to do still wake every thread, so short ranges get fewer. */
 static uint32_t rounds_for(const Job *job, const CpuParams *params) {
     uint64_t stages = us_div_up(us_cpu_longest_range(job), params->stage_items);
-    if (stages == 1 || !us_cpu_deals(job, params))
+    if (stages == 1 || params->slabs || !us_cpu_deals(job))
         return 1;
     return stages <= STAGES_IN_TWO_ROUNDS ? 2 : MAX_ROUNDS;
 }
 
-/* The longest array that slices sort faster than a deal. */
-static uint64_t sliced_items(const CpuParams *params, const Job *job, const Capabilities *caps) {
-    if (!cleaves(job, caps) || (caps->vector_bytes < 64 && !caps->leaf_limit))
-        return 0;
-    return job->bare && job->key_bytes == 8 ? params->leaf_items : 2ULL * params->leaf_items;
+/* Slabs carry codes and indices, but no other values. */
+static bool is_cut_in_slabs(const Job *job, const Capabilities *caps, const CpuParams *params) {
+    bool needs_no_items = job->bare || (job->payload == PAYLOAD_INDICES && !params->writes_keys);
+    uint64_t leaves = us_cpu_keys_are_words(job) ? SLAB_LEAVES_OF_WORDS : SLAB_LEAVES;
+    return cleaves(job, caps) && (caps->vector_bytes == 64 || caps->leaf_limit) && needs_no_items &&
+           job->row_length == job->count && job->count > params->shared_above &&
+           job->count <= leaves * params->leaf_items;
+}
+
+/* A slab or a bucket, its stacks and the next one share the cache, so each is an eighth of a leaf
+ * if that leaves the runs long enough. */
+static void size_slabs(CpuParams *params, const Job *job, const Capabilities *caps) {
+    uint64_t leaf = params->leaf_items, share = job->count / params->workers / TASKS_A_WORKER;
+    uint64_t task = us_min(us_max(share, MIN_TASK_ITEMS), leaf / 8);
+    if (task * task < job->count * MIN_RUN_ITEMS)
+        task = us_min(us_max(share, MIN_TASK_ITEMS), leaf / 4);
+    params->slab_items = (uint32_t)us_round_up(task, LINE_BYTES);
+    params->slabs = (uint32_t)us_div_up(job->count, params->slab_items);
+    uint64_t buckets = us_min(us_div_up(job->count, task), leaf / SAMPLES_A_BUCKET);
+    params->tree_samples = (uint32_t)buckets * SAMPLES_A_BUCKET;
+    params->max_buckets = limited(MAX_BUCKETS, caps->bucket_limit, MIN_PILES);
+    params->max_buckets = (uint32_t)us_min(params->max_buckets, 2 * buckets);
 }
 
 static void share_out(CpuParams *params, const Job *job, const Capabilities *caps) {
@@ -105,12 +131,6 @@ static void share_out(CpuParams *params, const Job *job, const Capabilities *cap
     uint64_t worth_a_worker = limited(counted ? COUNTED_ITEMS_A_WORKER : ITEMS_A_WORKER,
                                       caps->leaf_limit, 2 * MAX_SQUARE_WORDS);
     uint64_t workers = us_clamp(job->count / worth_a_worker, 1, caps->compute_units);
-    params->in_slices = workers > 1 && job->row_length == job->count &&
-                        job->count <= sliced_items(params, job, caps);
-    if (params->in_slices) {
-        workers = us_min(workers, MAX_SLICES);
-        params->leaf_items = (uint32_t)job->count; /* one slice may get them all */
-    }
     params->workers = (uint32_t)workers;
     params->pieces = params->workers * (uint32_t)us_clamp(job->count / workers / MIN_PIECE_ITEMS, 1,
                                                           MAX_PIECES_A_WORKER);
@@ -122,7 +142,9 @@ static void share_out(CpuParams *params, const Job *job, const Capabilities *cap
     params->shared_above =
         workers <= 1 ? job->count : us_max(us_div_up(job->count, most_shared), shortest);
 
-    if (us_cpu_longest_range(job) > params->shared_above && !params->in_slices)
+    if (is_cut_in_slabs(job, caps, params))
+        size_slabs(params, job, caps);
+    if (us_cpu_longest_range(job) > params->shared_above)
         params->rounds = rounds_for(job, params);
 }
 
@@ -187,26 +209,24 @@ static void add_launches(Schedule *schedule, const Job *job, const Capabilities 
 
     if (tries_alone_first(job, &params)) {
         CpuParams first = params;
-        first.only_glances = !params.in_slices;
+        first.only_glances = true;
         launch(schedule, step, &first, radix, "try_shortcuts", 1);
         params.may_be_finished = true;
     }
-    if (params.in_slices) {
-        launch(schedule, step, &params, radix, "take_slice", params.workers);
-        launch(schedule, step, &params, radix, "sort_slice", params.workers);
-        return;
-    }
 
-    /* Rows get a single round only where it finishes them. */
-    bool has_rest = params.rounds != 1 || !job->row_length;
+    /* Rows get a single round only where it finishes them, but a long bucket may be left over. */
+    bool has_rest =
+        params.rounds != 1 || !job->row_length || (params.slabs && job->count > params.leaf_items);
     bool needs_board = params.rounds || !job->row_length || params.pieces > params.workers;
     if (has_rest && needs_board)
         launch(schedule, step, &params, program, "list_ranges", 1);
     for (params.round = 0; params.round < params.rounds; params.round++) {
         launch(schedule, step, &params, radix, "survey_shared", params.workers);
-        launch(schedule, step, &params, radix, "deal_shared", params.workers);
-        if (us_cpu_deals(job, &params))
-            launch(schedule, step, &params, radix, "collect_shared", params.workers);
+        launch(schedule, step, &params, radix, params.slabs ? "cut_slabs" : "deal_shared",
+               params.workers);
+        if (us_cpu_deals(job))
+            launch(schedule, step, &params, radix, params.slabs ? "sort_buckets" : "collect_shared",
+                   params.workers);
     }
     if (has_rest)
         launch(schedule, step, &params, program, "sort_rest", params.workers);
@@ -214,8 +234,8 @@ static void add_launches(Schedule *schedule, const Job *job, const Capabilities 
 
 static void explain(Schedule *schedule, const Job *job, const CpuParams *params) {
     const char *split = us_cpu_counts_keys(job) ? "counting sort" : "sampled radix partition";
-    if (params->in_slices)
-        us_explain(schedule, "a slice of the order for each thread");
+    if (params->slabs)
+        us_explain(schedule, "slabs cut into buckets by all threads");
     else if (params->rounds)
         us_explain(schedule, "%s shared by all threads", split);
     else if (us_cpu_longest_range(job) > params->leaf_items)

@@ -8,14 +8,17 @@
 
 #include "backend_opencl/cpu/leaf.h"
 #include "backend_opencl/cpu/partition.h"
+#include "backend_opencl/cpu/pivots.h"
+#include "backend_opencl/cpu/wide.h"
 
 enum {
-    PIVOT_SAMPLES = 16,
     /* With this many equal pairs in the sample, a part has so few values that partitions finish it
      * sooner than a network. */
     MANY_EQUAL_PAIRS = 6,
     /* Shorter parts are not worth a sample. */
-    MIN_CLEAVED = 2 * MAX_SQUARE_WORDS
+    MIN_CLEAVED = 2 * MAX_SQUARE_WORDS,
+    /* Two clusters are soon parted. Keys that stay close for this many levels always will. */
+    MAX_CLOSE_LEVELS = 2
 };
 
 typedef struct Cleft {
@@ -23,6 +26,7 @@ typedef struct Cleft {
     u32 stack;
     u32 count;
     u32 level;
+    u32 close_levels; /* at which a network would have left many ties */
 } Cleft;
 
 INLINE Tagged stack_at(const Worker *worker, u32 stack, u32 at) {
@@ -105,36 +109,36 @@ INLINE void store_part(Worker *worker, Range place, Tagged part) {
     store_in_order(worker, &place, part.tags, ~0U);
 }
 
-INLINE u32 next_random(u32 random) {
-    return random * 1664525 + 1013904223; /* the generator of Numerical Recipes */
-}
-
-typedef enum Verdict { CLEAVE, ORDER, ALL_EQUAL } Verdict;
+typedef enum Verdict { CLEAVE, ORDER, ORDER_WIDE, ALL_EQUAL } Verdict;
 
 /* Decides what to do with a part. A pivot leaves neither half empty. Once samples have had their
  * chance, it halves the span of the codes, which bounds the levels for any input. */
-INLINE Verdict judge(const Worker *worker, GLOBAL const Code *codes, Cleft cleft, Code *pivot) {
-    bool is_short = cleft.count <= worker->job.part_items;
-    if (cleft.count <= MIN_CLEAVED || (is_short && cleft.level >= worker->job.sampled_levels))
+INLINE Verdict judge(const Worker *worker, GLOBAL const Code *codes, Cleft *cleft, Code *pivot) {
+    bool may_be_wide = KEY_BYTES == 8 && is_bare(worker);
+    bool is_wide = may_be_wide && cleft->close_levels >= MAX_CLOSE_LEVELS;
+    bool is_short = cleft->count <= worker->job.part_items;
+    bool is_sampled = cleft->level < worker->job.sampled_levels;
+    if (may_be_wide && cleft->count <= WIDE_ITEMS)
+        return ORDER_WIDE;
+    if ((cleft->count <= MIN_CLEAVED && !cleft->close_levels) || (is_short && !is_sampled))
         return ORDER;
 
-    Code sample[PIVOT_SAMPLES], ranks[PIVOT_SAMPLES];
-    u32 stretch = cleft.count / PIVOT_SAMPLES, random = worker->job.seed + cleft.count;
-    for (u32 i = 0; i < PIVOT_SAMPLES; i++)
-        sample[i] = codes[i * stretch + (u32)((u64)(random = next_random(random)) * stretch >> 32)];
-    rank_sample(sample, PIVOT_SAMPLES, ranks);
-    u32 equal_pairs = PIVOT_SAMPLES * (PIVOT_SAMPLES - 1) / 2;
-    for (u32 i = 0; i < PIVOT_SAMPLES; i++)
-        equal_pairs -= (u32)ranks[i];
-    if (is_short && equal_pairs < MANY_EQUAL_PAIRS)
-        return ORDER;
+    Poll found;
+    if (cleft->count > MIN_CLEAVED || !is_wide)
+        take_poll(worker, codes, cleft->count, &found);
+    else
+        take_quick_poll(codes, cleft->count, &found);
+    if (is_short && !is_wide && found.equal_pairs < MANY_EQUAL_PAIRS) {
+        if (!may_be_wide || !has_close_codes(&found, 32 - bit_width(cleft->count)))
+            return ORDER;
+        cleft->close_levels++;
+    }
 
-    u32 median = nearest_rank(ranks, PIVOT_SAMPLES, PIVOT_SAMPLES / 2);
-    *pivot = sample[median];
-    if (ranks[median] > 0 && cleft.level < worker->job.sampled_levels)
+    *pivot = found.median;
+    if (found.has_lower && is_sampled)
         return CLEAVE;
-    Span span = span_from(codes, cleft.count, 0);
-    if (cleft.level >= worker->job.sampled_levels)
+    Span span = span_from(codes, cleft->count, 0);
+    if (!is_sampled)
         *pivot = span.last - (span.last - span.first) / 2;
     else if (*pivot == span.first)
         ++*pivot;
@@ -143,24 +147,28 @@ INLINE Verdict judge(const Worker *worker, GLOBAL const Code *codes, Cleft cleft
 
 /* Sorts the entries at the bottom of the first stack into their `place` in the output. */
 FUNCTION void sort_stacked(Worker *worker, Range place) {
+    if (place.count == 0)
+        return;
     Cleft waiting[MAX_LEVELS];
     u32 waiting_count = 0, parked_before = worker->parked_count;
     for (Cleft cleft = {.count = (u32)place.count};;) {
         Tagged part = stack_at(worker, cleft.stack, cleft.tops[cleft.stack]);
         Code pivot;
-        Verdict verdict = judge(worker, part.codes, cleft, &pivot);
+        Verdict verdict = judge(worker, part.codes, &cleft, &pivot);
         if (verdict == CLEAVE) {
             Tagged lower = stack_at(worker, !cleft.stack, cleft.tops[!cleft.stack]);
-            u32 moved = (u32)partition(worker, &part, cleft.count, pivot, &lower);
+            u32 moved = (u32)partition(worker, &part, cleft.count, pivot, &lower, &part);
             cleft.level++;
             cleft.count -= moved;
             waiting[waiting_count++] = cleft;
-            cleft.tops[cleft.stack] += (cleft.count + LANES - 1) / LANES * LANES;
+            cleft.tops[cleft.stack] += in_whole_vectors(cleft.count);
             cleft.stack = !cleft.stack;
             cleft.count = moved;
             continue;
         }
         place.count = cleft.count;
+        if (verdict == ORDER_WIDE)
+            sort_wide((GLOBAL u64 *)part.codes, cleft.count);
         store_part(worker, place, verdict == ORDER ? order_part(worker, &place, part) : part);
         place.begin += cleft.count;
         if (waiting_count == 0)

@@ -1,18 +1,18 @@
 /* The sort on a CPU. Each group is one work-item, a worker, with a core to itself.
  *
  *     try_shortcuts    one worker finishes an array of middling length, if that takes no sorting
- *     take_slice       a few workers share an array that fits their caches,
- *     sort_slice       and need none of the launches below
  *     list_ranges      checks the offsets, and lists the ranges too long for one worker
  *     survey_shared    these three are one round, in which all workers split the listed ranges
  *     deal_shared      into piles and sort the piles that fit the cache; piles that are still
  *     collect_shared   too long are listed for the next round
+ *     cut_slabs        take the place of the last two where vector partitions split one array
+ *     sort_buckets     more quickly than dealing does
  *     sort_rest        single workers sort everything else
  *
  * Short rows need only the last launch. No worker ever waits for another. */
 #include "backend_opencl/cpu/batches.h"
 #include "backend_opencl/cpu/launches.h"
-#include "backend_opencl/cpu/slices.h"
+#include "backend_opencl/cpu/slabs.h"
 #include "backend_opencl/cpu/solo.h"
 
 /* ---- One array of middling length ---- */
@@ -24,18 +24,6 @@ WORKER_KERNEL(try_shortcuts) {
     SHARED(Board, worker, board)->is_finished = is_done;
     if (is_done)
         EXPECT_NO_WORK();
-}
-
-WORKER_KERNEL(take_slice) {
-    Range all = input_range(worker, 0);
-    OWN(Range, worker, parked)[0] = gather_slice(worker, &all);
-}
-
-/* A launch of its own, since the output may be the input. */
-WORKER_KERNEL(sort_slice) {
-    Range place = OWN(Range, worker, parked)[0];
-    if (place.count > 0)
-        sort_stacked(worker, place);
 }
 
 /* ---- Rounds ---- */
@@ -72,18 +60,22 @@ INLINE SharedRange shared_range(const Worker *worker, u32 number) {
 
 /* The workers take turns to choose the piles. A range gets piles in proportion to its length. */
 WORKER_KERNEL(survey_shared) {
+    GLOBAL Board *board = SHARED(Board, worker, board);
     if (worker->id == 0)
-        SHARED(Board, worker, board)->next_pile = 0;
+        board->next_slab = board->next_pile = 0;
     for (u32 number = 0, first_pile = 0; number < shared_count(worker); number++) {
         SharedRange shared = shared_range(worker, number);
         if (shared.range.source == FROM_INPUT)
             touch_outputs(worker, &shared.range, shared.stripe);
         survey(worker, &shared.range, shared.stripe, &shared.surveys[worker->id],
                shared.histograms + (size_t)worker->id * HISTOGRAM_SLOTS);
-        if (has_histograms(worker))
+        if (worker->job.slabs && worker->id == 0)
+            grow_tree(worker, &shared.range);
+        if (worker->job.slabs || has_histograms(worker))
             continue;
         u64 count = shared.range.count;
-        u32 piles = piles_for(worker, count, (u32)(count * MAX_PILES / worker->job.count));
+        u32 piles =
+            piles_for(worker, count, (u32)(count * worker->job.all_piles / worker->job.count));
         if (number % worker->job.workers == worker->id)
             choose_piles(worker, &shared.range, first_pile, piles, shared.map);
         first_pile += piles;
@@ -134,10 +126,68 @@ WORKER_KERNEL(collect_shared) {
             claimed.number = atomic_inc(next_pile);
             if (claimed.number < end)
                 expect_pile(worker, claimed);
-            if (range.source == FROM_STAGE)
+            if (is_stacked(worker, range.count))
+                sort_stacked(worker, range);
+            else if (range.source == FROM_STAGE)
                 sort_alone(worker, range);
             else if (unsorted)
                 put_off(worker, range);
         }
+    }
+}
+
+/* ---- A round for one array that is cut into slabs ---- */
+
+/* Tasks that workers claim one at a time, so that one which wakes late holds nothing up. */
+typedef struct Queue {
+    GLOBAL u32 *unclaimed;
+    u32 count;
+    u32 next; /* claimed ahead so that its memory can be fetched, or else `count` */
+} Queue;
+
+/* The last few tasks are not claimed ahead, or the workers would finish unevenly. */
+INLINE u32 take_task(Worker *worker, Queue *queue) {
+    u32 task = queue->next < queue->count ? queue->next : atomic_inc(queue->unclaimed);
+    bool has_plenty = task + 2 * worker->job.workers < queue->count;
+    queue->next = has_plenty ? atomic_inc(queue->unclaimed) : queue->count;
+    clear_errands(&worker->errands);
+    return task;
+}
+
+WORKER_KERNEL(cut_slabs) {
+    const CpuParams *job = &worker->job;
+    SharedRange shared = shared_range(worker, 0);
+    if (take_shortcut(worker, &shared.range, shared.stripe, shared.surveys, 0, job->workers)) {
+        if (worker->id == 0)
+            SHARED(Tree, worker, tree)->buckets = 0;
+        return;
+    }
+    Queue queue = {&SHARED(Board, worker, board)->next_slab, job->slabs, job->slabs};
+    for (u32 slab; (slab = take_task(worker, &queue)) < queue.count;) {
+        if (queue.next < queue.count)
+            expect_slab(worker, queue.next);
+        cut_slab(worker, &shared.range, slab);
+    }
+}
+
+WORKER_KERNEL(sort_buckets) {
+    GLOBAL const Tree *tree = SHARED(Tree, worker, tree);
+    u32 buckets = tree->buckets;
+    Queue queue = {&SHARED(Board, worker, board)->next_pile, buckets, buckets};
+    for (u32 bucket; (bucket = take_task(worker, &queue)) < buckets;) {
+        Range place = bucket_place(worker, bucket);
+        bool is_sorted = tree->has_one_code[bucket];
+        if (is_sorted || place.count > worker->job.leaf_items) {
+            store_bucket(worker, bucket, place);
+            place.source = output_source(worker);
+            if (!is_sorted)
+                put_off(worker, place);
+            continue;
+        }
+        stack_bucket(worker, bucket);
+        expect(worker, place.begin, place.count, output_source(worker));
+        if (queue.next < buckets)
+            expect_bucket(worker, queue.next);
+        sort_stacked(worker, place);
     }
 }

@@ -3,9 +3,8 @@
 #ifndef UNISORT_BACKEND_OPENCL_CPU_DEAL_H
 #define UNISORT_BACKEND_OPENCL_CPU_DEAL_H
 
+#include "backend_opencl/cpu/cleave.h"
 #include "backend_opencl/cpu/piles.h"
-#include "backend_opencl/cpu/store.h"
-#include "backend_opencl/cpu/vectors.h"
 
 enum {
     BLOCK_ITEMS = BLOCK_ITEMS_FOR(KEY_BYTES + VALUE_BYTES),
@@ -196,8 +195,32 @@ INLINE bool has_other_keys(Block block, StoredKey key) {
     return difference != 0;
 }
 
-/* Copies a pile to the stage if it has at most `room` items, or else to the output, and notes which
- * in `range`. Says whether it still needs sorting: a long pile is often one heavy key. */
+/* Whether a pile skips the stage, because codes and tags are all that its output needs. */
+INLINE bool is_stacked(const Worker *worker, u64 count) {
+    return (is_bare(worker) || tags_are_indices(worker)) && worker->job.stack_items &&
+           count <= worker->job.leaf_items;
+}
+
+/* Takes whole vectors, for which both the block and the stack have room. */
+INLINE void stack_block(const Worker *worker, Block block, Tagged to) {
+    KeyOrder order = worker->job.order;
+    size_t count = in_whole_vectors((u32)block.count);
+#if VALUE_BYTES == 0
+    VECTOR_LOOP
+    for (size_t i = 0; i < count; i++)
+        to.codes[i] = bare_code(order, block.items[i]);
+#elif VALUE_BYTES == 4
+    VECTOR_LOOP
+    for (size_t i = 0; i < count; i++) {
+        to.codes[i] = order_code(order, KEY_OF(block.items[i]));
+        to.tags[i] = VALUE_OF(block.items[i]);
+    }
+#endif
+}
+
+/* Copies a pile to the stage or the stack if it has at most `room` items, or else to the output,
+ * and notes which in `range`. Says whether it still needs sorting: a long pile is often one heavy
+ * key. */
 FUNCTION bool collect(const Worker *worker, Pile pile, u32 room, Range *range) {
     bool staged = range->count <= room, mixed = staged;
     range->source = staged ? FROM_STAGE : worker->job.parks_keys ? FROM_OUTPUT : FROM_INDICES;
@@ -210,7 +233,9 @@ FUNCTION bool collect(const Worker *worker, Pile pile, u32 room, Range *range) {
             if (is_cold && n + BLOCKS_AHEAD < end)
                 prefetch_bytes(listed_block(worker, hand, pile.number, n + BLOCKS_AHEAD).items,
                                BLOCK_ITEMS * sizeof(Item));
-            if (staged) {
+            if (is_stacked(worker, range->count)) {
+                stack_block(worker, block, stack_at(worker, 0, (u32)done));
+            } else if (staged) {
                 copy_vectors(OWN(Item, worker, stage) + done, block.items,
                              block.count * sizeof(Item));
             } else {

@@ -65,82 +65,74 @@ FUNCTION void take_histogram(const Worker *worker, const Range *range, Stripe st
 
 /* ---- Writing ---- */
 
-/* The copies of each of a group of codes in all the histograms. */
-typedef struct Group {
-    Count copies[CODE_GROUP];
-    Count total;
-    Count most;
-} Group;
-
-INLINE void add_up_group(GLOBAL const Count *histograms, u32 count, u32 first, Group *group) {
+/* The copies of each of a group of codes in all the histograms. Returns their sum. */
+INLINE Count add_up_group(GLOBAL const Count *histograms, u32 count, u32 first, Count *copies) {
     GLOBAL const Count *counts = histograms + slot_of_code(first);
+    Count total = 0;
     VECTOR_LOOP
     for (u32 i = 0; i < CODE_GROUP; i++)
-        group->copies[i] = counts[i];
+        total += copies[i] = counts[i];
     for (size_t stripe = 1; stripe < count; stripe++) {
         VECTOR_LOOP
-        for (u32 i = 0; i < CODE_GROUP; i++)
-            group->copies[i] += counts[stripe * HISTOGRAM_SLOTS + i];
+        for (u32 i = 0; i < CODE_GROUP; i++) {
+            copies[i] += counts[stripe * HISTOGRAM_SLOTS + i];
+            total += counts[stripe * HISTOGRAM_SLOTS + i];
+        }
     }
-    Count total = 0, most = 0;
-    VECTOR_LOOP
-    for (u32 i = 0; i < CODE_GROUP; i++) {
-        total += group->copies[i];
-        most = MAX(most, group->copies[i]);
-    }
-    group->total = total;
-    group->most = most;
+    return total;
 }
 
-/* Runs of up to this many are written without a branch, as one store that later runs cover. */
-enum { SHORT_RUN = 16 / KEY_BYTES };
-
-INLINE void write_short_runs(GLOBAL StoredKey *to, KeyOrder order, u32 first, const Group *group) {
-    StoredKey keys[CODE_GROUP];
+/* Lists the keys of a group that occur, with no branch to mispredict. Each has the number of its
+ * code in the group above it. Returns how many there are. */
+INLINE u32 list_present(KeyOrder order, u32 first, const Count *copies, GLOBAL u32 *present) {
     VECTOR_LOOP
     for (u32 i = 0; i < CODE_GROUP; i++)
-        keys[i] = (StoredKey)key_of_code(order, first + i);
-    SCALAR_LOOP
-    for (u32 i = 0; i < CODE_GROUP; to += group->copies[i++]) {
-        StoredKey key = keys[i];
-        UNROLL_FULLY
-        for (int copy = 0; copy < SHORT_RUN; copy++)
-            to[copy] = key;
+        present[i] = copies[i] ? i << 16 | key_of_code(order, first + i) : ~0U;
+    u32 listed = 0;
+    for (u32 at = 0; at < CODE_GROUP; at += LANES) {
+        Vector some = load_unaligned(present + at);
+        listed += keep_lanes(present + listed, some, bits_of(some != ~0U));
     }
+    return listed;
 }
 
-/* Visits only the codes that occur. */
-INLINE void write_runs(GLOBAL StoredKey *keys, Stripe stripe, u64 begin, KeyOrder order, u32 first,
-                       const Group *group) {
-    for (u32 at = 0; at < CODE_GROUP; at += 32) {
-        u32 present = 0;
-        VECTOR_LOOP
-        for (u32 i = 0; i < 32; i++)
-            present |= (u32)(group->copies[at + i] != 0) << i;
-        for (; present; present &= present - 1) {
-            u32 i = at + highest_bit(present & -present);
-            u64 end = begin + group->copies[i];
-            write_run(keys, stripe, begin, end, (StoredKey)key_of_code(order, first + i));
-            begin = end;
-        }
+/* Runs of up to this many are written as one store, whose excess later runs cover. */
+enum { SHORT_RUN = 16 / KEY_BYTES };
+
+/* Writes the stripe's part of a group's runs, which start at `begin`. */
+INLINE void write_group(const Worker *worker, GLOBAL StoredKey *to, Stripe stripe, u64 begin,
+                        u64 total, u32 first, const Count *copies) {
+    GLOBAL u32 *present = OWN(u32, worker, words);
+    u32 listed = list_present(worker->job.order, first, copies, present);
+    bool is_inside = begin >= stripe.from && begin + total + SHORT_RUN <= stripe.to;
+    if (!is_inside || total > listed * SHORT_RUN) {
+        for (u32 i = 0; i < listed; begin += copies[present[i++] >> 16])
+            write_run(to, stripe, begin, begin + copies[present[i] >> 16], (StoredKey)present[i]);
+        return;
+    }
+    SCALAR_LOOP
+    for (size_t i = 0; i < listed; i++) {
+        StoredKey key = (StoredKey)present[i];
+        u64 run = copies[present[i] >> 16];
+        UNROLL_FULLY
+        for (int copy = 0; copy < SHORT_RUN; copy++)
+            to[begin + copy] = key;
+        if (RARELY(run > SHORT_RUN))
+            write_run(to, stripe, begin, begin + run, key);
+        begin += run;
     }
 }
 
 FUNCTION void write_counted(const Worker *worker, const Range *range, Stripe stripe,
                             GLOBAL const Count *histograms, u32 count) {
-    KeyOrder order = worker->job.order;
     GLOBAL StoredKey *keys = worker->keys_out + range->begin;
     u64 begin = 0;
     for (u32 first = 0; begin < stripe.to; first += CODE_GROUP) {
-        Group group;
-        add_up_group(histograms, count, first, &group);
-        u64 end = begin + group.total;
-        bool is_inside = begin >= stripe.from && end + SHORT_RUN <= stripe.to;
-        if (is_inside && group.most <= SHORT_RUN && group.total > CODE_GROUP / 8)
-            write_short_runs(keys + begin, order, first, &group);
-        else if (end > MAX(begin, stripe.from))
-            write_runs(keys, stripe, begin, order, first, &group);
-        begin = end;
+        Count copies[CODE_GROUP];
+        u64 total = add_up_group(histograms, count, first, copies);
+        if (begin + total > MAX(begin, stripe.from))
+            write_group(worker, keys, stripe, begin, total, first, copies);
+        begin += total;
     }
 }
 

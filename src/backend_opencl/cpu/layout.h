@@ -5,13 +5,15 @@
 #include "kernels/key_order.h"
 
 enum {
-    /* One pass deals into up to this many piles. Twice as many cost more in cache misses than their
-     * smaller networks save. */
-    MAX_PILES = 2304,
+    /* One pass deals into up to this many piles. More cost more in cache misses than their smaller
+     * networks save, unless they would outgrow the cache. */
+    USUAL_PILES = 2304,
+    MAX_PILES = 2 * USUAL_PILES,
     /* The fewest that part keys below, equal to and above a heavy one. */
     MIN_PILES = 4,
-    /* Steps of the table that maps keys to piles, which must stay in L1. */
-    MAX_BINS = 8192,
+    /* Steps of the table that maps keys to piles, which should stay in L1. */
+    USUAL_BINS = 8192,
+    MAX_BINS = 2 * USUAL_BINS,
     /* Items that follow each other onto one pile wait for its cursor, so copies of a heavy bare key
      * take turns among this many. */
     HEAVY_BINS = 16,
@@ -45,6 +47,12 @@ enum {
     /* Partitions in the cache: four times as many as even halves need, then one for each bit. */
     SAMPLED_LEVELS = 32,
     MAX_LEVELS = SAMPLED_LEVELS + 64,
+    /* Entries that a partition may touch past the end of a list. */
+    PARTITION_OVERRUN = 128,
+    /* The tree of slabs.h. Its buckets vary by a third, which partitions even out later. */
+    MAX_BUCKETS = 2048,
+    MAX_TREE_DEPTH = 32,
+    SAMPLES_A_BUCKET = 16,
     LINE_BYTES = 64
 };
 
@@ -108,6 +116,13 @@ typedef struct PileMap {
     Zoom zooms[MAX_BINS];
 } PileMap;
 
+/* Each node is followed by its lower subtree, and then its upper one. */
+typedef struct Tree {
+    u32 buckets;
+    u64 pivots[2 * MAX_BUCKETS];
+    u8 has_one_code[MAX_BUCKETS];
+} Tree;
+
 /* What one worker has dealt. It takes its own blocks in turn, and then blocks of the spill area. */
 typedef struct Hand {
     u64 first_block;
@@ -124,6 +139,7 @@ typedef struct Survey {
     u32 distinct; /* the number of keys in the tally; 0 if there is none */
     u64 key[MAX_TALLIED];
     u64 copies[MAX_TALLIED];
+    u64 byte_copies[256]; /* see bytes.h */
 } Survey;
 
 /* What the workers tell each other between launches. */
@@ -132,6 +148,7 @@ typedef struct Board {
     u64 covered_end;
     u32 is_finished;
     u32 next_task;
+    u32 next_slab;
     u32 next_pile;
     u32 leftover_count;
     u32 shared_count[MAX_ROUNDS];
@@ -149,6 +166,9 @@ typedef struct Regions {
     u64 pool;       /* blocks of items: the spill area, then each worker's own */
     u64 owners;     /* u16: each block's pile */
     u64 lists;      /* u32: each hand's blocks, sorted by pile */
+    u64 tree;       /* see slabs.h, whose codes lie in the pool */
+    u64 pooled_tags;
+    u64 run_starts;
 
     /* Each worker has its own copy of the rest, desk_bytes after the one before. */
     u64 desk_bytes;
@@ -184,7 +204,6 @@ typedef struct CpuParams {
     u32 streams; /* the output is too long to stay in the cache, so it is written past it */
 
     u32 workers;
-    u32 in_slices;       /* see slices.h */
     u32 may_be_finished; /* by an earlier launch, which says so on the board */
 
     u32 only_glances; /* this launch leaves all but the quickest counting to all workers */
@@ -201,8 +220,14 @@ typedef struct CpuParams {
     u32 sampled_levels; /* of its partitions, those whose pivots come from samples */
     u32 stage_items;    /* the longest pile that is sorted as soon as it is collected */
     u32 pile_items;     /* the shortest that piles are meant to be */
-    u32 max_piles;
+    u32 all_piles;      /* the most that the ranges of a round get together */
+    u32 max_piles;      /* and that one gets */
     u32 samples_a_pile;
+
+    u32 slabs; /* 0 unless the array is cut as in slabs.h, and not dealt */
+    u32 slab_items;
+    u32 tree_samples;
+    u32 max_buckets;
 
     u32 solo_blocks;   /* each worker's own, for dealing alone */
     u64 shared_blocks; /* and for dealing shared ranges */

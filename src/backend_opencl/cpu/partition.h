@@ -6,17 +6,27 @@
 #include "backend_opencl/cpu/worker.h"
 
 /* Codes, and unless the keys are bare, a tag for each that says which item it stands for. Both
- * arrays have room for a vector more. */
+ * arrays have room for PARTITION_OVERRUN more. */
 typedef struct Tagged {
     GLOBAL Code *codes;
     GLOBAL u32 *tags;
 } Tagged;
 
-INLINE Tagged skip(Tagged list, size_t count) {
+INLINE Tagged skip(Tagged list, long count) {
     return (Tagged){list.codes + count, list.tags + count};
 }
 
-enum { CODE_VECTORS = sizeof(Code) / sizeof(u32), ALL_LANES = (1 << LANES) - 1 };
+INLINE u32 in_whole_vectors(u32 count) {
+    return (count + LANES - 1) / LANES * LANES;
+}
+
+enum {
+    CODE_VECTORS = sizeof(Code) / sizeof(u32),
+    CODE_LANES = LANES / CODE_VECTORS,
+    /* Two such armfuls fit the registers. */
+    HANDFULS = (VECTOR_BYTES == 64 ? 4 : 2) / CODE_VECTORS,
+    ARMFUL = HANDFULS * LANES
+};
 
 /* LANES entries of a list, in registers. */
 typedef struct Handful {
@@ -33,90 +43,131 @@ INLINE Handful take_handful(Tagged list, bool has_tags) {
     return handful;
 }
 
-/* A bit for each entry whose code is below `limit`. */
-INLINE u32 entries_below(const Handful *handful, Code limit) {
-#if KEY_BYTES == 8
-    return wide_lanes_below(handful->codes[0], limit) | wide_lanes_below(handful->codes[1], limit)
-                                                            << LANES / 2;
-#else
-    return lanes_below(handful->codes[0], limit);
-#endif
+/* A choice of a handful's entries: a bit for each, in one word for each vector of codes. */
+typedef struct Choice {
+    u32 bits[CODE_VECTORS];
+} Choice;
+
+/* Those of the `present` entries whose codes are below `limit`. */
+INLINE Choice entries_below(const Handful *handful, Code limit, u32 present) {
+    Choice below;
+    UNROLL_FULLY
+    for (int i = 0; i < CODE_VECTORS; i++)
+        below.bits[i] = present >> i * CODE_LANES &
+                        (KEY_BYTES == 8 ? wide_lanes_below(handful->codes[i], limit)
+                                        : lanes_below(handful->codes[i], (u32)limit));
+    return below;
 }
 
-/* Writes the entries whose bits are set, and returns their number. */
-INLINE size_t keep_entries(Tagged to, const Handful *handful, u32 bits, bool has_tags) {
+/* Writes the chosen entries or the others, and returns the number chosen. */
+INLINE size_t keep_entries(Tagged to, const Handful *handful, Choice choice, bool others,
+                           bool has_tags) {
+    size_t chosen = 0;
+    u32 all_bits = 0;
+    UNROLL_FULLY
+    for (int i = 0; i < CODE_VECTORS; i++) {
+        u32 bits = others ? ~choice.bits[i] % (1 << CODE_LANES) : choice.bits[i];
+        GLOBAL Code *codes = to.codes + (others ? i * CODE_LANES - chosen : chosen);
+        if (KEY_BYTES == 8)
+            keep_wide_lanes(codes, handful->codes[i], bits);
+        else
+            keep_lanes(codes, handful->codes[i], bits);
+        chosen += popcount(choice.bits[i]);
+        all_bits |= bits << i * CODE_LANES;
+    }
     if (has_tags)
-        keep_lanes(to.tags, handful->tags, bits);
-#if KEY_BYTES == 8
-    size_t kept = keep_wide_lanes(to.codes, handful->codes[0], bits % (1 << LANES / 2));
-    return kept + keep_wide_lanes(to.codes + kept, handful->codes[1], bits >> LANES / 2);
-#else
-    return keep_lanes(to.codes, handful->codes[0], bits);
-#endif
+        keep_lanes(to.tags, handful->tags, all_bits);
+    return chosen;
 }
 
-INLINE size_t partition_entries(Tagged list, size_t count, Code pivot, Tagged lower,
-                                bool has_tags) {
+enum {
+    /* An errand for every 2 KiB of codes keeps the memory busy without holding a partition up. */
+    ERRAND_SPACING = 2048 / sizeof(Code),
+    /* The room for the lower half may be in another core's cache. */
+    LOWER_AHEAD = 256
+};
+
+typedef struct Armful {
+    Handful handfuls[HANDFULS];
+} Armful;
+
+INLINE Armful take_armful(Tagged list, bool has_tags) {
+    Armful armful;
+    UNROLL_FULLY
+    for (int i = 0; i < HANDFULS; i++)
+        armful.handfuls[i] = take_handful(skip(list, i * LANES), has_tags);
+    return armful;
+}
+
+/* Only entries with a bit in `present` count as lower. Stores that follow each other in memory are
+ * quicker than stores that alternate. */
+INLINE size_t part_armful(const Armful *armful, u64 present, Code pivot, Tagged lower, Tagged upper,
+                          bool has_tags) {
+    const Handful *handfuls = armful->handfuls;
+    Choice below[HANDFULS];
+    UNROLL_FULLY
+    for (int i = 0; i < HANDFULS; i++)
+        below[i] = entries_below(&handfuls[i], pivot, (u32)(present >> i * LANES));
+    size_t moved = 0;
+    UNROLL_FULLY
+    for (int i = 0; i < HANDFULS; i++)
+        moved += keep_entries(skip(lower, moved), &handfuls[i], below[i], false, has_tags);
+    UNROLL_FULLY
+    for (int i = 0; i < HANDFULS; i++)
+        upper = skip(upper, LANES - keep_entries(upper, &handfuls[i], below[i], true, has_tags));
+    return moved;
+}
+
+/* Half an armful, to be written. */
+INLINE void prefetch_entries(Tagged list, bool has_tags) {
+    UNROLL_FULLY
+    for (int at = 0; at < ARMFUL / 2; at += LINE_BYTES / sizeof(Code))
+        PREFETCH_TO_WRITE(list.codes + at);
+    UNROLL_FULLY
+    for (int at = 0; at < ARMFUL / 2; at += LINE_BYTES / sizeof(u32))
+        if (has_tags)
+            PREFETCH_TO_WRITE(list.tags + at);
+}
+
+/* Each armful is loaded before the last is stored. A processor that has seen these loads depend on
+ * these stores makes them wait for the stores' addresses, which halves the speed. */
+INLINE size_t partition_entries(Tagged list, size_t count, Code pivot, Tagged lower, Tagged upper,
+                                bool has_tags, Errands *errands) {
     size_t moved = 0, at = 0;
+    Armful armful = take_armful(list, has_tags);
     NO_UNROLL
-    for (; at + 4 * LANES <= count; at += 4 * LANES) {
-        Handful h[4];
-        u32 b[4];
-        UNROLL_FULLY
-        for (int k = 0; k < 4; k++) {
-            h[k] = take_handful(skip(list, at + k * LANES), has_tags);
-            b[k] = entries_below(&h[k], pivot);
-        }
-        UNROLL_FULLY
-        for (int k = 0; k < 4; k++) {
-            keep_entries(skip(list, at + k * LANES - moved), &h[k], b[k] ^ ALL_LANES, has_tags);
-            moved += keep_entries(skip(lower, moved), &h[k], b[k], has_tags);
-        }
+    for (; at + ARMFUL <= count; at += ARMFUL) {
+        Armful next = take_armful(skip(list, at + ARMFUL), has_tags);
+        prefetch_entries(skip(lower, moved + LOWER_AHEAD), has_tags);
+        moved += part_armful(&armful, ~0UL, pivot, skip(lower, moved), skip(upper, at - moved),
+                             has_tags);
+        armful = next;
+        if (at % (has_tags ? ERRAND_SPACING / 2 : ERRAND_SPACING) == 0)
+            run_errand(errands);
     }
-    NO_UNROLL
-    for (; at + LANES <= count; at += LANES) {
-        Handful handful = take_handful(skip(list, at), has_tags);
-        u32 below = entries_below(&handful, pivot);
-        keep_entries(skip(list, at - moved), &handful, below ^ ALL_LANES, has_tags);
-        moved += keep_entries(skip(lower, moved), &handful, below, has_tags);
-    }
-    Handful last = take_handful(skip(list, at), has_tags);
-    u32 below = entries_below(&last, pivot);
-    keep_entries(skip(list, at - moved), &last, below ^ ALL_LANES, has_tags);
-    return moved + keep_entries(skip(lower, moved), &last, below % (1 << (count - at)), has_tags);
+    return moved + part_armful(&armful, (1UL << (count - at)) - 1, pivot, skip(lower, moved),
+                               skip(upper, at - moved), has_tags);
 }
 
-/* Moves the entries below `pivot` to `lower` and returns their number. The others close up. */
-FUNCTION size_t partition(const Worker *worker, const Tagged *list, size_t count, Code pivot,
-                          const Tagged *lower) {
-    return is_bare(worker) ? partition_entries(*list, count, pivot, *lower, false)
-                           : partition_entries(*list, count, pivot, *lower, true);
+/* Moves the entries below `pivot` to `lower` and the others to `upper`, either of which may be the
+ * list itself. Returns the number below. */
+FUNCTION size_t partition(Worker *worker, const Tagged *list, size_t count, Code pivot,
+                          const Tagged *lower, const Tagged *upper) {
+    return is_bare(worker)
+               ? partition_entries(*list, count, pivot, *lower, *upper, false, &worker->errands)
+               : partition_entries(*list, count, pivot, *lower, *upper, true, &worker->errands);
 }
 
-/* ---- Pivots ---- */
-
-/* Sets each rank to the number of codes in the sample that are below its own. */
-INLINE void rank_sample(const Code *sample, u32 count, Code *ranks) {
-    VECTOR_LOOP
-    for (u32 i = 0; i < count; i++)
-        ranks[i] = 0;
-    for (u32 other = 0; other < count; other++) {
-        VECTOR_LOOP
-        for (u32 i = 0; i < count; i++)
-            ranks[i] += sample[other] < sample[i];
-    }
+INLINE void copy_entries(const Worker *worker, Tagged to, Tagged from, size_t count) {
+    copy_vectors(to.codes, from.codes, count * sizeof(Code));
+    if (!is_bare(worker))
+        copy_vectors(to.tags, from.tags, count * sizeof(u32));
 }
 
-/* The number of the sample whose rank is nearest to `wanted`. Of two, the higher rank wins. */
-INLINE u32 nearest_rank(const Code *ranks, u32 count, u32 wanted) {
-    u32 best = ~0U;
-    VECTOR_LOOP
-    for (u32 i = 0; i < count; i++) {
-        u32 rank = (u32)ranks[i];
-        u32 distance = rank < wanted ? 2 * (wanted - rank) + 1 : 2 * (rank - wanted);
-        best = MIN(best, distance << 16 | i);
-    }
-    return best & 0xffff;
+INLINE bool expect_entries(Worker *worker, Tagged list, size_t count) {
+    if (!is_bare(worker))
+        add_errands(&worker->errands, list.tags, count * sizeof(u32));
+    return add_errands(&worker->errands, list.codes, count * sizeof(Code));
 }
 
 #endif

@@ -180,7 +180,7 @@ FUNCTION void choose_piles(const Worker *worker, const Range *range, u32 first_p
         return;
 
     /* A bin costs about as much as an item, so one for every 64 items goes unnoticed. */
-    u32 bins = (u32)MIN(256 + range->count / 64, (u64)MAX_BINS);
+    u32 bins = (u32)MIN(256 + range->count / 64, piles > USUAL_PILES ? MAX_BINS : USUAL_BINS);
     map->kind = BINS_IN_TABLE;
     cut_scale(map, bins);
     u32 a_leaf = (u32)((u64)sample.count * worker->job.leaf_items / range->count);

@@ -34,7 +34,7 @@ FUNCTION bool sort_directly(Worker *worker, const Range *range) {
 INLINE void split(Worker *worker, Range range) {
     GLOBAL PileMap *map = OWN(PileMap, worker, map);
     GLOBAL Hand *hand = OWN(Hand, worker, hand);
-    u32 piles = piles_for(worker, range.count, MAX_PILES);
+    u32 piles = piles_for(worker, range.count, worker->job.max_piles);
     choose_piles(worker, &range, 0, piles, map);
     start_hand(worker, hand, piles, false, range.begin);
     deal(worker, &range, (Stripe){0, range.count}, map, hand);
@@ -45,7 +45,9 @@ INLINE void split(Worker *worker, Range range) {
         bool unsorted = collect(worker, pile, worker->job.leaf_items, &range);
         if (++pile.number < piles)
             expect_pile(worker, pile);
-        if (range.source == FROM_STAGE)
+        if (is_stacked(worker, range.count))
+            sort_stacked(worker, range);
+        else if (range.source == FROM_STAGE)
             sort_directly(worker, &range);
         else if (unsorted)
             park(worker, range);

@@ -3,6 +3,7 @@
 #ifndef UNISORT_BACKEND_OPENCL_CPU_SURVEY_H
 #define UNISORT_BACKEND_OPENCL_CPU_SURVEY_H
 
+#include "backend_opencl/cpu/bytes.h"
 #include "backend_opencl/cpu/classes.h"
 #include "backend_opencl/cpu/histogram.h"
 #include "backend_opencl/cpu/trend.h"
@@ -14,6 +15,12 @@ enum { MIN_TALLY_ITEMS = 4096 };
 INLINE bool gets_histograms(const Worker *worker, const Range *range) {
     return has_histograms(worker) && !worker->job.only_glances &&
            range->count > worker->job.leaf_items;
+}
+
+/* Shorter ranges are quicker in a network. */
+INLINE bool gets_byte_counts(const Worker *worker, const Range *range) {
+    return KEY_BYTES == 1 && needs_only_positions(worker, range) && !worker->job.only_glances &&
+           range->count > 8 * BYTE_CODES;
 }
 
 INLINE bool gets_tallies(const Worker *worker, const Range *range) {
@@ -36,13 +43,15 @@ FUNCTION void survey(const Worker *worker, const Range *range, Stripe stripe, GL
     bool is_settled = count == range->count && (found->trend != SHUFFLED || found->distinct);
     if (gets_histograms(worker, range) && !is_settled)
         take_histogram(worker, range, stripe, found, histogram);
+    else if (gets_byte_counts(worker, range) && !is_settled)
+        count_bytes(worker, range, stripe, found);
 }
 
 /* Writes a stripe of the sorted range, if the surveys of all `count` stripes allow it. */
 FUNCTION bool take_shortcut(const Worker *worker, const Range *range, Stripe stripe,
                             GLOBAL const Survey *surveys, GLOBAL const Count *histograms,
                             u32 count) {
-    u32 trend = 0;
+    u32 trend = 0, own = count > 1 ? worker->id : 0;
     bool tallied = gets_tallies(worker, range);
     for (u32 i = 0; i < count; i++) {
         trend |= surveys[i].trend;
@@ -53,11 +62,13 @@ FUNCTION bool take_shortcut(const Worker *worker, const Range *range, Stripe str
     else if (tallied && is_bare(worker))
         write_tallied(worker, range, stripe, surveys, count);
     else if (tallied)
-        write_classes(worker, range, stripe, surveys, count, count > 1 ? worker->id : 0);
+        write_classes(worker, range, stripe, surveys, count, own);
     else if (!(trend & NOT_REVERSED))
         reverse_order(worker, range, stripe);
     else if (gets_histograms(worker, range))
         write_counted(worker, range, stripe, histograms, count);
+    else if (gets_byte_counts(worker, range))
+        write_byte_order(worker, range, stripe, surveys, count, own);
     else
         return false;
     return true;

@@ -4,12 +4,15 @@
 #ifndef UNISORT_BACKEND_OPENCL_CPU_TALLY_H
 #define UNISORT_BACKEND_OPENCL_CPU_TALLY_H
 
+#include "backend_opencl/cpu/labels.h"
 #include "backend_opencl/cpu/store.h"
 #include "backend_opencl/cpu/vectors.h"
 
 enum {
     /* Comparing each key with this many values takes as long as hashing it. */
-    MAX_COMPARED = KEY_BYTES <= 2 ? 48 : 96 / KEY_BYTES,
+    MAX_COMPARED = KEY_BYTES <= 2 ? 32 : 96 / KEY_BYTES,
+    /* And with this many, as long as counting it as a label. */
+    COMPARED_LABELS = 16 / KEY_BYTES,
     /* A rare value takes a slow search to find. */
     MAX_LATE_VALUES = 3,
     /* Picking out the indices of more values takes longer than sorting them. */
@@ -24,22 +27,29 @@ enum {
 
 /* ---- Comparing ---- */
 
-/* The sums are as wide as the keys, so that a vector holds as many of each. */
 INLINE u32 copies_of(StoredKey key, GLOBAL const StoredKey *keys, size_t count) {
-    enum { SUMS = 2 * sizeof(Vector) / KEY_BYTES };
-    StoredKey sums[SUMS] = {0};
-    size_t at = 0;
-    NO_UNROLL
-    for (; at + SUMS <= count; at += SUMS) {
-        UNROLL_FULLY
-        for (int i = 0; i < SUMS; i++)
-            sums[i] += keys[at + i] == key;
-    }
     u32 copies = 0;
-    UNROLL_FULLY
-    for (int i = 0; i < SUMS; i++)
-        copies += (u32)sums[i];
+    size_t at = 0;
+#ifdef CLANG_ON_X86
+    /* The sums are as wide as the keys, in vectors longer than OpenCL's own. With several, no
+     * addition waits for the one before. */
+    enum { KEY_LANES = sizeof(Vector) / KEY_BYTES, SUMS = 4 };
+    typedef StoredKey Keys __attribute__((ext_vector_type(KEY_LANES)));
+    Keys sums[SUMS] = {0};
     NO_UNROLL
+    for (; at + SUMS * KEY_LANES <= count; at += SUMS * KEY_LANES) {
+        UNROLL_FULLY
+        for (int i = 0; i < SUMS; i++) {
+            Keys some = __builtin_astype(load_unaligned(keys + at + i * KEY_LANES), Keys);
+            sums[i] -= __builtin_astype(some == (Keys)key, Keys);
+        }
+    }
+    Keys sum = sums[0] + sums[1] + sums[2] + sums[3];
+    UNROLL_FULLY
+    for (int lane = 0; lane < KEY_LANES; lane++)
+        copies += (u32)sum[lane];
+#endif
+    VECTOR_LOOP
     for (; at < count; at++)
         copies += keys[at] == key;
     return copies;
@@ -53,8 +63,8 @@ INLINE bool is_tallied(GLOBAL const Survey *tally, StoredKey key) {
 }
 
 /* Adds keys to the tally, unless they take too many values. */
-FUNCTION bool compare_keys(GLOBAL Survey *tally, GLOBAL const StoredKey *keys, size_t count,
-                           u32 most) {
+INLINE bool compare_keys(GLOBAL Survey *tally, GLOBAL const StoredKey *keys, size_t count,
+                         u32 most) {
     for (size_t i = 0, counted = 0, next = 0; counted < count; i++) {
         if (i == most)
             return false;
@@ -71,10 +81,36 @@ FUNCTION bool compare_keys(GLOBAL Survey *tally, GLOBAL const StoredKey *keys, s
     return true;
 }
 
+INLINE Vector copies_in_vector(StoredKey key) {
+    u64 pattern = key * (~0UL / (StoredKey)~0UL);
+    return (LANE_NUMBERS & 1) != 0 ? (Vector)(pattern >> 32) : (Vector)(u32)pattern;
+}
+
+/* Whether GLANCED_KEYS keys are all the same as the copies. */
+INLINE bool has_only(Vector copies, GLOBAL const StoredKey *keys) {
+    Vector difference = 0;
+    UNROLL_FULLY
+    for (int i = GLANCED_KEYS * KEY_BYTES / sizeof(Vector) - 1; i >= 0; i--)
+        difference |= load_unaligned((GLOBAL const Vector *)keys + i) ^ copies;
+    return bits_of(difference != 0) == 0;
+}
+
+/* Reads backwards, because the end of an array that was just written is still in the cache. */
+FUNCTION bool is_constant(GLOBAL const StoredKey *keys, u64 count) {
+    const Vector copies = copies_in_vector(keys[0]);
+    u64 end = count - (size_t)(keys + count) % LINE_BYTES / KEY_BYTES;
+    if (!has_only(copies, keys + count - GLANCED_KEYS))
+        return false;
+    for (; end >= GLANCED_KEYS; end -= GLANCED_KEYS)
+        if (!has_only(copies, keys + end - GLANCED_KEYS))
+            return false;
+    return has_only(copies, keys);
+}
+
 /* A chunk stays in L1 while it is compared with each value, and no sum of bytes overflows. All but
  * the first start at a cache line. */
-INLINE bool tally_by_comparing(GLOBAL Survey *tally, GLOBAL const StoredKey *keys, u64 count,
-                               u32 most) {
+FUNCTION bool tally_by_comparing(GLOBAL Survey *tally, GLOBAL const StoredKey *keys, u64 count,
+                                 u32 most) {
     u64 chunk = GLANCED_KEYS + (0 - (size_t)keys) % LINE_BYTES / KEY_BYTES;
     tally->distinct = 0;
     for (u64 at = 0; at < count; at += chunk, chunk = MIN(4096, 16384 / KEY_BYTES)) {
@@ -189,17 +225,33 @@ INLINE bool order_tally(const Worker *worker, GLOBAL Survey *tally) {
     return sum_of_ranks == count * (count - 1) / 2;
 }
 
+/* Tries the quickest way first. Each gives up within a few hundred keys, as a rule. */
+INLINE bool count_keys(const Worker *worker, GLOBAL Survey *tally, GLOBAL const StoredKey *keys,
+                       u64 count, bool may_hash) {
+    const CpuParams *job = &worker->job;
+    u32 compared = is_bare(worker) ? MAX_COMPARED : MAX_CLASSES;
+    if (job->only_glances)
+        compared = MAX(compared / 4, 2U);
+    if (is_bare(worker)) {
+        if (tally_by_comparing(tally, keys, count, MIN(compared, (u32)COMPARED_LABELS)) ||
+            tally_labels(worker, tally, keys, count))
+            return true;
+    }
+    may_hash &= KEY_BYTES > 2 && is_bare(worker) && !job->only_glances && count >= job->hashed_from;
+    return tally_by_comparing(tally, keys, count, compared) ||
+           (may_hash && tally_by_hashing(worker, tally, keys, count));
+}
+
 /* Leaves the codes of at least GLANCED_KEYS keys in order with their copies, or else none. */
 INLINE void take_tally(const Worker *worker, GLOBAL Survey *tally, GLOBAL const StoredKey *keys,
                        u64 count, bool may_hash) {
-    u32 compared = is_bare(worker) ? MAX_COMPARED : MAX_CLASSES;
-    if (worker->job.only_glances)
-        compared = MAX(compared / 4, 2U);
-    may_hash &= KEY_BYTES > 2 && is_bare(worker) && !worker->job.only_glances &&
-                count >= worker->job.hashed_from;
-    bool is_counted =
-        has_repeats(keys, count) && (tally_by_comparing(tally, keys, count, compared) ||
-                                     (may_hash && tally_by_hashing(worker, tally, keys, count)));
+    if (is_constant(keys, count)) {
+        tally->distinct = 1;
+        tally->key[0] = order_code(worker->job.order, keys[0]);
+        tally->copies[0] = count;
+        return;
+    }
+    bool is_counted = has_repeats(keys, count) && count_keys(worker, tally, keys, count, may_hash);
     if (!is_counted || !order_tally(worker, tally))
         tally->distinct = 0;
 }
@@ -210,8 +262,8 @@ INLINE void take_tally(const Worker *worker, GLOBAL Survey *tally, GLOBAL const 
  * writes whole vectors where later runs will cover the excess. */
 INLINE void write_run(GLOBAL StoredKey *keys, Stripe stripe, u64 begin, u64 end, StoredKey key) {
     const u64 step = sizeof(Vector) / KEY_BYTES;
-    u64 at = MAX(begin, stripe.from), pattern = key * (~0UL / (StoredKey)~0UL);
-    Vector copies = (LANE_NUMBERS & 1) != 0 ? (Vector)(pattern >> 32) : (Vector)(u32)pattern;
+    u64 at = MAX(begin, stripe.from);
+    Vector copies = copies_in_vector(key);
     while (at + step <= stripe.to) {
         store_unaligned(keys + at, copies);
         if ((at += step) >= end)
