@@ -39,8 +39,6 @@ void us_direct_expect_no_work(void);
 #define as_ulong8(vector) __builtin_astype(vector, ulong8)
 #define as_float8(vector) __builtin_astype(vector, float8)
 #define as_double4(vector) __builtin_astype(vector, double4)
-#define convert_uint8(vector) __builtin_convertvector(vector, uint8)
-#define convert_uint16(vector) __builtin_convertvector(vector, uint16)
 #define convert_ulong8(vector) __builtin_convertvector(vector, ulong8)
 #define popcount(bits) __builtin_popcount(bits)
 #define atomic_inc(counter) __sync_fetch_and_add(counter, 1)

@@ -101,7 +101,8 @@ static void reserve_desks(Schedule *schedule, CpuParams *params, const Job *job)
     at->stage = reserve(schedule, us_max(us_max(piled, staged), network), us_cpu_item_bytes(job));
     at->chunks = reserve(schedule, 3 * CHUNK_ITEMS, us_cpu_item_bytes(job));
     at->codes = reserve(schedule, codes + MAX_SQUARE_WORDS, code_bytes);
-    at->digits = reserve(schedule, us_cpu_keys_are_words(job) ? 0 : 2 * network, code_bytes);
+    at->picked =
+        reserve(schedule, us_cpu_keys_are_words(job) ? 0 : network + MAX_SQUARE_WORDS, code_bytes);
     at->words = reserve(
         schedule, us_max(us_max(network + NETWORK_OVERRUN, samples), params->workers), sizeof(u32));
     at->slots = reserve(schedule, MAX_SLOT_WORDS, sizeof(u32));

@@ -10,12 +10,14 @@
 typedef struct Batch {
     Range all;
     u32 count;
+    bool has_margin; /* a vector's worth of items after these is this worker's, and yet to sort */
     u32 starts[MAX_BATCH_RANGES + 1]; /* from all.begin; the last is all.count */
 } Batch;
 
 INLINE void make_batch_of_one(Batch *batch, Range range) {
     batch->all = range;
     batch->count = 1;
+    batch->has_margin = false;
     batch->starts[0] = 0;
     batch->starts[1] = (u32)range.count;
 }
@@ -82,7 +84,8 @@ FUNCTION void sort_each_range(Worker *worker, const Batch *batch, GLOBAL u32 *wo
     u32 length = batch->starts[1], total = (u32)batch->all.count;
     bool are_rows = worker->job.row_length;
     if (goes_side_by_side(worker, batch)) {
-        sort_rows(words, total, length, &worker->errands);
+        KeyOrder as_they_are = {0};
+        sort_rows(words, words, total, length, &as_they_are, &worker->errands);
     } else if (batch->count == 1 || (are_rows && room_for(length) == length)) {
         for (u32 at = 0; at < total; at += length)
             sort_words(words + at, length, &worker->errands);

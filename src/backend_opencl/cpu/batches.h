@@ -42,6 +42,7 @@ FUNCTION void sort_ranges(Worker *worker, u64 first, u64 end) {
             batch_segments(worker, worker->offsets + first, end - first, &batch);
         batch.all.count = batch.starts[batch.count];
         first += MAX(batch.count, 1U);
+        batch.has_margin = (end - first) * worker->job.row_length >= LANES;
 
         /* What comes next is taken to be as long again. */
         u64 length = batch.count ? batch.all.count : range.count, next = range.begin + length;

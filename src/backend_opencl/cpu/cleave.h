@@ -75,9 +75,17 @@ FUNCTION void make_entries(const Worker *worker, const Range *range, u32 at, siz
 
 /* ---- Parts ---- */
 
+/* The leaf that tags are positions in. */
+INLINE Range as_stored(const Worker *worker, Range place) {
+    return (Range){place.begin, place.count, place.begin,
+                   tags_are_indices(worker) ? FROM_INPUT : FROM_STAGE};
+}
+
 /* Puts the codes or the tags of a short part in order, and returns where they then are. */
 INLINE Tagged order_part(Worker *worker, const Range *place, Tagged part) {
     size_t count = place->count;
+    Range output = as_stored(worker, *place);
+    expect_output(worker, &output, place->source == FROM_STAGE);
     if (KEY_BYTES <= 4 && is_bare(worker)) {
         sort_words((GLOBAL u32 *)part.codes, (u32)count, &worker->errands);
         return part;
@@ -88,14 +96,14 @@ INLINE Tagged order_part(Worker *worker, const Range *place, Tagged part) {
     GLOBAL u32 *words = sorted.tags;
     u32 mask = order_positions(worker, &batch, part.codes, words);
     if (is_bare(worker)) {
-        SCALAR_LOOP
-        for (size_t i = 0; i < count; i++)
-            sorted.codes[i] = part.codes[words[i] & mask];
-    } else {
-        SCALAR_LOOP
-        for (size_t i = 0; i < count; i++)
-            words[i] = part.tags[words[i] & mask];
+        pick_codes(part.codes, words, mask, count, count, sorted.codes);
+        return sorted;
     }
+    if (tags_are_indices(worker) && posts_indices(worker, place))
+        sorted.tags = free_tray(worker);
+    SCALAR_LOOP
+    for (size_t i = 0; i < count; i++)
+        sorted.tags[i] = part.tags[words[i] & mask];
     return sorted;
 }
 
@@ -104,8 +112,7 @@ INLINE void store_part(Worker *worker, Range place, Tagged part) {
         store_codes(worker, place.begin, part.codes, place.count);
         return;
     }
-    place.origin = place.begin;
-    place.source = tags_are_indices(worker) ? FROM_INPUT : FROM_STAGE;
+    place = as_stored(worker, place);
     store_in_order(worker, &place, part.tags, ~0U);
 }
 

@@ -41,6 +41,8 @@ INLINE void clear_errands(Errands *errands) {
 
 /* Says whether there is room for more. */
 INLINE bool add_errands(Errands *errands, GLOBAL const void *from, size_t bytes) {
+    if (errands->done == errands->added)
+        clear_errands(errands);
     u32 added = errands->added;
     NO_UNROLL
     for (size_t at = 0; at < bytes && added < MAX_ERRANDS; at += ERRAND_BYTES)

@@ -3,10 +3,7 @@
 #ifndef UNISORT_BACKEND_OPENCL_CPU_ITEM_H
 #define UNISORT_BACKEND_OPENCL_CPU_ITEM_H
 
-#include "backend_opencl/cpu/hints.h"
-#include "kernels/keys.h"
-
-typedef Key Code;
+#include "backend_opencl/cpu/code_vectors.h"
 
 #define MAY_BE_BARE (VALUE_BYTES == 0)
 #define MAY_BE_INDEX (VALUE_BYTES == 4 || VALUE_BYTES == 8)

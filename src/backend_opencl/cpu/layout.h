@@ -175,7 +175,7 @@ typedef struct Regions {
     u64 stage;  /* Item: the pile or the leaf being sorted */
     u64 chunks; /* Item: three chunks on their way */
     u64 codes;
-    u64 digits; /* Code: see ties.h */
+    u64 picked; /* Code: see ties.h */
     u64 words;
     u64 slots;         /* u32: a batch's words padded to equal lengths; later, a list of ties */
     u64 trays[2];      /* u32: a network's words; the outbox may be sending those of one */

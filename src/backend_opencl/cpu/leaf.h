@@ -12,6 +12,13 @@
 INLINE void sort_by_code(Worker *worker, const Batch *batch) {
     GLOBAL Code *codes = OWN(Code, worker, words);
     size_t count = batch->all.count;
+    if (ROWS_TAKE_KEYS && batch->has_margin && batch->count % LANES == 0 &&
+        goes_side_by_side(worker, batch)) {
+        sort_rows((GLOBAL const u32 *)worker->keys_in + batch->all.begin,
+                  (GLOBAL u32 *)worker->keys_out + batch->all.begin, (u32)count, batch->starts[1],
+                  &worker->job.order, &worker->errands);
+        return;
+    }
     encode(worker, &batch->all, 0, count, codes);
     sort_each_range(worker, batch, (GLOBAL u32 *)codes);
     store_codes(worker, batch->all.begin, codes, count);
@@ -44,13 +51,21 @@ FUNCTION u32 order_positions(Worker *worker, const Batch *batch, GLOBAL const Co
         UNROLL_FULLY
         for (size_t i = 0; i < SQUARE_WORDS; i += LANES, positions += LANES)
             store_unaligned(words + first + i,
-                            (squeezed(codes + first + i, squeeze) & ~mask) | positions);
+                            make_words(codes + first + i, squeeze, mask) | positions);
         run_errand(&worker->errands);
     }
     sort_each_range(worker, batch, words);
     if (scale.shift > 0)
-        settle_ties(worker, batch, codes, words, mask);
+        settle_ties(worker, batch, codes, words, mask, squeeze);
     return mask;
+}
+
+INLINE void store_leaf(Worker *worker, const Range *leaf, GLOBAL const Code *codes,
+                       GLOBAL const u32 *words, u32 mask) {
+    if (KEY_BYTES == 8 && is_bare(worker))
+        store_picked_codes(worker, leaf, codes, words, mask, leaf->count);
+    else
+        store_in_order(worker, leaf, words, mask);
 }
 
 /* Sorts rows side by side. A word holds only a place in its row at first, which leaves its code so
@@ -60,12 +75,17 @@ INLINE void sort_by_place(Worker *worker, const Batch *batch, GLOBAL const Code 
     Range all = batch->all;
     u32 length = batch->starts[1], bits = 32 - bits_for_positions(length), place_mask = ~0U >> bits;
     Scale scale = scale_for(batch, codes, bits);
-    bool has_ties = order_rows(codes, (u32)all.count, length, squeeze_for(scale, bits), place_mask,
-                               words, &worker->errands) &&
-                    scale.shift > 0;
+    Squeeze squeeze = squeeze_for(scale, bits);
+    bool has_ties =
+        order_rows(codes, (u32)all.count, length, squeeze, place_mask, words, &worker->errands) &&
+        scale.shift > 0;
     if (!has_ties && needs_only_positions(worker, &all)) {
         all.row_inverse = 0;
         store_in_order(worker, &all, words, place_mask);
+        return;
+    }
+    if (!has_ties && KEY_BYTES == 8 && is_bare(worker)) {
+        store_picked_codes(worker, &all, codes, words, place_mask, length);
         return;
     }
     u32 mask = (1U << bits_for_positions(all.count)) - 1;
@@ -75,8 +95,8 @@ INLINE void sort_by_place(Worker *worker, const Batch *batch, GLOBAL const Code 
         store_unaligned(words + i, (word & ~mask) | (row_start + (word & place_mask)));
     }
     if (has_ties)
-        settle_ties(worker, batch, codes, words, mask);
-    store_in_order(worker, &all, words, mask);
+        settle_ties(worker, batch, codes, words, mask, squeeze);
+    store_leaf(worker, &all, codes, words, mask);
 }
 
 INLINE void sort_by_position(Worker *worker, const Batch *batch) {
@@ -90,16 +110,14 @@ INLINE void sort_by_position(Worker *worker, const Batch *batch) {
     if (goes_side_by_side(worker, batch))
         sort_by_place(worker, batch, codes, words);
     else
-        store_in_order(worker, &batch->all, words, order_positions(worker, batch, codes, words));
+        store_leaf(worker, &batch->all, codes, words, order_positions(worker, batch, codes, words));
 }
 
 /* Sorts a batch, and then reuses it for the runs that it parks. Each time round, their codes have
  * at least 16 bits fewer to differ in. */
 FUNCTION void sort_batch(Worker *worker, Batch *batch) {
     bool by_code = KEY_BYTES <= 4 && is_bare(worker);
-    bool is_output_cold = batch->all.source == FROM_STAGE || !sorts_in_place(worker);
-    if (is_output_cold && (by_code || !is_streamed(worker, &batch->all)))
-        expect(worker, batch->all.begin, batch->all.count, output_source(worker));
+    expect_output(worker, &batch->all, batch->all.source == FROM_STAGE);
     for (u32 parked_before = worker->parked_count;; make_batch_of_one(batch, unpark(worker))) {
         if (by_code)
             sort_by_code(worker, batch);

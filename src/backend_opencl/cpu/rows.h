@@ -1,6 +1,7 @@
 /* Sorts short rows side by side, each as a column of a tile, so that no step crosses the lanes and
  * a length need not be a power of two. A last group of fewer than LANES rows takes along whatever
- * follows it. */
+ * follows it. Rows are written in whole vectors, so their ends go first: the next row then covers
+ * the excess. */
 #ifndef UNISORT_BACKEND_OPENCL_CPU_ROWS_H
 #define UNISORT_BACKEND_OPENCL_CPU_ROWS_H
 
@@ -17,23 +18,43 @@ INLINE Vector padding_beyond(u32 length, u32 at) {
     return LANE_NUMBERS + at < length ? (Vector)0 : (Vector)PADDING;
 }
 
-/* Sorts the rows that `count` words make. */
-FUNCTION void sort_rows(GLOBAL u32 *words, u32 count, u32 length, Errands *errands) {
+/* Whether sort_rows() turns keys into codes and back, which spares bare keys two passes. */
+#define ROWS_TAKE_KEYS (KEY_BYTES == 4 && MAY_BE_BARE)
+
+#if ROWS_TAKE_KEYS
+#define TO_WORDS bare_codes
+#define FROM_WORDS keys_of_codes
+#else
+#define TO_WORDS(order, words) (words)
+#define FROM_WORDS(order, words) (words)
+#endif
+
+/* Sorts the rows that `count` words make. Both arrays have a vector more, which stays as it is. */
+FUNCTION void sort_rows(GLOBAL const u32 *from, GLOBAL u32 *to, u32 count, u32 length,
+                        const KeyOrder *key_order, Errands *errands) {
+    KeyOrder order = *key_order;
     Tile tile;
     start_columns(&tile, length, errands);
-    for (GLOBAL u32 *end = words + count; words < end; words += LANES * length) {
+    for (size_t first = 0; first < count; first += LANES * length) {
+        Vector v[LANES];
         for (u32 at = 0; at < length; at += LANES) {
-            Vector v[LANES], padding = padding_beyond(length, at);
+            Vector padding = padding_beyond(length, at);
             UNROLL_FULLY
             for (size_t i = 0; i < LANES; i++)
-                v[i] = load_unaligned(words + at + i * length) | padding;
+                v[i] = TO_WORDS(order, load_unaligned(from + first + at + i * length)) | padding;
             transpose(v);
             put_square(&tile, at, v);
         }
         merge_squares(&tile);
-        Vector beyond = load_unaligned(words + LANES * length);
-        finish_tile(&tile, words, length);
-        store_unaligned(words + LANES * length, beyond);
+        Vector beyond = load_unaligned(to + first + LANES * length);
+        for (size_t square = tile.squares; square-- > 0;) {
+            finish_square(&tile, square, v);
+            UNROLL_FULLY
+            for (int i = 0; i < LANES; i++)
+                v[i] = FROM_WORDS(order, v[i]);
+            write_square(&tile, v, to + first + square * LANES, length);
+        }
+        store_unaligned(to + first + LANES * length, beyond);
     }
 }
 
@@ -43,20 +64,27 @@ FUNCTION bool order_rows(GLOBAL const Code *codes, u32 count, u32 length, Squeez
                          GLOBAL u32 *words, Errands *errands) {
     Tile tile;
     start_columns(&tile, length, errands);
-    bool has_ties = false;
+    Vector nearest = PADDING; /* less one, so that padding, which is all the same, is far apart */
     for (size_t first = 0; first < count; first += LANES * length) {
+        Vector v[LANES], above = PADDING;
         for (u32 at = 0; at < length; at += LANES) {
-            Vector v[LANES], places = (LANE_NUMBERS + at) | padding_beyond(length, at);
+            Vector places = (LANE_NUMBERS + at) | padding_beyond(length, at);
             UNROLL_FULLY
             for (size_t i = 0; i < LANES; i++)
-                v[i] = (squeezed(codes + first + at + i * length, squeeze) & ~mask) | places;
+                v[i] = make_words(codes + first + at + i * length, squeeze, mask) | places;
             transpose(v);
             put_square(&tile, at, v);
         }
         merge_squares(&tile);
-        has_ties |= write_columns(&tile, words + first, length, true, mask);
+        for (size_t square = tile.squares; square-- > 0;) {
+            finish_square(&tile, square, v);
+            UNROLL_FULLY
+            for (int i = LANES - 1; i >= 0; above = v[i--])
+                nearest = MIN(nearest, (v[i] ^ above) - 1);
+            write_square(&tile, v, words + first + square * LANES, length);
+        }
     }
-    return has_ties;
+    return lanes_below(nearest, mask);
 }
 
 #endif

@@ -5,7 +5,6 @@
 
 #include "backend_opencl/cpu/item.h"
 #include "backend_opencl/cpu/layout.h"
-#include "backend_opencl/cpu/vectors.h"
 
 enum { FOLDED_CODES = 64 };
 
@@ -60,21 +59,6 @@ INLINE u32 scaled(Code code, Scale scale) {
 
 /* ---- The same a vector at a time, for codes that are all within the scale ---- */
 
-#if KEY_BYTES < 8
-typedef Vector CodeVector;
-#define TOP_WORDS(codes) (codes)
-#elif VECTOR_BYTES == 64
-typedef ulong16 CodeVector;
-#define TOP_WORDS(codes) convert_uint16((codes) >> 32)
-#else
-typedef ulong8 CodeVector;
-#define TOP_WORDS(codes) convert_uint8((codes) >> 32)
-#endif
-
-typedef struct __attribute__((packed)) UnalignedCodes {
-    CodeVector codes;
-} UnalignedCodes;
-
 typedef struct Squeeze {
     Code gap_begin;
     Code gap_end;
@@ -88,12 +72,16 @@ INLINE Squeeze squeeze_for(Scale scale, u32 bits) {
                      (Code)(8 * sizeof(Code) - bits - scale.shift)};
 }
 
-/* Words that start with the scaled codes. */
-INLINE Vector squeezed(GLOBAL const Code *from, Squeeze squeeze) {
-    CodeVector codes = ((GLOBAL const UnalignedCodes *)from)->codes;
-    CodeVector below = MIN(codes, (CodeVector)squeeze.gap_begin),
-               above = MAX(codes, (CodeVector)squeeze.gap_end);
-    return TOP_WORDS((below + above - squeeze.offset) << squeeze.rise);
+/* The scaled codes at the top, and below them the bits that the scale has no room for. */
+INLINE Codes squeezed(GLOBAL const Code *from, Squeeze squeeze) {
+    Codes codes = load_code_vector(from);
+    Codes below = MIN(codes, (Codes)squeeze.gap_begin), above = MAX(codes, (Codes)squeeze.gap_end);
+    return (below + above - squeeze.offset) << squeeze.rise;
+}
+
+/* The scaled codes above the bits of `mask`, which are clear. */
+INLINE Vector make_words(GLOBAL const Code *from, Squeeze squeeze, u32 mask) {
+    return top_words(squeezed(from, squeeze)) & ~mask;
 }
 
 #endif

@@ -67,8 +67,27 @@ FUNCTION void store_codes(const Worker *worker, u64 position, GLOBAL const Code 
         keys[i] = (StoredKey)key_of_code(order, codes[i]);
 }
 
+/* Fetches the codes at the places that `words` hold under `mask`, in rows of `length`. Gather
+ * instructions are no faster. */
+FUNCTION void pick_codes(GLOBAL const Code *codes, GLOBAL const u32 *words, u32 mask, size_t count,
+                         size_t length, GLOBAL Code *picked) {
+    for (size_t row = 0; row < count; row += length) {
+        SCALAR_LOOP
+        for (size_t i = 0; i < length; i++)
+            picked[row + i] = (codes + row)[words[row + i] & mask];
+    }
+}
+
+/* Writes a leaf of bare 8-byte keys, as pick_codes() orders them. */
+INLINE void store_picked_codes(const Worker *worker, const Range *leaf, GLOBAL const Code *codes,
+                               GLOBAL const u32 *words, u32 mask, size_t length) {
+    GLOBAL Code *output = (GLOBAL Code *)worker->keys_out + leaf->begin;
+    pick_codes(codes, words, mask, leaf->count, length, output);
+    store_codes(worker, leaf->begin, output, leaf->count);
+}
+
 /* Streaming stores move 4 or 8 bytes. */
-#define CAN_STREAM (KEY_BYTES >= 4 && (VALUE_BYTES == 0 || MAY_BE_INDEX))
+#define CAN_STREAM (KEY_BYTES >= 4 && MAY_BE_INDEX)
 
 /* An argsort of the input needs no items: positions are indices. */
 INLINE bool needs_only_positions(const Worker *worker, const Range *leaf) {
@@ -87,6 +106,16 @@ INLINE bool is_streamed(const Worker *worker, const Range *leaf) {
     return worker->job.streams && CAN_STREAM && leaf->source == FROM_STAGE;
 }
 
+/* Makes errands of a leaf's place in the output, if that is not in the cache and has to be. */
+INLINE void expect_output(Worker *worker, const Range *leaf, bool is_collected) {
+    if ((!is_collected && sorts_in_place(worker)) || is_streamed(worker, leaf))
+        return;
+    if (leaf->source == FROM_INPUT && posts_indices(worker, leaf))
+        add_errands(&worker->errands, worker->keys_out + leaf->begin, leaf->count * KEY_BYTES);
+    else
+        expect(worker, leaf->begin, leaf->count, output_source(worker));
+}
+
 /* Picks staged items as unpack() does, and writes them past the cache. */
 INLINE void stream_picks(const Worker *worker, Range range, GLOBAL const u32 *words, u32 mask) {
 #if CAN_STREAM
@@ -96,7 +125,6 @@ INLINE void stream_picks(const Worker *worker, Range range, GLOBAL const u32 *wo
     SCALAR_LOOP
     for (size_t i = 0; i < key_count; i++)
         STREAM(&keys[i], KEY_OF(items[words[i] & mask]));
-#if VALUE_BYTES > 0
     GLOBAL u32 *narrow = (GLOBAL u32 *)worker->values_out + range.begin;
     GLOBAL u64 *wide = (GLOBAL u64 *)worker->values_out + range.begin;
     if (value_size(worker) == 4) {
@@ -108,8 +136,6 @@ INLINE void stream_picks(const Worker *worker, Range range, GLOBAL const u32 *wo
         for (size_t i = 0; i < range.count; i++)
             STREAM(&wide[i], (u64)VALUE_OF(items[words[i] & mask]));
     }
-#endif
-
 #endif
 }
 
@@ -170,12 +196,28 @@ INLINE void store_indices(const Worker *worker, u64 position, u64 base, GLOBAL c
     store_positions(worker, (Range){position, count, position - base}, words, ~0U);
 }
 
+/* The keys are copied first, since the output may be the input. */
+INLINE void pick_input_keys(const Worker *worker, const Range *range, GLOBAL const u32 *words,
+                            u32 mask) {
+    GLOBAL StoredKey *copy = OWN(StoredKey, worker, stage), *keys = worker->keys_out + range->begin;
+    GLOBAL const StoredKey *input = worker->keys_in + range->begin;
+    size_t count = range->count;
+    VECTOR_LOOP
+    for (size_t i = 0; i < count; i++)
+        copy[i] = input[i];
+    SCALAR_LOOP
+    for (size_t i = 0; i < count; i++)
+        keys[i] = copy[words[i] & mask];
+}
+
 /* Writes a leaf to the output, in the order of the positions that `words` hold under `mask`. */
 FUNCTION void store_in_order(Worker *worker, const Range *range, GLOBAL const u32 *words,
                              u32 mask) {
     GLOBAL Item *stage = OWN(Item, worker, stage);
-    if (needs_only_positions(worker, range)) {
-        if (is_streamed(worker, range))
+    if (makes_indices(worker) && range->source == FROM_INPUT) {
+        if (writes_keys(worker))
+            pick_input_keys(worker, range, words, mask);
+        if (posts_indices(worker, range))
             post_positions(worker, *range, words, mask);
         else
             store_positions(worker, *range, words, mask);

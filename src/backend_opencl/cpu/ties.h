@@ -1,91 +1,99 @@
 /* Words that hold only the top bits of their codes can tie: they differ only under `mask`, where
- * their positions are. A few ties are settled one by one, and many by sorting on all the bits. */
+ * their positions are. A few ties are settled one by one. Many are mostly equal keys, which are in
+ * order already, or else are sorted again on the next bits of their codes. */
 #ifndef UNISORT_BACKEND_OPENCL_CPU_TIES_H
 #define UNISORT_BACKEND_OPENCL_CPU_TIES_H
 
 #include "backend_opencl/cpu/batch.h"
 #include "backend_opencl/cpu/compress.h"
-#include "backend_opencl/cpu/load.h"
 #include "backend_opencl/cpu/scale.h"
+#include "backend_opencl/cpu/store.h"
 
-/* Lists each vector in which some word ties with the next: the vector's number, above a bit for
- * each such lane. It has no branch to mispredict. */
-INLINE u32 list_ties(GLOBAL const u32 *words, u32 count, u32 mask, GLOBAL u32 *ties,
+/* Settling a tie costs as much as fetching this many codes in order, or sorting as many again. */
+enum { WORDS_A_TIE = 24 };
+
+/* ---- Marks: for each vector of words, a bit for each lane ---- */
+
+/* Marks the words that tie with the next, and returns their number. */
+INLINE u32 mark_ties(GLOBAL const u32 *words, u32 count, u32 mask, GLOBAL u32 *marks,
                      Errands *errands) {
-    u32 last = (count - 1) / LANES, listed = 0;
+    size_t last = (count - 1) / LANES;
     for (size_t first = 0; first <= last; first += LANES) {
         UNROLL_FULLY
         for (size_t i = 0; i < LANES; i++) {
             GLOBAL const u32 *at = words + (first + i) * LANES;
-            ties[first + i] = bits_of((load_unaligned(at) ^ load_unaligned(at + 1)) <= mask);
+            marks[first + i] = bits_of((load_unaligned(at) ^ load_unaligned(at + 1)) <= mask);
         }
         run_errand(errands);
     }
-    ties[last] %= 1U << (count - 1) % LANES;
-    store_unaligned(ties + last + 1, 0);
-    for (u32 first = 0; first <= last; first += LANES) {
-        Vector lanes = load_unaligned(ties + first);
-        listed +=
-            keep_lanes(ties + listed, (LANE_NUMBERS + first) << LANES | lanes, bits_of(lanes != 0));
+    marks[last] %= 1U << (count - 1) % LANES;
+    store_unaligned(marks + last + 1, 0);
+    u32 marked = 0;
+    VECTOR_LOOP
+    for (size_t i = 0; i < (last / LANES + 1) * LANES; i++)
+        marked += popcount(marks[i]);
+    return marked;
+}
+
+/* Marks those of the ties whose codes descend, and returns their number. */
+INLINE u32 mark_descents(GLOBAL const Code *picked, u32 count, GLOBAL const u32 *ties,
+                         GLOBAL u32 *marks) {
+    u32 marked = 0;
+    NO_UNROLL
+    for (size_t i = 0; i * LANES < count; i++) {
+        GLOBAL const Code *at = picked + i * LANES;
+        marks[i] = ties[i] & lanes_where(load_code_vector(at) > load_code_vector(at + 1));
+        marked += popcount(marks[i]);
+    }
+    return marked;
+}
+
+/* Keeps the marks that are not empty, each below its vector's number, and returns how many. */
+INLINE u32 list_marks(GLOBAL u32 *marks, u32 count) {
+    u32 vectors = (count + LANES - 1) / LANES, listed = 0;
+    for (u32 first = 0; first < vectors; first += LANES) {
+        Vector lanes = load_unaligned(marks + first), numbers = LANE_NUMBERS + first;
+        listed += keep_lanes(marks + listed, numbers << LANES | lanes,
+                             bits_of(lanes != 0 && numbers < vectors));
     }
     return listed;
 }
 
-/* A bit for each word of a vector whose full code is above that of the next word. */
-INLINE u32 out_of_order(GLOBAL const u32 *words, GLOBAL const Code *codes, u32 mask) {
-    u32 lanes = 0;
-    UNROLL_FULLY
-    for (int lane = LANES - 1; lane >= 0; lane--)
-        lanes += lanes + (codes[words[lane] & mask] > codes[words[lane + 1] & mask]);
-    return lanes;
+/* ---- Many ties ---- */
+
+/* The bits in which the squeezed codes of tied words differ. */
+INLINE Code bits_in_dispute(GLOBAL const u32 *words, GLOBAL Code *picked, size_t count, u32 mask,
+                            Squeeze squeeze) {
+    for (size_t i = 0; i < count; i += LANES)
+        store_code_vector(picked + i, squeezed(picked + i, squeeze));
+    Code disputed = 0;
+    VECTOR_LOOP
+    for (size_t i = 0; i < count - 1; i++) {
+        Code difference = picked[i] ^ picked[i + 1];
+        disputed |= (words[i] ^ words[i + 1]) <= mask ? difference : 0;
+    }
+    return disputed;
 }
 
-/* Many ties in a vector are mostly equal keys, which are in order, and are struck off the list.
- * Says whether the rest are so many, in so many runs, that settling them costs more than digits. */
-INLINE bool sift_ties(GLOBAL u32 *ties, u32 listed, GLOBAL const u32 *words, u32 count,
-                      GLOBAL const Code *codes, u32 mask) {
-    u32 runs = 0, descents = 0;
-    for (u32 i = 0; i < listed; i++) {
-        u32 lanes = ties[i] % (1 << LANES);
-        if (popcount(lanes) <= 2)
-            continue;
-        u32 descending = lanes & out_of_order(words + (ties[i] >> LANES) * LANES, codes, mask);
-        ties[i] ^= lanes ^ descending;
-        descents += popcount(descending);
-        runs += descending ? popcount((lanes << 1 & ~lanes) % (1 << LANES)) : 0;
+/* Gives each word the number of its run of ties, and below that as many bits of its code as fit,
+ * from the highest in dispute. Says whether that is all of those. */
+INLINE bool refine_words(GLOBAL u32 *words, GLOBAL Code *picked, u32 count, u32 mask,
+                         Squeeze squeeze, GLOBAL const u32 *ties, u32 tie_count) {
+    Code disputed = bits_in_dispute(words, picked, count, mask, squeeze);
+    u32 agreed_bits = 8 * sizeof(Code) - bit_width(disputed),
+        run_bits = bit_width((count - tie_count - 1) | 1);
+    for (u32 at = 0, run = 0; at < count; at += LANES) {
+        u32 run_ends = ~ties[at / LANES];
+        Vector runs = run + popcounts(run_ends & (((Vector)1 << LANE_NUMBERS) - 1));
+        Vector next_bits = top_words(load_code_vector(picked + at) << agreed_bits) >> run_bits;
+        store_unaligned(words + at, runs << (32 - run_bits) | (next_bits & ~mask) |
+                                        (load_unaligned(words + at) & mask));
+        run += popcount(run_ends % (1 << LANES));
     }
-    return descents > count / 8 && runs > count / 128;
+    return (Code)(disputed << agreed_bits << (32 - run_bits - bit_width(mask))) == 0;
 }
 
-/* Sorts by one digit of the codes after another, lowest first. Each digit fills a word but for the
- * position. The digits still to come travel along, above the position that the item began at. */
-FUNCTION void order_by_digits(Worker *worker, const Batch *batch, GLOBAL const Code *codes,
-                              GLOBAL u32 *words, u32 mask) {
-    size_t count = batch->all.count;
-    GLOBAL Code *rest = OWN(Code, worker, digits), *sorted = rest + count;
-    u32 position_bits = bit_width(mask), digit_bits = 32 - position_bits;
-    Span span = span_from(codes, count, 0);
-    VECTOR_LOOP
-    for (size_t i = 0; i < count; i++) {
-        words[i] = (u32)(codes[i] - span.first) << position_bits | (u32)i;
-        rest[i] = (codes[i] - span.first) >> digit_bits << position_bits | (u32)i;
-    }
-    for (u32 bits_done = 0; bits_done < bit_width(span.last - span.first);
-         bits_done += digit_bits) {
-        sort_each_range(worker, batch, words);
-        SCALAR_LOOP
-        for (size_t i = 0; i < count; i++)
-            sorted[i] = rest[words[i] & mask];
-        VECTOR_LOOP
-        for (size_t i = 0; i < count; i++) {
-            words[i] = ((u32)sorted[i] & ~mask) | (u32)i;
-            rest[i] = (Code)((u64)sorted[i] >> 32 << position_bits) | (sorted[i] & mask);
-        }
-    }
-    VECTOR_LOOP
-    for (size_t i = 0; i < count; i++)
-        words[i] = (u32)rest[i];
-}
+/* ---- A few ties ---- */
 
 /* Orders a run of tied words by their full codes, unless it is long and out of order. */
 INLINE bool settle_run(GLOBAL u32 *run, u32 count, GLOBAL const Code *codes, u32 mask) {
@@ -107,16 +115,11 @@ INLINE bool settle_run(GLOBAL u32 *run, u32 count, GLOBAL const Code *codes, u32
     return true;
 }
 
-/* A run that insertion would be slow on is parked, to be sorted again on a scale of its own. */
-FUNCTION void settle_ties(Worker *worker, const Batch *batch, GLOBAL const Code *codes,
-                          GLOBAL u32 *words, u32 mask) {
-    GLOBAL u32 *ties = OWN(u32, worker, slots);
-    store_unaligned(words + batch->all.count, 0); /* padding holds no position */
-    u32 listed = list_ties(words, (u32)batch->all.count, mask, ties, &worker->errands);
-    if (sift_ties(ties, listed, words, (u32)batch->all.count, codes, mask)) {
-        order_by_digits(worker, batch, codes, words, mask);
-        return;
-    }
+/* Settles each run that has a mark. One that insertion would be slow on is parked, to be sorted
+ * again on a scale of its own. */
+INLINE void settle_marked(Worker *worker, const Batch *batch, GLOBAL const Code *codes,
+                          GLOBAL u32 *words, u32 mask, GLOBAL u32 *ties) {
+    u32 listed = list_marks(ties, (u32)batch->all.count);
     for (u32 i = 0, r = 0, end = 0; i < listed; i++) {
         u32 first = (ties[i] >> LANES) * LANES, lanes = ties[i] % (1 << LANES);
         for (; lanes; lanes &= lanes - 1) {
@@ -136,6 +139,28 @@ FUNCTION void settle_ties(Worker *worker, const Batch *batch, GLOBAL const Code 
                                      output_source(worker)});
         }
     }
+}
+
+/* The words are sorted, and start with their codes as `squeeze` makes them. */
+FUNCTION void settle_ties(Worker *worker, const Batch *batch, GLOBAL const Code *codes,
+                          GLOBAL u32 *words, u32 mask, Squeeze squeeze) {
+    u32 count = (u32)batch->all.count;
+    GLOBAL Code *picked = OWN(Code, worker, picked);
+    GLOBAL u32 *ties = OWN(u32, worker, slots), *descents = ties + MAX_SLOT_WORDS / 2,
+               *marks = ties;
+    for (u32 tie_count; (tie_count = mark_ties(words, count, mask, ties, &worker->errands)) >
+                        count / WORDS_A_TIE;) {
+        pick_codes(codes, words, mask, count, count, picked);
+        if (mark_descents(picked, count, ties, descents) <= count / WORDS_A_TIE) {
+            marks = descents;
+            break;
+        }
+        bool is_exact = refine_words(words, picked, count, mask, squeeze, ties, tie_count);
+        sort_each_range(worker, batch, words);
+        if (is_exact)
+            return;
+    }
+    settle_marked(worker, batch, codes, words, mask, marks);
 }
 
 #endif

@@ -94,33 +94,20 @@ FUNCTION void merge_squares(Tile *tile) {
     }
 }
 
-/* Does a last merge_rows(), and writes column i from `words + i * pitch` on. Columns are written in
- * whole vectors, so the excess goes first, where the next column will cover it. If `finds_ties`,
- * says whether two words of a column differ, but only under `mask`. */
-INLINE bool write_columns(const Tile *tile, GLOBAL u32 *words, size_t pitch, bool finds_ties,
-                          u32 mask) {
-    Vector nearest = PADDING, above = PADDING;
-    for (size_t square = tile->squares; square-- > 0;) {
-        Vector v[LANES];
-        take_rows(v, tile->rows + square * LANES, 1);
-        if (tile->squares > 1)
-            merge_vectors(v, LANES, LANE_BITS);
-        UNROLL_FULLY
-        for (int i = LANES - 1; i >= 0; i--) {
-            nearest = MIN(nearest, (v[i] ^ above) - 1);
-            above = v[i];
-        }
-        transpose(v);
-        UNROLL_FULLY
-        for (int i = 0; i < LANES; i++)
-            store_unaligned(words + square * LANES + i * pitch, v[i]);
-        run_errand(tile->errands);
-    }
-    return finds_ties && lanes_below(nearest, mask);
+/* Takes a square through the last merge_rows(). */
+INLINE void finish_square(const Tile *tile, size_t square, Vector *v) {
+    take_rows(v, tile->rows + square * LANES, 1);
+    if (tile->squares > 1)
+        merge_vectors(v, LANES, LANE_BITS);
 }
 
-FUNCTION void finish_tile(const Tile *tile, GLOBAL u32 *words, size_t pitch) {
-    write_columns(tile, words, pitch, false, 0);
+/* Writes column i of a square from `words + i * pitch` on. */
+INLINE void write_square(const Tile *tile, Vector *v, GLOBAL u32 *words, size_t pitch) {
+    transpose(v);
+    UNROLL_FULLY
+    for (int i = 0; i < LANES; i++)
+        store_unaligned(words + i * pitch, v[i]);
+    run_errand(tile->errands);
 }
 
 /* ---- Across columns ---- */
@@ -178,7 +165,11 @@ FUNCTION void sort_tile(GLOBAL u32 *words, u32 square_bits, u32 lane_bits, Erran
             merge_rows(&tile);
         merge_columns(&tile, bits, lane_bits);
     }
-    finish_tile(&tile, words, tile.squares * LANES);
+    for (size_t square = 0; square < tile.squares; square++) {
+        Vector v[LANES];
+        finish_square(&tile, square, v);
+        write_square(&tile, v, words + square * LANES, tile.squares * LANES);
+    }
 }
 
 #endif

@@ -57,6 +57,14 @@ INLINE void copy_vectors(GLOBAL void *to, GLOBAL const void *from, size_t bytes)
         store_unaligned((GLOBAL char *)to + at, load_unaligned((GLOBAL const char *)from + at));
 }
 
+/* Of numbers below 2^16. */
+INLINE Vector popcounts(Vector bits) {
+    bits -= bits >> 1 & 0x5555;
+    bits = (bits & 0x3333) + (bits >> 2 & 0x3333);
+    bits = (bits + (bits >> 4)) & 0x0f0f;
+    return (bits + (bits >> 8)) & 0x1f;
+}
+
 /* Bit i is set if lane i is true. */
 INLINE u32 bits_of(Truths truths) {
 #if defined(CLANG_ON_X86) && VECTOR_BYTES == 64 && defined(__AVX512DQ__)

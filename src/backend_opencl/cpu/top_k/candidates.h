@@ -30,7 +30,7 @@ enum {
 
 /* Completes the last vector with codes that are below none. */
 INLINE void pad_codes(GLOBAL Code *codes, u32 count) {
-    store_codes(codes + count, (Code)-1);
+    store_code_vector(codes + count, (Code)-1);
 }
 
 /* For each lane of `own`, how many codes of a padded list are below it. */
@@ -55,8 +55,8 @@ INLINE void rank_few(const Candidates *list, u32 in_order[MAX_RANKED_CODES]) {
     u8 ties_placed[MAX_RANKED_CODES] = {0};
     pad_codes(list->codes, list->count);
     for (u32 at = 0; at < list->count; at += LANES)
-        below.vectors[at / LANES] =
-            CONVERT(count_below(list->codes, list->count, load_codes(list->codes + at)), CODE_TYPE);
+        below.vectors[at / LANES] = CONVERT(
+            count_below(list->codes, list->count, load_code_vector(list->codes + at)), CODE_TYPE);
     SCALAR_LOOP
     for (size_t i = 0; i < list->count; i++)
         in_order[below.at[i] + ties_placed[below.at[i]]++] = list->positions[i];
@@ -69,7 +69,7 @@ INLINE Code code_among_few(GLOBAL Code *codes, u32 count, u32 rank) {
     Codes greatest = 0;
     pad_codes(codes, count);
     for (u32 at = 0; at < count; at += LANES) {
-        Codes own = load_codes(codes + at);
+        Codes own = load_code_vector(codes + at);
         greatest =
             count_below(codes, count, own) <= (SignedKey)rank ? MAX(greatest, own) : greatest;
     }
@@ -98,7 +98,7 @@ typedef struct Split {
 INLINE Split split_at(GLOBAL const Code *codes, u32 count, Code pivot) {
     Split split = {0, 0};
     for (u32 at = 0; at < count; at += LANES) {
-        Codes some = load_codes(codes + at);
+        Codes some = load_code_vector(codes + at);
         split.below += popcount(lanes_where(some < pivot) & first_lanes(count - at));
         split.up_to += popcount(lanes_where(some <= pivot) & first_lanes(count - at));
     }
@@ -108,7 +108,7 @@ INLINE Split split_at(GLOBAL const Code *codes, u32 count, Code pivot) {
 INLINE void keep_between(GLOBAL const Code *codes, u32 count, Code low, Code high,
                          GLOBAL Code *to) {
     for (u32 at = 0; at < count; at += LANES) {
-        Codes some = load_codes(codes + at);
+        Codes some = load_code_vector(codes + at);
         u32 chosen = lanes_where(some - low <= high - low) & first_lanes(count - at);
         keep_codes(to, some, chosen);
         to += popcount(chosen);
@@ -154,7 +154,7 @@ INLINE Code keep_best(Candidates *list, u32 k) {
     u32 count = list->count, ties_wanted = k - split_at(list->codes, count, border).below;
     list->count = 0;
     for (u32 at = 0; list->count < k; at += LANES) {
-        Codes codes = load_codes(list->codes + at);
+        Codes codes = load_code_vector(list->codes + at);
         u32 present = first_lanes(count - at), ties = lanes_where(codes == border) & present;
         if (RARELY(popcount(ties) > ties_wanted))
             ties = lowest_set(ties, ties_wanted);

@@ -2,71 +2,11 @@
 #ifndef UNISORT_BACKEND_OPENCL_CPU_TOP_K_CODES_H
 #define UNISORT_BACKEND_OPENCL_CPU_TOP_K_CODES_H
 
+#include "backend_opencl/cpu/code_vectors.h"
 #include "backend_opencl/cpu/compress.h"
 #include "backend_opencl/cpu/square.h"
-#include "kernels/keys.h"
-
-typedef Key Code;
-
-#define PASTE(a, b) a##b
-#define GLUE(a, b) PASTE(a, b)
-#if VECTOR_BYTES == 64
-#define IN_LANES(name) GLUE(name, 16)
-#else
-#define IN_LANES(name) GLUE(name, 8)
-#endif
-
-#if KEY_BYTES == 8
-#define CODE_TYPE ulong
-#define STORED_TYPE ulong
-#define SIGNED_TYPE long
-#else
-#define CODE_TYPE uint
-#if KEY_BYTES == 4
-#define STORED_TYPE uint
-#elif KEY_BYTES == 2
-#define STORED_TYPE ushort
-#else
-#define STORED_TYPE uchar
-#endif
-#define SIGNED_TYPE int
-#endif
-
-typedef IN_LANES(CODE_TYPE) Codes;
-typedef IN_LANES(SIGNED_TYPE) SignedCodes;
-
-#ifdef CLANG_ON_X86
-#define CONVERT(vector, type) __builtin_convertvector(vector, IN_LANES(type))
-#else
-#define CONVERT(vector, type) GLUE(convert_, IN_LANES(type))(vector)
-#endif
-
-typedef struct __attribute__((packed)) UnalignedKeys {
-    IN_LANES(STORED_TYPE) keys;
-} UnalignedKeys;
-
-typedef struct __attribute__((packed)) UnalignedCodes {
-    Codes codes;
-} UnalignedCodes;
-
-typedef union EachCode {
-    Codes all;
-    Code lane[LANES];
-} EachCode;
-
-INLINE Codes load_codes(GLOBAL const Code *from) {
-    return ((GLOBAL const UnalignedCodes *)from)->codes;
-}
-
-INLINE void store_codes(GLOBAL Code *to, Codes codes) {
-    ((GLOBAL UnalignedCodes *)to)->codes = codes;
-}
 
 /* ---- Lanes as bits ---- */
-
-INLINE u32 lanes_where(SignedCodes truths) {
-    return bits_of(CONVERT(truths, int));
-}
 
 INLINE u32 first_lanes(u32 count) {
     return (1U << MIN(count, (u32)LANES)) - 1;
@@ -82,10 +22,7 @@ INLINE Codes padded_from(Codes codes, u32 count, Code padding) {
 /* Rough codes keep NaNs and zeros apart. Their least is still that of the least code, which saves
  * the second step for most keys. */
 INLINE Codes rough_codes(KeyOrder order, Codes keys) {
-    SignedCodes at_top = CONVERT(keys << (8 * (sizeof(Key) - KEY_BYTES)), SIGNED_TYPE);
-    Codes flipped = at_top < 0 ? keys ^ (Code)order.negative_flip : keys;
-    Codes ascending = flipped + (Code)(order.sign_flip - order.rotation);
-    return (ascending ^ (Code)order.reverse) & (Code)order.mask;
+    return bare_codes(order, keys) & (Code)order.mask;
 }
 
 INLINE Codes tie_codes(KeyOrder order, Codes rough) {
@@ -93,10 +30,6 @@ INLINE Codes tie_codes(KeyOrder order, Codes rough) {
     codes = codes == (Code)order.minus_zero ? (Codes)(Code)(order.minus_zero + order.ties_zeros)
                                             : codes;
     return codes ^ (Code)order.reverse;
-}
-
-INLINE Codes load_keys(GLOBAL const StoredKey *keys) {
-    return CONVERT(((GLOBAL const UnalignedKeys *)keys)->keys, CODE_TYPE);
 }
 
 /* Reads no more than `count`. */

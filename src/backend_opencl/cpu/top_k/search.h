@@ -66,7 +66,7 @@ INLINE Code bound_from_columns(const Stretch *stretch, u32 k, Candidates list) {
             prefetch_vector(stretch->keys + at + PREFETCH_KEYS);
             least = MIN(least, whole_vector(stretch, at));
         }
-        store_codes(list.codes + column, tie_codes(stretch->order, least));
+        store_code_vector(list.codes + column, tie_codes(stretch->order, least));
     }
     return code_of_rank(&list, k - 1);
 }
@@ -114,7 +114,7 @@ INLINE void list_blocks(const Stretch *stretch, u32 block_keys, Candidates *list
         Codes least = at + LANES * block_keys <= stretch->count
                           ? least_of_blocks(stretch, at, block_keys)
                           : least_of_last_blocks(stretch, at, block_keys);
-        store_codes(list->codes + block, tie_codes(stretch->order, least));
+        store_code_vector(list->codes + block, tie_codes(stretch->order, least));
         store_unaligned(list->positions + block, LANE_NUMBERS + block);
     }
 }
