@@ -48,7 +48,7 @@ FUNCTION void sort_rows(GLOBAL const u32 *from, GLOBAL u32 *to, u32 count, u32 l
         merge_squares(&tile);
         Vector beyond = load_unaligned(to + first + LANES * length);
         for (size_t square = tile.squares; square-- > 0;) {
-            finish_square(&tile, square, v);
+            finish_square(&tile, square, tile.squares > 2, v);
             UNROLL_FULLY
             for (int i = 0; i < LANES; i++)
                 v[i] = FROM_WORDS(order, v[i]);
@@ -77,7 +77,7 @@ FUNCTION bool order_rows(GLOBAL const Code *codes, u32 count, u32 length, Squeez
         }
         merge_squares(&tile);
         for (size_t square = tile.squares; square-- > 0;) {
-            finish_square(&tile, square, v);
+            finish_square(&tile, square, tile.squares > 2, v);
             UNROLL_FULLY
             for (int i = LANES - 1; i >= 0; above = v[i--])
                 nearest = MIN(nearest, (v[i] ^ above) - 1);

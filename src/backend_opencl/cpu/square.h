@@ -93,7 +93,19 @@ INLINE void fold(Vector *v, int count, int bits, bool across_lanes) {
     }
 }
 
-/* Puts the vectors of each bitonic group of 2^bits in order, and leaves each vector bitonic. */
+/* Putting the vectors of each bitonic group of 2^bits in order, depth first: takes the steps that
+ * vector `i` still waits for. Stores can then start early, and keep pace with the steps. */
+INLINE void merge_up_to(Vector *v, int i, int bits) {
+    UNROLL_FULLY
+    for (int bit = LANE_BITS - 1; bit >= 0; bit--) {
+        UNROLL_FULLY
+        for (int k = 0; k < LANES / 2; k++)
+            if (bit < bits && k < 1 << bit && i % (2 << bit) == 0)
+                exchange_unshuffled(&v[i + k], &v[i + k + (1 << bit)]);
+    }
+}
+
+/* All of those steps, which leave each vector bitonic. */
 INLINE void merge_vectors(Vector *v, int count, int bits) {
     UNROLL_FULLY
     for (int bit = LANE_BITS - 1; bit >= 0; bit--) {

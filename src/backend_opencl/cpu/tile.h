@@ -34,6 +34,14 @@ INLINE void put_rows(Vector *rows, size_t stride, const Vector *v) {
         rows[i * stride] = v[i];
 }
 
+INLINE void put_merged_rows(Vector *rows, size_t stride, Vector *v) {
+    UNROLL_FULLY
+    for (int i = 0; i < LANES; i++) {
+        merge_up_to(v, i, LANE_BITS);
+        rows[i * stride] = v[i];
+    }
+}
+
 /* ---- Within columns ---- */
 
 /* Makes a square of the tile from vectors whose lanes belong to its columns. */
@@ -55,10 +63,13 @@ INLINE void fold_spans(Tile *tile, int bits) {
             for (int s = 0; s < span; s++)
                 v[s] = halves[s >> (bits - 1)][s * LANES];
             fold(v, span, bits, false);
-            merge_vectors(v, span, bits - 1);
             UNROLL_FULLY
-            for (int s = 0; s < span; s++)
-                halves[s >> (bits - 1)][s * LANES] = v[s];
+            for (int s = 0; s < 2 * LANES; s++) {
+                if (s < span) {
+                    merge_up_to(v, s, bits - 1);
+                    halves[s >> (bits - 1)][s * LANES] = v[s];
+                }
+            }
             if (span >= LANES / 2 && i * span % LANES == 0)
                 run_errand(tile->errands);
         }
@@ -73,9 +84,22 @@ FUNCTION void merge_rows(Tile *tile) {
          rows += LANES) {
         Vector v[LANES];
         take_rows(v, rows, 1);
-        merge_vectors(v, LANES, LANE_BITS);
-        put_rows(rows, 1, v);
+        put_merged_rows(rows, 1, v);
         run_errand(tile->errands);
+    }
+}
+
+/* Merges each two squares in one pass, which just fits the registers. */
+INLINE void merge_pairs(Tile *tile) {
+    Vector *end = tile->rows + (tile->squares - 1) * LANES;
+    for (Vector *rows = tile->rows; rows < end; rows += 2 * LANES) {
+        Vector v[2 * LANES];
+        take_rows(v, rows, 1);
+        take_rows(v + LANES, rows + LANES, 1);
+        fold(v, 2 * LANES, LANE_BITS + 1, false);
+        put_merged_rows(rows, 1, v);
+        run_errand(tile->errands);
+        put_merged_rows(rows + LANES, 1, v + LANES);
     }
 }
 
@@ -84,20 +108,21 @@ FUNCTION void merge_squares(Tile *tile) {
     NO_UNROLL
     for (u32 row = tile->squares * LANES; row & (row - 1); row++)
         tile->rows[row] = PADDING;
+    merge_pairs(tile);
     UNROLL_FULLY
-    for (int bits = 1; bits <= LANE_BITS + 1; bits++) {
+    for (int bits = 2; bits <= LANE_BITS + 1; bits++) {
         if (tile->squares <= 1 << (bits - 1))
             return;
-        if (bits > 1)
+        if (bits > 2)
             merge_rows(tile);
         fold_spans(tile, bits);
     }
 }
 
 /* Takes a square through the last merge_rows(). */
-INLINE void finish_square(const Tile *tile, size_t square, Vector *v) {
+INLINE void finish_square(const Tile *tile, size_t square, bool merges, Vector *v) {
     take_rows(v, tile->rows + square * LANES, 1);
-    if (tile->squares > 1)
+    if (merges)
         merge_vectors(v, LANES, LANE_BITS);
 }
 
@@ -131,8 +156,7 @@ INLINE void merge_columns(Tile *tile, int bits, u32 last_bits) {
         for (int i = 0; i < LANES; i++)
             v[i] ^= flips;
         merge_lanes(v, bits);
-        merge_vectors(v, LANES, LANE_BITS);
-        put_rows(tile->rows + row, stride, v);
+        put_merged_rows(tile->rows + row, stride, v);
         run_errand(tile->errands);
     }
 }
@@ -161,13 +185,13 @@ FUNCTION void sort_tile(GLOBAL u32 *words, u32 square_bits, u32 lane_bits, Erran
     for (int bits = 1; bits <= LANE_BITS; bits++) {
         if (bits > lane_bits)
             break;
-        if (square_bits > 0)
+        if (square_bits > (bits == 1))
             merge_rows(&tile);
         merge_columns(&tile, bits, lane_bits);
     }
     for (size_t square = 0; square < tile.squares; square++) {
         Vector v[LANES];
-        finish_square(&tile, square, v);
+        finish_square(&tile, square, square_bits > 0, v);
         write_square(&tile, v, words + square * LANES, tile.squares * LANES);
     }
 }
