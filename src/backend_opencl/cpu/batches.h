@@ -6,7 +6,7 @@
 #include "backend_opencl/cpu/shape.h"
 
 /* A batch this long spreads its set-up thinly, and still keeps its arrays in L1. */
-enum { USUAL_BATCH_WORDS = 2048, MIXED_BATCH_WORDS = 4096 };
+enum { USUAL_BATCH_WORDS = 2048, MIXED_BATCH_WORDS = 4096, ITEMS_AHEAD = 4096 };
 
 /* Takes as many of `most` rows as fit, if they are short. */
 INLINE void batch_rows(u64 most, Batch *batch) {
@@ -32,8 +32,16 @@ INLINE void batch_segments(const Worker *worker, GLOBAL const u64 *offsets, u64 
     batch->count = count;
 }
 
+/* Makes errands of the input from `*fetched` up to `end`. */
+INLINE void expect_input(Worker *worker, u64 *fetched, u64 end) {
+    end = MIN(end, worker->job.count);
+    if (*fetched < end)
+        expect(worker, *fetched, end - *fetched, FROM_INPUT);
+    *fetched = MAX(*fetched, end);
+}
+
 FUNCTION void sort_ranges(Worker *worker, u64 first, u64 end) {
-    while (first < end) {
+    for (u64 fetched = 0; first < end;) {
         Batch batch;
         Range range = batch.all = input_range(worker, first);
         if (worker->job.row_length)
@@ -44,10 +52,18 @@ FUNCTION void sort_ranges(Worker *worker, u64 first, u64 end) {
         first += MAX(batch.count, 1U);
         batch.has_margin = (end - first) * worker->job.row_length >= LANES;
 
-        /* What comes next is taken to be as long again. */
-        u64 length = batch.count ? batch.all.count : range.count, next = range.begin + length;
-        if (length <= worker->job.leaf_items)
-            expect(worker, next, MIN(length, worker->job.count - next), FROM_INPUT);
+        /* A batch is read a vector from each row at a time, which no processor foresees. */
+        u64 next = range.begin + (batch.count ? batch.all.count : range.count);
+        fetched = MAX(fetched, range.begin);
+        if (batch.count) {
+            expect_input(worker, &fetched, next);
+            run_all_errands(&worker->errands);
+        }
+        fetched = MAX(fetched, next);
+        u64 next_length = first < end ? input_range(worker, first).count : 0;
+        if (next - range.begin <= worker->job.leaf_items)
+            expect_input(worker, &fetched, next + MAX(MIN(next_length, (u64)worker->job.leaf_items), (u64)ITEMS_AHEAD));
+
         if (batch.all.count > 0)
             sort_batch(worker, &batch);
         else if (range.count <= worker->job.shared_above)

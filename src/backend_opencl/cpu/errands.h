@@ -78,17 +78,25 @@ INLINE void refill_outbox(Errands *errands, Outbox outbox) {
     errands->turns = 0;
 }
 
+INLINE void fetch_some(Errands *errands) {
+    GLOBAL const char *from = errands->at[errands->done++];
+    UNROLL_FULLY
+    for (int byte = 0; byte < ERRAND_BYTES; byte += LINE_BYTES)
+        PREFETCH_TO_WRITE(from + byte);
+}
+
+INLINE void run_all_errands(Errands *errands) {
+    while (errands->done < errands->added)
+        fetch_some(errands);
+}
+
 INLINE void run_errand(Errands *errands) {
     if (MAY_BE_INDEX) {
         errands->turns++;
         send_lines(&errands->outbox, errands->lines_a_turn);
     }
-    if (errands->done == errands->added)
-        return;
-    GLOBAL const char *from = errands->at[errands->done++];
-    UNROLL_FULLY
-    for (int byte = 0; byte < ERRAND_BYTES; byte += LINE_BYTES)
-        PREFETCH_TO_WRITE(from + byte);
+    if (errands->done < errands->added)
+        fetch_some(errands);
 }
 
 #endif

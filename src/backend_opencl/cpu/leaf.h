@@ -123,7 +123,6 @@ FUNCTION void sort_batch(Worker *worker, Batch *batch) {
             sort_by_code(worker, batch);
         else
             sort_by_position(worker, batch);
-        clear_errands(&worker->errands);
         if (worker->parked_count == parked_before)
             return;
     }
