@@ -83,10 +83,7 @@ void us_gpu_launch(const GpuSort *sort, const SortLaunch *launch, const SortPara
                    sort->job->offsets, workspace},
     };
     step.kernel.fixed_local_kib = us_gpu_fixed_local_kib(sort->caps, launch->local_bytes);
-    SortParams own = *params;
-    own.is_awaited =
-        launch->groups * launch->threads <= (uint64_t)sort->caps->compute_units * MAX_GROUP_SIZE;
-    us_add_launch(sort->schedule, &step, &own, sizeof own);
+    us_add_launch(sort->schedule, &step, params, sizeof *params);
 }
 
 uint32_t us_gpu_striding_groups(const Capabilities *caps, uint64_t jobs) {

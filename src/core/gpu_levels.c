@@ -13,7 +13,11 @@ enum {
     FEW_BUCKETS = 6, /* a compute unit: so few that one overflow costs more than room for all */
     CLUSTER_BITS = 2,
     /* With fewer tiles a compute unit, neighbouring buckets stay in cache as they are. */
-    TILES_TO_INTERLEAVE = 48
+    TILES_TO_INTERLEAVE = 48,
+    LONG_RUN = 64,        /* items; such runs share too few lines for interleaving to pay */
+    RUNS_A_SAMPLER = 128, /* for each of its work-items, where the group can be made larger */
+    /* So thin a slice of any smooth distribution is nearly even. */
+    THIN_SLICES = 128
 };
 
 /* Deviations of room between a last bucket's aim and the chip's capacity. Among many buckets, 1 in
@@ -110,7 +114,10 @@ static Level size_level(const GpuSort *sort, const RangeSet *set, const Geometry
             ? CLUSTER_BITS
             : 0;
     level.slack = is_last ? 4 : 2;
-    if (is_last && !geometry->few_buckets)
+    /* A sample cannot show that a range is only nearly even, and its buckets then overflow. */
+    bool overflows_are_cheap = geometry->finish_threads < largest_finish(sort);
+    bool is_thin = set->longest / level.bucket_length / geometry->fanout >= THIN_SLICES;
+    if (is_last && !geometry->few_buckets && (overflows_are_cheap || is_thin))
         level.smooth_length =
             us_max(level.bucket_length, (uint64_t)(geometry->finish_threads * HELD * smooth_fill));
     level.tile_length = us_gpu_tile_length(sort, geometry->tiling.threads);
@@ -147,7 +154,9 @@ static void add_ranking(const GpuSort *sort, SortParams *params, uint32_t sample
 
 static void add_sampling(const GpuSort *sort, SortParams params, uint64_t cuts, ItemPlaces in) {
     uint32_t samples = params.to.max_buckets * params.to.oversampling;
-    uint64_t threads = us_round_up(us_max(us_div_up(samples, HELD), params.to.max_buckets), LANES);
+    uint64_t runs = params.from.tiles_a_row;
+    uint64_t threads = us_max(us_div_up(samples, HELD), params.to.max_buckets);
+    threads = us_round_up(us_max(threads, runs / RUNS_A_SAMPLER), LANES);
     SortLaunch launch = {us_gpu_kernel(sort, "sample_ranges"), cuts, .in = in};
     launch.kernel.value_bytes = launch.kernel.position_bytes;
     launch.threads = (uint32_t)us_min(threads, us_gpu_sample_threads(sort));
@@ -186,6 +195,7 @@ static void add_level(const GpuSort *sort, SortParams *params, uint32_t threads,
     level->cells_at = reserve_at(sort, buckets, CELLS_A_BUCKET);
     level->tiles_at = reserve_at(sort, level->tiles_a_row ? 0 : tiles, sizeof(Tile));
     bool interleaves = params->from.tile_length != 0 &&
+                       params->from.tile_length < params->from.max_buckets * LONG_RUN &&
                        tiles >= TILES_TO_INTERLEAVE * (uint64_t)sort->caps->compute_units;
     level->ordered_tiles_at = interleaves ? reserve_at(sort, tiles, sizeof(Tile)) : level->tiles_at;
     params->lookahead = us_gpu_lookahead(sort, level->tile_length);
@@ -226,7 +236,8 @@ static void add_finish(const GpuSort *sort, const Geometry *geometry, SortParams
     params.from.counts_at = counts_at;
     params.from.buckets_at = params.overflows_at;
     size_finish(sort, largest_finish(sort), &launch, &params);
-    launch.groups = us_min(overflows, sort->caps->compute_units);
+    launch.groups =
+        us_min(overflows, (uint64_t)sort->caps->compute_units * (MAX_GROUP_SIZE / launch.threads));
     launch.kernel = us_gpu_kernel(sort, "sort_large_buckets");
     params.overflow_count_at = counts_at + sizeof(LevelCounts);
     params.overflows_at = reserve_at(sort, overflows, sizeof(Extent));

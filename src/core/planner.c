@@ -95,7 +95,9 @@ void us_explain(Schedule *schedule, const char *format, ...) {
     (void)vsnprintf(phrase, sizeof phrase, format, arguments);
     va_end(arguments);
 
-    size_t used = strlen(schedule->method);
+    size_t used = strlen(schedule->method), length = strlen(phrase);
+    if (used >= length && strcmp(schedule->method + used - length, phrase) == 0)
+        return;
     (void)snprintf(schedule->method + used, sizeof schedule->method - used, "%s%s",
                    used ? "; " : "", phrase);
 }

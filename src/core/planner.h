@@ -90,7 +90,7 @@ void us_schedule_free(Schedule *schedule);
 /* Plans a job as a part of another. */
 void us_solve(Schedule *schedule, const Job *job, const Capabilities *caps);
 
-/* Adds a phrase to the plan's account of its method. */
+/* Adds a phrase to the plan's account of its method, unless the account ends with it. */
 void us_explain(Schedule *schedule, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* A region of the workspace that starts at a multiple of 256 bytes. */

@@ -16,6 +16,7 @@ typedef struct Capabilities {
     uint32_t vector_bytes;     /* CPUs: the width of a vector register */
     uint32_t sample_limit;     /* tests: at most this many samples a bucket; 0 for no limit */
     uint32_t bucket_limit;     /* tests: at most this many buckets a level; 0 for no limit */
+    uint32_t least_batch;      /* tests: items from which a GPU takes long rows in batches; or 0 */
     bool goes_wide;            /* tests: a GPU treats short ranges as it does those past 2^32 */
     uint32_t leaf_limit; /* tests: a CPU sorts at most this many items in its cache; likewise */
 } Capabilities;

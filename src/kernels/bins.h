@@ -18,9 +18,15 @@ typedef struct Fullest {
     u32 standing;
 } Fullest;
 
+/* The compiler would otherwise keep each slot's test from phase to phase, and spill for it. */
+INLINE i32 fresh_reach(u32 length) {
+    return (i32)as_one_word((u32)reach_of(length, HELD));
+}
+
 /* Leaves each bin's first slot in `words`. */
-INLINE Fullest count_bins(Chip chip, Binning binning, const u32 spot[HELD], i32 reach,
+INLINE Fullest count_bins(Chip chip, Binning binning, const u32 spot[HELD], u32 length,
                           u32 attempt) {
+    i32 reach = fresh_reach(length);
     LOCAL u32 *own_bins = chip.words + item_id() * BINS_HELD;
     FOR_EACH (k, BINS_HELD)
         own_bins[k] = 0;
@@ -35,9 +41,10 @@ INLINE Fullest count_bins(Chip chip, Binning binning, const u32 spot[HELD], i32 
         fullest = max(fullest, count[k]);
     }
     if (fullest > ROOMY_BIN)
-        atomic_max(&chip.flags[attempt], fullest * STANDINGS + (fullest == sum      ? ALONE
-                                                                : 2 * fullest > sum ? SPIKE
-                                                                                    : AMONG_PEERS));
+        atomic_max(&chip.flags[attempt],
+                   fullest * STANDINGS + (fullest == sum                        ? ALONE
+                                          : 2 * fullest > sum + 2 * CROWDED_BIN ? SPIKE
+                                                                                : AMONG_PEERS));
     u32 slot = (u32)group_scan(chip.scratch, sum).before;
     FOR_EACH (k, BINS_HELD) {
         own_bins[k] = slot;
@@ -53,7 +60,7 @@ INLINE Fullest count_bins(Chip chip, Binning binning, const u32 spot[HELD], i32 
 /* Writes each word into its bin, and pads the range by a block. */
 INLINE void scatter_words(Chip chip, Binning binning, const Key code[HELD], const u32 spot[HELD],
                           u32 length) {
-    i32 reach = reach_of(length, HELD);
+    i32 reach = fresh_reach(length);
     u32 target[HELD];
     FOR_OWN (k, HELD, reach)
         target[k] = atomic_add(&chip.words[bin_of(binning, spot[k])], 1u);
@@ -90,6 +97,14 @@ INLINE void settle_bins(Chip chip, u32 length, u32 fullest) {
     } while (++round < rounds);
 }
 
+/* Whether another try is likely to cost less than four passes by digits: where a stretch will thin
+ * the bins, or one value makes the crowd, as zeros and NaNs do. */
+INLINE bool is_promising(Fullest found, u32 before, u32 attempt) {
+    return found.standing == AMONG_PEERS
+               ? 2 * found.count <= before
+               : found.standing == ALONE && attempt == 0 && 3 * found.count >= before;
+}
+
 /* `key` holds the carried keys of slots first_slot(HELD) + k * LANES. Afterwards the first `length`
  * words are in the exact order. Nothing may still be reading the chip's flags or keys. */
 INLINE void sort_on_chip(Chip chip, const Key key[HELD], u32 length) {
@@ -102,19 +117,20 @@ INLINE void sort_on_chip(Chip chip, const Key key[HELD], u32 length) {
 
     u32 spot[HELD], fullest = length;
     Bounds bounds = find_bounds(chip.scratch, code, reach);
+    if (item_id() == 0)
+        *chip.bounds = bounds;
     Binning binning = find_spots(chip, code, bounds, length, spot);
 
     NO_UNROLL
     for (u32 attempt = 0;; attempt++) {
         u32 before = fullest;
-        Fullest found = count_bins(chip, binning, spot, reach, attempt);
+        Fullest found = count_bins(chip, binning, spot, length, attempt);
         fullest = found.count;
         if (fullest <= CROWDED_BIN || attempt + 1 == MAX_COUNTS ||
             (attempt > 1 && fullest >= before))
             break;
-        /* A spike is usually gone after two more tries, but at worst they are all lost time. */
-        if (chip.is_awaited && attempt == 0 && found.standing == SPIKE &&
-            bit_width(bounds.low ^ bounds.high) <= 32)
+        bool is_narrow = KEY_BYTES < 8 || bit_width(chip.bounds->high - chip.bounds->low) <= 32;
+        if (is_narrow && !is_promising(found, before, attempt))
             break;
         /* A bin that a stretch has not thinned out holds equal keys. */
         bool are_equal = attempt > 0 && (2 * fullest > before || attempt + 2 == MAX_COUNTS);
@@ -133,11 +149,8 @@ INLINE void sort_on_chip(Chip chip, const Key key[HELD], u32 length) {
             return;
         sorted = repair_ties(chip, binning.exact ? 0 : length);
     }
-    if (!sorted) {
-        FOR_EACH (k, HELD)
-            spot[k] = SUMMARISED ? first_slot(HELD) + k * LANES : (u32)code[k];
-        digit_sort(chip, spot, length, bounds.low ^ bounds.high);
-    }
+    if (!sorted)
+        digit_sort(chip, code, length, *chip.bounds);
 }
 
 #endif

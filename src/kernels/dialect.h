@@ -19,7 +19,15 @@ INLINE void *opaque(void *pointer) {
 #define NVIDIA_ARCH (__CUDA_ARCH__ / 10)
 #else
 #define GLOBAL_ADDRESS(pointer) (pointer)
+#if LANE_OPS
+INLINE u64 opaque(u64 address) {
+    asm("" : "+l"(address));
+    return address;
+}
+#define OPAQUE(type, pointer) ((GLOBAL type *)opaque((u64)(pointer)))
+#else
 #define OPAQUE(type, pointer) (pointer)
+#endif
 #endif
 
 #if LANE_OPS

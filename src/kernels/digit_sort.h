@@ -1,84 +1,126 @@
-/* The on-chip method whose cost does not depend on the keys: a stable radix sort of the words, low
- * digit first. While the words are in registers, their memory holds the counters. */
+/* The on-chip method whose cost hardly depends on the keys: a stable radix sort of the words, low
+ * digit first. While the words are in registers, their memory holds the counters.
+ *
+ * Whole teams take part. Their slots past the range's end count as copies of its highest key. */
 #ifndef UNISORT_KERNELS_DIGIT_SORT_H
 #define UNISORT_KERNELS_DIGIT_SORT_H
 
+#include "kernels/tickets.h"
 #include "kernels/words.h"
 
-/* Counters are u16 [digit][team], so that one scan over them all orders the teams within a digit.
- * Rows of an odd number of words put different digits in different banks. */
-INLINE u32 counter_pitch(void) {
-    return 2 * ((team_count() + 1) / 2 | 1);
+enum {
+    COUNTERS_HELD = MAX_BUCKETS / LANES,
+    SLOT_ROOM = 32 - 2 * BUCKET_BITS /* a summarised key's word has two digits above its slot */
+};
+
+typedef struct Digits {
+    Bounds bounds;
+    u32 length;
+    u32 slots; /* of the teams that take part */
+} Digits;
+
+/* Digits are those of a code's distance from the lowest. */
+INLINE Key distance_of(Chip chip, Digits digits, u32 word) {
+    if (!SUMMARISED)
+        return word - digits.bounds.low;
+    return (slot_of(chip, word) < digits.length ? code_of(chip, word) : digits.bounds.high) -
+           digits.bounds.low;
 }
 
-INLINE void scan_digit_counters(Chip chip) {
-    u32 pairs = MAX_BUCKETS * counter_pitch() / 2,
-        stretch = (pairs + group_size() - 1) / group_size();
-    u32 first = item_id() * stretch, end = min(first + stretch, pairs), sum = 0;
-    LOCAL u16 *counters = (LOCAL u16 *)chip.words;
-    for (u32 i = 2 * first; i < 2 * end; i++)
-        sum += counters[i];
+INLINE void scan_digit_counters(Chip chip, LOCAL u32 *own_counters) {
+    u32 before[COUNTERS_HELD], sum = 0;
+    FOR_EACH (k, COUNTERS_HELD) {
+        before[k] = sum;
+        sum += own_counters[k];
+    }
     sum = (u32)group_scan(chip.scratch, sum).before;
-    for (u32 i = 2 * first; i < 2 * end; i++) {
-        u32 count = counters[i];
-        counters[i] = (u16)sum;
-        sum += count;
-    }
+    FOR_EACH (k, COUNTERS_HELD)
+        own_counters[k] = sum + before[k];
 }
 
-/* Writes the words in the order of their digit at `shift`. Pads have the highest, and stay last. */
-INLINE void sort_by_digit(Chip chip, const u32 word[HELD], u32 shift, u32 length) {
-    u32 counter_words = MAX_BUCKETS * counter_pitch() / 2;
-    LOCAL u16 *counters = (LOCAL u16 *)chip.words + team_id();
-    LOCAL u32 *peers = chip.words + counter_words + team_id() * MAX_BUCKETS;
-    bool has_words = !LANE_OPS || team_id() * HELD * LANES < length;
+/* Counters are [digit][team], so that one scan over them all orders the teams within a digit. */
+INLINE void sort_by_digit(Chip chip, Digits digits, u32 shift, bool in_turn) {
+    LOCAL u32 *counters = chip.words, *peers = counters + padded(group_size() * COUNTERS_HELD);
+    u32 own = padded(item_id() * COUNTERS_HELD), word[HELD], ticket[HELD];
+    bool takes_part = !LANE_OPS || first_slot(HELD) < digits.slots;
+    FOR_EACH (k, HELD)
+        word[k] = (chip.words + padded(first_slot(HELD)))[k * padded(LANES)];
+    if (SUMMARISED && shift % SLOT_ROOM == 0 && takes_part) {
+        FOR_EACH (k, HELD)
+            word[k] = (u32)(distance_of(chip, digits, word[k]) >> shift) << SLOT_ROOM |
+                      slot_of(chip, word[k]);
+    }
     group_barrier();
-    for (u32 i = item_id(); i < counter_words + (LANE_OPS ? 0 : team_count() * MAX_BUCKETS);
-         i += group_size())
-        chip.words[i] = 0;
+    FOR_EACH (k, COUNTERS_HELD) {
+        (counters + own)[k] = 0;
+        if (!LANE_OPS)
+            (peers + own)[k] = 0;
+    }
     group_barrier();
-    u32 target[HELD];
-    if (has_words) {
+    if (takes_part) {
         FOR_EACH (k, HELD) {
-            u32 digit = word[k] >> shift & (MAX_BUCKETS - 1);
-            target[k] = rank_in_team(&counters[digit * counter_pitch()], peers, digit);
+            u32 digit = SUMMARISED ? word[k] >> (SLOT_ROOM + shift % SLOT_ROOM)
+                                   : (u32)distance_of(chip, digits, word[k]) >> shift;
+            ticket[k] = padded(digit % MAX_BUCKETS * team_count() + team_id());
         }
+        take_tickets(counters, peers, in_turn, HELD, ticket);
     }
     group_barrier();
-    scan_digit_counters(chip);
+    scan_digit_counters(chip, counters + own);
     group_barrier();
-    if (has_words) {
+    if (takes_part) {
         FOR_EACH (k, HELD)
-            target[k] += counters[(word[k] >> shift & (MAX_BUCKETS - 1)) * counter_pitch()];
+            ticket[k] = slot_for(counters, ticket[k]);
     }
     group_barrier();
-    if (has_words) {
+    if (takes_part) {
         FOR_EACH (k, HELD)
-            chip.words[padded(target[k])] = word[k];
+            chip.words[padded(ticket[k])] = word[k];
     }
     group_barrier();
 }
 
-/* `word` comes in as the caller's codes, or for summarised keys as their slots. Above the slot
- * there is then room for two digits at a time. `varying` has the bits in which codes may differ. */
-INLINE void digit_sort(Chip chip, u32 word[HELD], u32 length, Key varying) {
-    enum { SLOT_ROOM = 32 - 2 * BUCKET_BITS };
-    i32 reach = reach_of(length, HELD);
-    u32 shift = 0;
+/* Whether the words came out in the exact order. Up to two digits, the words alone show it. */
+INLINE bool digits_ascend(Chip chip, Digits digits, u32 width) {
+    for (u32 slot = item_id() + 1; slot < digits.slots; slot += group_size()) {
+        u32 earlier = chip.words[padded(slot - 1)], word = chip.words[padded(slot)];
+        bool ascends = earlier <= word;
+        if (SUMMARISED && width > SLOT_ROOM && (earlier ^ word) >> SLOT_ROOM == 0) {
+            Key low = distance_of(chip, digits, earlier), high = distance_of(chip, digits, word);
+            ascends = low != high ? low < high : ascends;
+        }
+        if (!ascends)
+            atomic_or(&chip.flags[FLAG_OUT_OF_TURN], 1u);
+    }
+    group_barrier();
+    return !chip.flags[FLAG_OUT_OF_TURN];
+}
+
+/* `code` has the caller's codes, which summarised keys do not need. */
+INLINE void digit_sort(Chip chip, const Key code[HELD], u32 length, Bounds bounds) {
+    enum { TEAM_SLOTS = HELD * LANES };
+    u32 teams = LANE_OPS ? (length + TEAM_SLOTS - 1) / TEAM_SLOTS : team_count();
+    Digits digits = {bounds, length, teams * TEAM_SLOTS};
+    LOCAL u32 *own = chip.words + padded(first_slot(HELD));
+    u32 width = bit_width(bounds.high - bounds.low), attempt = 0;
+    FOR_EACH (k, HELD) {
+        if (!SUMMARISED)
+            own[k * padded(LANES)] =
+                (u32)((i32)(k * LANES) < reach_of(length, HELD) ? code[k] : bounds.high);
+    }
     NO_UNROLL
     do {
         FOR_EACH (k, HELD) {
-            if ((i32)(k * LANES) >= reach)
-                word[k] = PAD_WORD;
-            else if (SUMMARISED && shift % SLOT_ROOM == 0)
-                word[k] =
-                    (u32)(code_of(chip, word[k]) >> shift) << SLOT_ROOM | slot_of(chip, word[k]);
+            if (SUMMARISED)
+                own[k * padded(LANES)] = as_one_word(first_slot(HELD)) + k * LANES;
         }
-        sort_by_digit(chip, word, SUMMARISED ? SLOT_ROOM + shift % SLOT_ROOM : shift, length);
-        FOR_EACH (k, HELD)
-            word[k] = chip.words[padded(first_slot(HELD)) + k * padded(LANES)];
-        shift += BUCKET_BITS;
-    } while (shift < bit_width(varying));
+        u32 shift = 0;
+        NO_UNROLL
+        do {
+            sort_by_digit(chip, digits, shift, attempt > 0);
+            shift += BUCKET_BITS;
+        } while (shift < width);
+    } while (!digits_ascend(chip, digits, width) && attempt++ == 0);
 }
 
 #endif

@@ -1,7 +1,7 @@
 /* One pass of a low-digit-first radix sort, for rows whose keys have one or two digits: count,
  * scan the counts, scatter. One group counts a strip of neighbouring tiles, so that only the strips
- * need a scan. The table holds a Position for each [row][digit][strip], and one more after each
- * digit's strips for their total. */
+ * need a scan. The table holds a Position for each [row][strip][digit], and after a row's strips,
+ * each digit's total. */
 #include "kernels/tiles.h"
 
 typedef struct RowTile {
@@ -19,7 +19,7 @@ INLINE RowTile find_row_tile(SortParams params, Arrays arrays, u32 row, u32 numb
     tile.position = (Position)number * level.tile_length;
     tile.length = (u32)min(params.ranges.row_length - tile.position, (u64)level.tile_length);
     tile.column = IN_WORKSPACE(Position, arrays, level.table_at) +
-                  ((u64)row * level.max_buckets + item_id()) * (params.digits.strips + 1);
+                  (u64)row * (params.digits.strips + 1) * level.max_buckets + item_id();
     tile.prefix = IN_WORKSPACE(u32, arrays, params.digits.prefixes_at) +
                   ((u64)row * level.tiles_a_row + number) * level.max_buckets + item_id();
     return tile;
@@ -52,15 +52,15 @@ INLINE void count_tile(SortParams params, Arrays arrays, RowTile tile, LOCAL u32
     i32 reach = reach_of(tile.length, TILE_ITEMS);
     Key key[TILE_ITEMS];
     load_keys(params, arrays.in, tile.row_start + tile.position, tile.length, TILE_ITEMS, key);
+    if (source.keys != arrays.in.keys) {
+        FOR_OWN (k, TILE_ITEMS, reach)
+            (source.keys + first)[k * LANES] = final_key(params.order, key[k]);
+    }
     u32 digit[TILE_ITEMS];
     find_digits(params, key, digit);
     group_barrier();
     FOR_OWN (k, TILE_ITEMS, reach)
         atomic_add(&counts[digit[k]], 1u);
-    if (source.keys != arrays.in.keys) {
-        FOR_OWN (k, TILE_ITEMS, reach)
-            (source.keys + first)[k * LANES] = final_key(params.order, key[k]);
-    }
     if (loads_values(params) && source.values != arrays.in.values) {
         FOR_OWN (k, TILE_ITEMS, reach)
             (source.values + first)[k * LANES] = (arrays.in.values + first)[k * LANES];
@@ -68,7 +68,7 @@ INLINE void count_tile(SortParams params, Arrays arrays, RowTile tile, LOCAL u32
     group_barrier();
 }
 
-KERNEL void count_digits(SORT_PARAMETERS) {
+KERNEL_WITH_REGISTERS(COUNT_REGISTERS) void count_digits(SORT_PARAMETERS) {
     start_kernel();
     Arrays arrays = SORT_ARRAYS;
     LOCAL u32 *counts = (LOCAL u32 *)local_memory;
@@ -85,29 +85,30 @@ KERNEL void count_digits(SORT_PARAMETERS) {
         count_tile(params, arrays, tile, counts);
     } while (++number < end);
     if (has_digit)
-        tile.column[strip] = counts[item_id()];
+        tile.column[strip * params.to.max_buckets] = counts[item_id()];
 }
 
 /* One group for each digit of each row, with a work-item for each strip. */
 KERNEL void scan_digits(SORT_PARAMETERS) {
     start_kernel();
     Arrays arrays = SORT_ARRAYS;
-    u32 strips = params.digits.strips, strip = item_id();
-    GLOBAL Position *column =
-        IN_WORKSPACE(Position, arrays, params.to.table_at) + (u64)group_id() * (strips + 1);
-    Scan scan = group_scan(local_memory, strip < strips ? column[strip] : 0);
+    u32 strips = params.digits.strips, strip = item_id(), digits = params.to.max_buckets;
+    GLOBAL Position *column = IN_WORKSPACE(Position, arrays, params.to.table_at) +
+                              (u64)(group_id() / digits) * (strips + 1) * digits +
+                              group_id() % digits;
+    Scan scan = group_scan(local_memory, strip < strips ? column[strip * digits] : 0);
     if (strip < strips)
-        column[strip] = scan.before;
+        column[strip * digits] = scan.before;
     if (strip == 0)
-        column[strips] = scan.total;
+        column[strips * digits] = scan.total;
 }
 
-/* Where in its row the caller's staged item k goes. */
-INLINE Position target_of(SortParams params, Stage stage, LOCAL const Position *shifts, u32 k) {
-    Key key = (stage.keys + first_slot(TILE_ITEMS))[k * LANES];
-    u32 digit =
-        KEY_BYTES < 4 ? (u32)key >> RANK_SHIFT : digit_of(params, carried_code(params.order, key));
-    return first_slot(TILE_ITEMS) + k * LANES + shifts[digit];
+/* Where in its row the caller's sorted item k goes. */
+INLINE Position target_of(Stage stage, LOCAL const Position *shifts, const u32 label[TILE_ITEMS],
+                          u32 k) {
+    /* Only narrow keys are both bare and this short. */
+    u32 digit = (STABLE ? label[k] : (u32)sorted_key(stage, label, k)) >> HALF;
+    return tile_slot(k) + shifts[digit];
 }
 
 KERNEL_WITH_REGISTERS(TILE_REGISTERS) void scatter_digits(SORT_PARAMETERS) {
@@ -119,46 +120,46 @@ KERNEL_WITH_REGISTERS(TILE_REGISTERS) void scatter_digits(SORT_PARAMETERS) {
     RowTile tile = find_row_tile(params, arrays, group_id() / level.tiles_a_row, number);
     bool has_digit = item_id() < level.max_buckets;
     Position target =
-        has_digit ? tile.column[number / params.digits.strip_tiles] + *tile.prefix : 0;
-    Position total = has_digit ? tile.column[params.digits.strips] : 0;
+        has_digit
+            ? tile.column[number / params.digits.strip_tiles * level.max_buckets] + *tile.prefix
+            : 0;
+    Position total = has_digit ? tile.column[params.digits.strips * level.max_buckets] : 0;
     Key key[TILE_ITEMS];
     load_keys(params, source, tile.row_start + tile.position, tile.length, TILE_ITEMS, key);
     Stage stage = open_stage(local_memory, level);
     target += group_scan(stage.scratch, total).before;
 
-    u32 slot[TILE_ITEMS];
-    find_digits(params, key, slot);
+    u32 label[TILE_ITEMS];
+    Value value[TILE_ITEMS] = {0};
+    find_digits(params, key, label);
+    park_keys(stage, key);
     prefetch_input(params, source, stored_values(params), tile.row_start + tile.position,
                    tile.length, 0);
-    u32 start = stage_keys(stage, level.max_buckets, tile.length, key, slot);
+    u32 start = sort_tile(stage, level.max_buckets, tile.length, key, label);
     LOCAL Position *shifts =
         IN_LOCAL(Position, local_memory, tile_layout(level).splitter_positions);
     if (has_digit)
         shifts[item_id()] = target - start;
-    Value value[TILE_ITEMS];
-    if (has_values(params))
-        load_tile_values(params, source, tile.row_start, tile.position, tile.length, value);
+    if (loads_values(params))
+        load_values(source, tile.row_start + tile.position, tile.length, TILE_ITEMS, value);
     group_barrier();
 
     Items out = {OPAQUE(StoredKey, arrays.out.keys + tile.row_start),
                  OPAQUE(Value, arrays.out.values + tile.row_start * (widens(params) ? 2 : 1))};
     i32 reach = reach_of(tile.length, TILE_ITEMS);
-    LOCAL const Key *keys = stage.keys + first_slot(TILE_ITEMS);
     if (params.stores_keys) {
         FOR_OWN (k, TILE_ITEMS, reach)
-            out.keys[target_of(params, stage, shifts, k)] =
-                final_key(params.order, (StoredKey)keys[k * LANES]);
+            out.keys[target_of(stage, shifts, label, k)] =
+                final_key(params.order, (StoredKey)sorted_key(stage, label, k));
     }
-    if (!has_values(params))
-        return;
-    stage_values(stage, value, slot);
-    LOCAL const Value *values = stage.values + first_slot(TILE_ITEMS);
+    if (has_values(params))
+        sort_values(params, stage, label, tile.position, value);
     if (widens(params)) {
         FOR_OWN (k, TILE_ITEMS, reach)
-            ((GLOBAL u64 *)out.values)[target_of(params, stage, shifts, k)] = values[k * LANES];
-    } else {
+            ((GLOBAL u64 *)out.values)[target_of(stage, shifts, label, k)] = value[k];
+    } else if (has_values(params)) {
         FOR_OWN (k, TILE_ITEMS, reach)
-            out.values[target_of(params, stage, shifts, k)] = values[k * LANES];
+            out.values[target_of(stage, shifts, label, k)] = value[k];
     }
 }
 
@@ -169,7 +170,8 @@ KERNEL void fill_digits(SORT_PARAMETERS) {
     RowTile tile = find_row_tile(params, arrays, group_id() / level.tiles_a_row,
                                  group_id() % level.tiles_a_row);
     LOCAL Position *ends = IN_LOCAL(Position, local_memory, tile_layout(level).splitter_positions);
-    Position total = item_id() < level.max_buckets ? tile.column[params.digits.strips] : 0;
+    Position total =
+        item_id() < level.max_buckets ? tile.column[params.digits.strips * level.max_buckets] : 0;
     Position end = group_scan(local_memory, total).before + total;
     if (item_id() < level.max_buckets)
         ends[item_id()] = end;

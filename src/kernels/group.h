@@ -6,6 +6,9 @@
 
 #include "kernels/items.h"
 
+/* Items whose accesses to local memory overlap: enough to hide its latency, with few registers. */
+enum { BATCH = 4 };
+
 typedef struct Scan {
     Position before; /* the sum over earlier work-items */
     Position total;
@@ -51,6 +54,10 @@ INLINE i32 reach_of(u32 length, u32 held) {
 
 INLINE u32 trailing_zeros(u32 bits) {
     return count_ones(~bits & (bits - 1));
+}
+
+INLINE u32 lanes_below(u32 lanes) {
+    return count_ones(lanes & ((1u << lane_id()) - 1));
 }
 
 /* How many of the `count` ascending `values` are at most `limit`. */
@@ -155,35 +162,41 @@ INLINE void lanes_exchange(LOCAL u32 *words, const u32 mine[HELD], u32 theirs[HE
         theirs[k] = lane_read_xor(mine[k], mask);
 }
 
-/* The lanes of the caller's team that have the same bucket. */
-INLINE u32 lanes_matching(LOCAL u32 *team_peers, u32 bucket) {
-    u32 peers = ~0u;
-    /* In two halves, since ptxas fails when it turns seven bits into predicates at once. */
-    u32 upper = multiply_high(bucket, 1u << (32 - BUCKET_BITS / 2) | 1);
-
-    FOR_EACH (pair, BUCKET_BITS / 2)
-        peers = lanes_agreeing(peers, pair < 2 ? bucket : upper, pair % 2 ? 4 : 1);
-    return peers;
+/* Counts the caller in counters[bucket[k]], which are its team's own. Ranks rise with the lane,
+ * with k, and from call to call. */
+INLINE void count_in_turn(LOCAL u32 *counters, LOCAL u32 *peers, const u32 bucket[BATCH],
+                          u32 rank[BATCH]) {
+    u32 alike[BATCH];
+    FOR_EACH (k, BATCH)
+        alike[k] = lanes_equal(bucket[k]);
+    FOR_EACH (k, BATCH) {
+        rank[k] = 0;
+        if (alike[k] >> lane_id() == 1)
+            rank[k] = atomic_add(&counters[bucket[k]], count_ones(alike[k]));
+        lanes_barrier();
+    }
+    FOR_EACH (k, BATCH)
+        rank[k] = lane_read(rank[k], highest_bit(alike[k])) + lanes_below(alike[k]);
 }
 
 #else
 
 INLINE Scan group_scan(LOCAL u64 *scratch, Position value) {
-    LOCAL Position *sums = (LOCAL Position *)scratch;
-    LOCAL Position *totals = sums + group_size();
-    sums[item_id()] = value;
+    LOCAL Position *sums = (LOCAL Position *)scratch, *totals = sums + padded(group_size());
+    sums[padded(item_id())] = value;
     group_barrier();
     if (item_id() < team_count()) {
+        LOCAL Position *team = sums + padded(item_id() * LANES);
         Position sum = 0;
-        for (u32 slot = item_id() * LANES; slot < (item_id() + 1) * LANES; slot++) {
-            Position next = sums[slot];
-            sums[slot] = sum;
+        FOR_EACH (lane, LANES) {
+            Position next = team[lane];
+            team[lane] = sum;
             sum += next;
         }
         totals[item_id()] = sum;
     }
     group_barrier();
-    Scan scan = {sums[item_id()], 0, 0};
+    Scan scan = {sums[padded(item_id())], 0, 0};
     for (u32 team = 0; team < team_count(); team++) {
         scan.before += team < team_id() ? totals[team] : 0;
         scan.total += totals[team];
@@ -198,29 +211,34 @@ INLINE Scan group_scan_and_sum(LOCAL u64 *scratch, Position value, Position othe
     return scan;
 }
 
-/* The largest of the `count` values that work-items first, first + stride, ... pass in. */
-INLINE Key largest_among(LOCAL u64 *scratch, Key value, u32 first, u32 count, u32 stride) {
-    LOCAL Key *values = (LOCAL Key *)scratch;
-    values[item_id()] = value;
+/* The largest value in each aligned set of `width` work-items, or with a width of 0, of all. */
+INLINE Key largest_among(LOCAL u64 *scratch, Key value, u32 width) {
+    LOCAL Key *values = (LOCAL Key *)scratch, *teams = values + padded(group_size());
+    values[padded(item_id())] = value;
     group_barrier();
-    for (u32 i = 0; i < count; i++)
-        value = max(value, values[first + i * stride]);
+    if (width == 0 && item_id() < team_count()) {
+        FOR_EACH (lane, LANES)
+            value = max(value, (values + padded(item_id() * LANES))[lane]);
+        teams[item_id()] = value;
+    }
+    for (u32 i = 0; i < width; i++)
+        value = max(value, values[padded(item_id() & ~(width - 1)) + i]);
     group_barrier();
+    for (u32 team = 0; width == 0 && team < team_count(); team++)
+        value = max(value, teams[team]);
     return value;
 }
 
-INLINE Bounds bounds_among(LOCAL u64 *scratch, Bounds bounds, u32 first, u32 count, u32 stride) {
-    bounds.low = ~largest_among(scratch, ~bounds.low, first, count, stride);
-    bounds.high = largest_among(scratch, bounds.high, first, count, stride);
+INLINE Bounds lanes_bounds(LOCAL u64 *scratch, Bounds bounds, u32 width) {
+    bounds.low = ~largest_among(scratch, ~bounds.low, width);
+    bounds.high = largest_among(scratch, bounds.high, width);
     return bounds;
 }
 
-INLINE Bounds lanes_bounds(LOCAL u64 *scratch, Bounds bounds, u32 width) {
-    return bounds_among(scratch, bounds, item_id() & ~(width - 1), width, 1);
-}
-
 INLINE Bounds group_bounds(LOCAL u64 *scratch, Bounds bounds) {
-    return bounds_among(scratch, lanes_bounds(scratch, bounds, LANES), 0, team_count(), LANES);
+    bounds = lanes_bounds(scratch, bounds, 0);
+    group_barrier();
+    return bounds;
 }
 
 /* This form overwrites `words`. */
@@ -233,15 +251,21 @@ INLINE void lanes_exchange(LOCAL u32 *words, const u32 mine[HELD], u32 theirs[HE
     group_barrier();
 }
 
-/* `team_peers` has a zero for each bucket, before and after. */
-INLINE u32 lanes_matching(LOCAL u32 *team_peers, u32 bucket) {
-    atomic_or(&team_peers[bucket], 1u << lane_id());
-    group_barrier();
-    u32 peers = team_peers[bucket];
-    group_barrier();
-    if (peers >> lane_id() == 1)
-        team_peers[bucket] = 0;
-    return peers;
+/* `peers` has a zero for each bucket, before and after. */
+INLINE void count_in_turn(LOCAL u32 *counters, LOCAL u32 *peers, const u32 bucket[BATCH],
+                          u32 rank[BATCH]) {
+    FOR_EACH (k, BATCH) {
+        atomic_or(&peers[bucket[k]], 1u << lane_id());
+        group_barrier();
+        u32 alike = peers[bucket[k]];
+        rank[k] = counters[bucket[k]] + lanes_below(alike);
+        group_barrier();
+        if (alike >> lane_id() == 1) {
+            peers[bucket[k]] = 0;
+            counters[bucket[k]] = rank[k] + 1;
+        }
+        group_barrier();
+    }
 }
 
 #endif
@@ -254,24 +278,6 @@ INLINE Bounds find_bounds(LOCAL u64 *scratch, const Key code[HELD], i32 reach) {
         bounds.high = max(bounds.high, code[k]);
     }
     return group_bounds(scratch, bounds);
-}
-
-INLINE u32 lanes_below(u32 lanes) {
-    return count_ones(lanes & ((1u << lane_id()) - 1));
-}
-
-/* Counts the caller in its team's `counter` for `bucket`. The result rises with the lane, and from
- * call to call. */
-INLINE u32 rank_in_team(LOCAL u16 *counter, LOCAL u32 *team_peers, u32 bucket) {
-    u32 count = *counter;
-    u32 peers = lanes_matching(team_peers, bucket);
-    u32 rank = count + lanes_below(peers);
-    if (LANE_OPS)
-        lanes_barrier();
-    if (peers >> lane_id() == 1)
-        *counter = (u16)(rank + 1);
-    lanes_barrier();
-    return rank;
 }
 
 #endif

@@ -131,7 +131,6 @@ typedef struct SortParams {
     u32 capacity;        /* the longest range that is sorted in one piece */
     u32 capacity_bits;   /* networks: its logarithm */
     u32 lookahead;       /* how many groups ahead a group prefetches */
-    u32 is_awaited;      /* the groups all run at once */
     u32 kept;            /* sort_rows: if not 0, only so many of each row are stored */
     u32 counts_to_clear; /* a lone sampling group saves the plan a fill */
     u64 count;

@@ -46,14 +46,12 @@ KERNEL_WITH_REGISTERS(TILE_REGISTERS) void partition_tiles(SORT_PARAMETERS) {
     Stage stage = open_stage(local_memory, level);
     Classifier classifier = load_classifier(local_memory, level, arrays, cut, position);
 
-    /* The map is read again for the values, so it lies where they are staged last. */
+    /* The map is read again for the values, while the keys are parked. */
     Layout layout = tile_layout(level);
     RunMap map = map_in(local_memory, layout.marks, STABLE ? layout.values : layout.keys);
     u64 start = cut.extent.start + position;
     Key key[TILE_ITEMS];
-    Value value[TILE_ITEMS];
     if (works_on_buckets(params)) {
-
         map_runs(map, stage.scratch, column_of(params.from, arrays, tile.source), run,
                  tile.source.skip, tile.length);
         Run run_ahead = first_own_run(params, arrays, ahead);
@@ -64,29 +62,26 @@ KERNEL_WITH_REGISTERS(TILE_REGISTERS) void partition_tiles(SORT_PARAMETERS) {
         group_barrier();
     }
 
-    u32 slot[TILE_ITEMS];
-    classify(params.order, classifier, cut, key, position + first_slot(TILE_ITEMS), slot);
-    /* The values are wanted so late that the cache would not keep them from an earlier start. */
+    u32 label[TILE_ITEMS];
+    Value value[TILE_ITEMS] = {0};
     if (works_on_buckets(params))
         prefetch_run(params, arrays.in, stored_values(params), tile.source, run);
-    else
-        prefetch_input(params, arrays.in, stored_values(params), start, tile.length, 0);
-    enter_runs(level, arrays, cut, tile, stage_keys(stage, cut.buckets, tile.length, key, slot));
-    if (has_values(params) && works_on_buckets(params))
+    park_keys(stage, key);
+    classify(params.order, classifier, cut, key, position + first_slot(TILE_ITEMS), label);
+    if (loads_values(params) && works_on_buckets(params))
         load_mapped(params, map, arrays.in, tile.source, tile.length, TILE_ITEMS, 0, value);
-    else if (has_values(params))
-        load_tile_values(params, arrays.in, cut.extent.start, position, tile.length, value);
-    group_barrier_global();
+    else if (loads_values(params))
+        load_values(arrays.in, start, tile.length, TILE_ITEMS, value);
+    enter_runs(level, arrays, cut, tile, sort_tile(stage, cut.buckets, tile.length, key, label));
 
     i32 reach = reach_of(tile.length, TILE_ITEMS);
     u64 first = start + first_slot(TILE_ITEMS);
     FOR_OWN (k, TILE_ITEMS, reach)
-        (arrays.out.keys + first)[k * LANES] =
-            (StoredKey)(stage.keys + first_slot(TILE_ITEMS))[k * LANES];
+        (arrays.out.keys + first)[k * LANES] = (StoredKey)sorted_key(stage, label, k);
     if (has_values(params)) {
-        stage_values(stage, value, slot);
+        sort_values(params, stage, label, first_index(params.ranges, cut.extent.start) + position,
+                    value);
         FOR_OWN (k, TILE_ITEMS, reach)
-            (arrays.out.values + first)[k * LANES] =
-                (stage.values + first_slot(TILE_ITEMS))[k * LANES];
+            (arrays.out.values + first)[k * LANES] = value[k];
     }
 }

@@ -34,18 +34,6 @@ INLINE u32 lanes_equal(u32 value) {
     return value;
 }
 
-/* Those of `lanes` whose `value` agrees with the caller's in `bit` and the bit above it. In C the
- * compiler spends twice the instructions on this. */
-INLINE u32 lanes_agreeing(u32 lanes, u32 value, u32 bit) {
-    asm volatile("{ .reg .pred p, q; .reg .b32 a, b;"
-                 "and.b32 a, %1, %2; setp.ne.u32 p, a, 0; vote.sync.ballot.b32 a, p, -1;"
-                 "and.b32 b, %1, %3; setp.ne.u32 q, b, 0; vote.sync.ballot.b32 b, q, -1;"
-                 "@!p not.b32 a, a; @!q not.b32 b, b; lop3.b32 %0, %0, a, b, 0x80; }"
-                 : "+r"(lanes)
-                 : "r"(value), "r"(bit), "r"(2 * bit));
-    return lanes;
-}
-
 #define LANE_REDUCTIONS (NVIDIA_ARCH >= 80)
 #if LANE_REDUCTIONS
 INLINE u32 lanes_sum(u32 value) {

@@ -57,7 +57,6 @@ INLINE void sort_and_store(SortParams params, LOCAL u64 *memory, Arrays arrays, 
                            const Value value[HELD], u32 length, Extent extent, bool with_keys) {
     Layout layout = range_layout(params);
     Chip chip = chip_in(memory, layout, params.order, group_size() * HELD);
-    chip.is_awaited = params.is_awaited;
     chip.input = arrays.in.keys + extent.start;
     LOCAL Value *values = IN_LOCAL(Value, memory, layout.values);
     if (loads_values(params)) {

@@ -3,6 +3,7 @@
 #ifndef UNISORT_KERNELS_REGISTERS_H
 #define UNISORT_KERNELS_REGISTERS_H
 
-#define TILE_REGISTERS 80 /* three groups of TILE_THREADS fit */
+#define TILE_REGISTERS 80  /* three groups of TILE_THREADS fit */
+#define COUNT_REGISTERS 40 /* four groups of LARGE_TILE_THREADS fit */
 
 #endif

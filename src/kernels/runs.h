@@ -115,7 +115,7 @@ INLINE void map_run(RunMap map, Position from, u32 length, Position position, Po
     NO_UNROLL
     for (; head + LONG_STRIDE * LANES <= end; head += LONG_STRIDE * LANES) {
         FOR_EACH (k, LONG_STRIDE)
-            map.shifts[head + k * LANES] = shift;
+            (map.shifts + head)[k * LANES] = shift;
     }
     NO_UNROLL
     for (; head < end; head += LANES)

@@ -208,7 +208,6 @@ KERNEL void sample_ranges(SORT_PARAMETERS) {
         return;
     Layout layout = sort_layout(group_size(), KEY_BYTES, VALUE_BYTES, LANE_OPS, false);
     Chip chip = chip_in(local_memory, layout, params.order, group_size() * HELD);
-    chip.is_awaited = params.is_awaited;
 
     Cut cut = {{0}};
     Source source = {0};

@@ -9,6 +9,7 @@ KERNEL void sort_buckets(SORT_PARAMETERS) {
     u32 jobs = (u32)job_count(params, arrays);
     Source source = sources[group_id()];
     Source ahead = sources[min(group_id() + params.lookahead, group_count() - 1)];
+
     if (group_id() >= jobs)
         return;
     Extent bucket = map_bucket(params, arrays, local_memory, source, 0);

@@ -8,9 +8,6 @@
 #include "kernels/cells.h"
 #include "kernels/tiles.h"
 
-/* Hides local memory's latency, yet leaves few codes in registers. */
-enum { SEARCHED_TOGETHER = 4 };
-
 /* A cut's splitters as one tile sees them. */
 typedef struct Classifier {
     LOCAL u8 *index;
@@ -57,11 +54,11 @@ INLINE Classifier load_classifier(LOCAL u64 *memory, Level level, Arrays arrays,
 }
 
 /* From the number of splitter codes below each item's own to its bucket. */
-INLINE void settle_ties(Classifier classifier, const Key code[SEARCHED_TOGETHER], Position position,
+INLINE void settle_ties(Classifier classifier, const Key code[BATCH], Position position,
                         u32 *found) {
-    u32 below[SEARCHED_TOGETHER];
-    bool ties[SEARCHED_TOGETHER], passes_more = false;
-    FOR_EACH (k, SEARCHED_TOGETHER) {
+    u32 below[BATCH];
+    bool ties[BATCH], passes_more = false;
+    FOR_EACH (k, BATCH) {
         below[k] = found[k];
         ties[k] = code[k] == classifier.codes[below[k]];
         found[k] = classifier.buckets[2 * below[k] + ties[k]];
@@ -70,7 +67,7 @@ INLINE void settle_ties(Classifier classifier, const Key code[SEARCHED_TOGETHER]
     }
     if (!passes_more)
         return;
-    FOR_EACH (k, SEARCHED_TOGETHER) {
+    FOR_EACH (k, BATCH) {
         NO_UNROLL
         while (ties[k] && position + k * LANES >= classifier.positions[found[k]] &&
                found[k] < classifier.buckets[2 * below[k] + 2])
@@ -99,15 +96,15 @@ INLINE void classify(KeyOrder order, Classifier classifier, Cut cut, const Key k
         look_up_cells(order, classifier, cut.cells, key, bucket);
         return;
     }
-    FOR_EACH (set, TILE_ITEMS / SEARCHED_TOGETHER) {
-        u32 first = set * SEARCHED_TOGETHER, *found = bucket + first;
-        Key code[SEARCHED_TOGETHER];
-        carried_codes(order, key + first, code, SEARCHED_TOGETHER);
-        FOR_EACH (k, SEARCHED_TOGETHER)
+    FOR_EACH (set, TILE_ITEMS / BATCH) {
+        u32 first = set * BATCH, *found = bucket + first;
+        Key code[BATCH];
+        carried_codes(order, key + first, code, BATCH);
+        FOR_EACH (k, BATCH)
             found[k] = classifier.index[cell_of(cut.cells, code[k])];
         NO_UNROLL
         for (u32 step = 1u << (cut.depth - 1); step > 0; step /= 2) {
-            FOR_EACH (k, SEARCHED_TOGETHER)
+            FOR_EACH (k, BATCH)
                 found[k] += code[k] > (classifier.codes + step - 1)[found[k]] ? step : 0;
         }
         if (cut.has_ties)

@@ -8,9 +8,9 @@
 
 enum {
     BINS_HELD = 13, /* odd, to avoid bank conflicts; more cost more to scan than they save */
-    ROOMY_BIN = HELD / 2 + 1,   /* the fullest bin that two rounds of settling always sort */
-    CROWDED_BIN = 2 * HELD + 1, /* above this, counting again costs less than more rounds */
-    MAX_COUNTS = FLAG_COUNT - 1 /* doubles of both signs need three in the smallest group */
+    ROOMY_BIN = HELD / 2 + 1,    /* the fullest bin that two rounds of settling always sort */
+    CROWDED_BIN = 2 * HELD + 1,  /* above this, counting again costs less than more rounds */
+    MAX_COUNTS = FLAG_MISORDERED /* doubles of both signs need three in the smallest group */
 };
 
 /* A spot's summary is multiply_high(spot, scale), and its bin is the summary's top. */

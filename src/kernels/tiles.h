@@ -1,29 +1,29 @@
 /* Sorts one tile by bucket in local memory: every item takes a ticket that ranks it within its
  * bucket, and a scan of the counts turns tickets into slots. A group has a work-item for each
- * bucket. */
+ * bucket.
+ *
+ * Bare keys are written straight to their slots. A stable sort leaves the items where they are, and
+ * sorts a label for each: the bucket, above the item's own slot at HALF. */
 #ifndef UNISORT_KERNELS_TILES_H
 #define UNISORT_KERNELS_TILES_H
 
 #include "kernels/runs.h"
+#include "kernels/tickets.h"
 
-enum {
-    TILE_ITEMS = TILE_HELD(KEY_BYTES, VALUE_BYTES),
-    RANK_SHIFT = 16 /* a ticket is rank << RANK_SHIFT | bucket */
-};
+enum { TILE_ITEMS = TILE_HELD(KEY_BYTES, VALUE_BYTES) };
 
-/* In a stable sort each team counts for itself, and ranks its items in order. */
 #if STABLE
-typedef u16 Counter;
+typedef StoredKey StagedKey;
 #else
-typedef u32 Counter;
+typedef Key StagedKey; /* above a narrow key is its bucket, at HALF */
 #endif
 
 typedef struct Stage {
     LOCAL u64 *scratch;
-    LOCAL Key *keys; /* above a narrow key is its bucket, at RANK_SHIFT */
-    LOCAL Value *values;
-    LOCAL Counter *counters; /* [set][bucket] */
-    LOCAL u32 *peers;        /* likewise */
+    LOCAL u32 *is_misordered;
+    LOCAL StagedKey *keys;
+    LOCAL Value *values; /* before them, the labels */
+    LOCAL u32 *counters; /* [set][bucket] */
     u32 set_size;
 } Stage;
 
@@ -31,76 +31,35 @@ INLINE Layout tile_layout(Level level) {
     return partition_layout(group_size(), KEY_BYTES, VALUE_BYTES, LANE_OPS, level.max_buckets);
 }
 
-/* A barrier must follow, since it clears the counters and the peers. */
+/* A barrier must follow, since it clears the counters. */
 INLINE Stage open_stage(LOCAL u64 *memory, Level level) {
     Layout layout = tile_layout(level);
-    Stage stage = {
-        IN_LOCAL(u64, memory, layout.scratch),  IN_LOCAL(Key, memory, layout.keys),
-        IN_LOCAL(Value, memory, layout.values), IN_LOCAL(Counter, memory, layout.counters),
-        IN_LOCAL(u32, memory, layout.peers),    level.max_buckets};
+    Stage stage = {IN_LOCAL(u64, memory, layout.scratch),    IN_LOCAL(u32, memory, layout.flags),
+                   IN_LOCAL(StagedKey, memory, layout.keys), IN_LOCAL(Value, memory, layout.values),
+                   IN_LOCAL(u32, memory, layout.counters),   level.max_buckets};
     Chunk zeros = {0, 0};
     NO_UNROLL
     for (u32 i = item_id(); i < (layout.cells - layout.counters) / sizeof(Chunk); i += group_size())
         ((LOCAL Chunk *)stage.counters)[i] = zeros;
+    if (STABLE && item_id() == 0)
+        *stage.is_misordered = 0;
     return stage;
 }
 
-/* The values or indices of a tile that starts `position` items into a range of the caller's input.
- */
-INLINE void load_tile_values(SortParams params, Items in, u64 start, Position position, u32 length,
-                             Value value[TILE_ITEMS]) {
-    if (loads_values(params)) {
-        load_values(in, start + position, length, TILE_ITEMS, value);
-    } else {
-        FOR_EACH (k, TILE_ITEMS)
-            value[k] =
-                first_index(params.ranges, start) + position + first_slot(TILE_ITEMS) + k * LANES;
-    }
+INLINE u32 tile_slot(u32 k) {
+    return first_slot(TILE_ITEMS) + k * LANES;
 }
 
-INLINE u32 own_set(Stage stage) {
-    return STABLE ? team_id() * stage.set_size : 0;
+INLINE LOCAL u32 *own_counters(Stage stage) {
+    return stage.counters + (STABLE ? team_id() * stage.set_size : 0);
 }
-
-#if STABLE
-/* Slots past the end join the last bucket, where they rank behind every item. */
-INLINE void take_tickets(Stage stage, u32 buckets, i32 reach, u32 ticket[TILE_ITEMS]) {
-    LOCAL Counter *counters = stage.counters + own_set(stage);
-    if (reach <= (TILE_ITEMS - 1) * LANES) {
-        FOR_EACH (k, TILE_ITEMS)
-            ticket[k] = (i32)(k * LANES) < reach ? ticket[k] : buckets - 1;
-    }
-    FOR_EACH (k, TILE_ITEMS) {
-        u32 rank = rank_in_team(&counters[ticket[k]], stage.peers + own_set(stage), ticket[k]);
-        ticket[k] = as_one_word(ticket[k] + (rank << RANK_SHIFT));
-    }
-}
-#else
-INLINE void take_tickets(Stage stage, u32 buckets, i32 reach, u32 ticket[TILE_ITEMS]) {
-#if LANE_OPS
-    /* Atomics on one counter queue up, so where a team's keys crowd, one lane acts for its like. */
-    enum { CROWD = 8 };
-    bool is_whole = reach - (i32)(LANES - 1 - lane_id()) > (TILE_ITEMS - 1) * LANES;
-    if (count_ones(lanes_voting(ticket[0] == lane_read(ticket[0], 0))) >= CROWD && is_whole) {
-        FOR_EACH (k, TILE_ITEMS) {
-            u32 peers = lanes_equal(ticket[k]), leader = highest_bit(peers), first = 0;
-            if (lane_id() == leader)
-                first = atomic_add(&stage.counters[ticket[k]], count_ones(peers));
-            ticket[k] += (lane_read(first, leader) + lanes_below(peers)) << RANK_SHIFT;
-        }
-        return;
-    }
-#endif
-    FOR_OWN (k, TILE_ITEMS, reach)
-        ticket[k] += atomic_add(&stage.counters[ticket[k]], 1u) << RANK_SHIFT;
-}
-#endif
 
 /* Turns counts into first slots, and returns that of bucket item_id(). */
 INLINE u32 start_buckets(Stage stage, u32 buckets) {
-    LOCAL Counter *counters = stage.counters + item_id();
+    LOCAL u32 *counters = stage.counters + item_id();
     u32 sets = item_id() >= buckets ? 0 : STABLE ? team_count() : 1;
     u32 before[STABLE ? LARGE_TILE_THREADS / LANES : 1], count = 0;
+    group_barrier();
     FOR_EACH (set, sizeof before / sizeof *before) {
         before[set] = count;
         count += set < sets ? counters[set * stage.set_size] : 0;
@@ -108,35 +67,132 @@ INLINE u32 start_buckets(Stage stage, u32 buckets) {
     u32 start = (u32)group_scan(stage.scratch, count).before;
     FOR_EACH (set, sizeof before / sizeof *before) {
         if (set < sets)
-            counters[set * stage.set_size] = (Counter)(start + before[set]);
+            counters[set * stage.set_size] = start + before[set];
     }
+    group_barrier();
     return start;
 }
 
-/* `slot` comes in as the items' buckets. Returns the first slot of bucket item_id(). A barrier
- * must follow before the stage is read. */
-INLINE u32 stage_keys(Stage stage, u32 buckets, u32 length, const Key key[TILE_ITEMS],
-                      u32 slot[TILE_ITEMS]) {
-    LOCAL const Counter *starts = stage.counters + own_set(stage);
+/* ---- Bare keys ---- */
+
+/* `bucket` is overwritten. Returns the first slot of bucket item_id(). A barrier must follow before
+ * the stage is read. */
+INLINE u32 scatter_keys(Stage stage, u32 buckets, u32 length, const Key key[TILE_ITEMS],
+                        u32 bucket[TILE_ITEMS]) {
     i32 reach = reach_of(length, TILE_ITEMS);
-    take_tickets(stage, buckets, reach, slot);
-    group_barrier();
-    u32 start = start_buckets(stage, buckets);
-    group_barrier();
-    /* In a stable sort the slots past the end have tickets too. */
-    FOR_OWN (k, TILE_ITEMS, STABLE ? TILE_ITEMS * LANES : reach) {
-        u32 bucket = slot[k] % (1u << RANK_SHIFT);
-        slot[k] = starts[bucket] + (slot[k] >> RANK_SHIFT);
-        stage.keys[slot[k]] = KEY_BYTES < 4 ? key[k] | bucket << RANK_SHIFT : key[k];
+    if (reach - (i32)(LANES - 1 - lane_id()) > (TILE_ITEMS - 1) * LANES) {
+        take_tickets(stage.counters, 0, false, TILE_ITEMS, bucket);
+    } else {
+        FOR_EACH (k, TILE_ITEMS) {
+            if ((i32)(k * LANES) < reach)
+                bucket[k] = take_ticket(stage.counters, bucket[k]);
+        }
     }
+    u32 start = start_buckets(stage, buckets);
+    FOR_OWN (k, TILE_ITEMS, reach)
+        stage.keys[slot_for(stage.counters, bucket[k])] =
+            KEY_BYTES < 4 ? key[k] | bucket[k] << HALF : key[k];
     return start;
 }
 
-/* Values follow the keys, so that the two never need registers at the same time. */
-INLINE void stage_values(Stage stage, const Value value[TILE_ITEMS], const u32 slot[TILE_ITEMS]) {
+/* ---- Stable sorts ---- */
+
+/* Ranks the items again, one lane after another. The counters still hold the first slots. */
+INLINE void reorder_labels(Stage stage, u32 label[TILE_ITEMS]) {
+    LOCAL u32 *labels = (LOCAL u32 *)stage.values;
+    LOCAL u32 *peers = labels + team_id() * TILE_ITEMS * LANES;
     FOR_EACH (k, TILE_ITEMS)
-        stage.values[slot[k]] = value[k];
+        labels[label[k] & LOW_HALF] = label[k] >> HALF;
     group_barrier();
+    FOR_EACH (k, TILE_ITEMS) {
+        label[k] = labels[tile_slot(k)];
+        labels[tile_slot(k)] = 0;
+    }
+    lanes_barrier();
+    take_tickets_in_turn(own_counters(stage), peers, TILE_ITEMS, label);
+    group_barrier();
+    FOR_EACH (k, TILE_ITEMS)
+        labels[label[k] >> HALF] = label[k] << HALF | tile_slot(k);
+    group_barrier();
+    FOR_EACH (k, TILE_ITEMS)
+        label[k] = labels[tile_slot(k)];
+    group_barrier();
+}
+
+/* `label` comes in as the buckets of the caller's items, and leaves as the labels of those that
+ * belong in its slots. Returns the first slot of bucket item_id(). */
+INLINE u32 sort_labels(Stage stage, u32 buckets, u32 length, u32 label[TILE_ITEMS]) {
+    LOCAL u32 *labels = (LOCAL u32 *)stage.values;
+    i32 reach = reach_of(length, TILE_ITEMS);
+    /* Slots past the end join the last bucket, where they rank behind every item. */
+    if (reach <= (TILE_ITEMS - 1) * LANES) {
+        FOR_EACH (k, TILE_ITEMS)
+            label[k] = (i32)(k * LANES) < reach ? label[k] : buckets - 1;
+    }
+    take_tickets(own_counters(stage), 0, false, TILE_ITEMS, label);
+    u32 start = start_buckets(stage, buckets);
+    FOR_EACH (batch, TILE_ITEMS / BATCH) {
+        u32 first = batch * BATCH, slot[BATCH];
+        FOR_EACH (k, BATCH)
+            slot[k] = slot_for(own_counters(stage), label[first + k]);
+        FOR_EACH (k, BATCH)
+            labels[slot[k]] = label[first + k] << HALF | tile_slot(first + k);
+    }
+    group_barrier();
+
+    bool is_misordered = false;
+    FOR_EACH (k, TILE_ITEMS) {
+        label[k] = (labels + first_slot(TILE_ITEMS))[k * LANES];
+        is_misordered |= k == 0 ? label[k] < labels[max(tile_slot(0), 1u) - 1]
+                                : label[k] < (labels + first_slot(TILE_ITEMS))[k * LANES - 1];
+    }
+    if (is_misordered)
+        atomic_or(stage.is_misordered, 1u);
+    group_barrier_global();
+    if (*stage.is_misordered)
+        reorder_labels(stage, label);
+    return start;
+}
+
+/* ---- Either kind ---- */
+
+/* Frees the keys' registers for the values. */
+INLINE void park_keys(Stage stage, const Key key[TILE_ITEMS]) {
+    if (!STABLE)
+        return;
+    FOR_EACH (k, TILE_ITEMS)
+        (stage.keys + first_slot(TILE_ITEMS))[k * LANES] = (StagedKey)key[k];
+}
+
+/* Follows park_keys(). Returns the first slot of bucket item_id(). When it returns, all of the
+ * group's loads are done, and sorted_key() may be called. */
+INLINE u32 sort_tile(Stage stage, u32 buckets, u32 length, const Key key[TILE_ITEMS],
+                     u32 label[TILE_ITEMS]) {
+    if (STABLE)
+        return sort_labels(stage, buckets, length, label);
+    u32 start = scatter_keys(stage, buckets, length, key, label);
+    group_barrier_global();
+    return start;
+}
+
+INLINE Key sorted_key(Stage stage, const u32 label[TILE_ITEMS], u32 k) {
+    return STABLE ? stage.keys[label[k] & LOW_HALF]
+                  : (stage.keys + first_slot(TILE_ITEMS))[k * LANES];
+}
+
+/* Puts the caller's loaded values in sorted order, or makes indices that count from `first`. */
+INLINE void sort_values(SortParams params, Stage stage, const u32 label[TILE_ITEMS], Value first,
+                        Value value[TILE_ITEMS]) {
+    if (loads_values(params)) {
+        FOR_EACH (k, TILE_ITEMS)
+            (stage.values + first_slot(TILE_ITEMS))[k * LANES] = value[k];
+        group_barrier();
+        FOR_EACH (k, TILE_ITEMS)
+            value[k] = stage.values[label[k] & LOW_HALF];
+    } else {
+        FOR_EACH (k, TILE_ITEMS)
+            value[k] = first + (label[k] & LOW_HALF);
+    }
 }
 
 #endif

@@ -31,13 +31,13 @@ enum {
     LARGE_TILE_THREADS = 384,
     CELLS_A_BUCKET = 16, /* so many that on even keys, buckets can end where cells do */
     TABLE_LINE = 64,     /* a cut takes its table entries by the cache line */
-    FLAG_COUNT = 5       /* group-wide flags of one on-chip sort */
+    FLAG_COUNT = 6       /* group-wide flags of one on-chip sort */
 };
 
 /* A work-item of a tile holds as many items as its registers take: a rank for each, and the key or
  * later the value. */
 #define TILE_HELD(key_bytes, value_bytes)                                                          \
-    ((key_bytes) == 8 || (value_bytes) == 8 ? 16 : (value_bytes) > 0 ? 20 : 28)
+    ((key_bytes) == 8 || (value_bytes) == 8 ? 16 : (value_bytes) > 0 && (key_bytes) > 2 ? 20 : 28)
 
 /* One spare word in 32 lets work-items reach 16 neighbouring words each, or one each, with no
  * bank conflicts either way. */
@@ -49,13 +49,14 @@ SHARED_FUNCTION u32 padded(u32 slot) {
 typedef struct Layout {
     u32 scratch; /* for the primitives of group.h */
     u32 flags;
+    u32 bounds;
     u32 marks; /* a word a work-item */
     u32 words;
     u32 keys;
     u32 values;
     u32 windows;
+    u32 edges;
     u32 counters;
-    u32 peers;
     u32 cells;
     u32 splitter_codes;
     u32 splitter_buckets;
@@ -76,7 +77,8 @@ SHARED_FUNCTION u32 register_bytes(u32 bytes) {
 SHARED_FUNCTION Layout common_layout(u32 threads, u32 key_bytes, u32 value_bytes, bool lane_ops) {
     u32 widest = register_bytes(key_bytes > value_bytes ? key_bytes : value_bytes);
     Layout layout = {0};
-    layout.scratch = take_local(&layout, lane_ops ? 4 * LANES * 8 : (threads + LANES) * widest);
+    layout.scratch = take_local(&layout, lane_ops ? 4 * LANES * 8
+                                                  : (padded(threads) + threads / LANES) * widest);
     layout.flags = take_local(&layout, FLAG_COUNT * 4);
     layout.marks = take_local(&layout, threads * 4);
     return layout;
@@ -88,6 +90,7 @@ SHARED_FUNCTION Layout sort_layout(u32 threads, u32 key_bytes, u32 value_bytes, 
     u32 slots = padded(threads * HELD);
     bool holds_keys = key_bytes > 4 || value_bytes > 0;
     Layout layout = common_layout(threads, key_bytes, value_bytes, lane_ops);
+    layout.bounds = take_local(&layout, 2 * register_bytes(key_bytes));
     layout.words = take_local(&layout, slots * 4);
     layout.keys = take_local(&layout, holds_keys ? slots * register_bytes(key_bytes) : 0);
     layout.values = take_local(&layout, holds_values ? threads * HELD * value_bytes : 0);
@@ -113,11 +116,11 @@ SHARED_FUNCTION Layout partition_layout(u32 threads, u32 key_bytes, u32 value_by
                                         u32 buckets) {
     u32 slots = threads * TILE_HELD(key_bytes, value_bytes);
     u32 team_buckets = threads / LANES * buckets;
-    Layout layout = common_layout(threads, key_bytes, value_bytes, lane_ops);
-    layout.keys = take_local(&layout, slots * register_bytes(key_bytes));
+    Layout layout = common_layout(threads, 0, value_bytes, lane_ops); /* it scans no keys */
+    layout.keys =
+        take_local(&layout, slots * (value_bytes > 0 ? key_bytes : register_bytes(key_bytes)));
     layout.values = take_local(&layout, slots * value_bytes);
-    layout.counters = take_local(&layout, value_bytes > 0 ? team_buckets * 2 : buckets * 4);
-    layout.peers = take_local(&layout, value_bytes > 0 && !lane_ops ? team_buckets * 4 : 0);
+    layout.counters = take_local(&layout, (value_bytes > 0 ? team_buckets : buckets) * 4);
     layout.cells = take_local(&layout, buckets * CELLS_A_BUCKET);
     /* A search may probe as far again past the last splitter. */
     layout.splitter_codes = take_local(&layout, 2 * buckets * register_bytes(key_bytes));

@@ -18,24 +18,29 @@
 /* Fills slots past a range's end. No summary reaches it, and a bare key that does is its like. */
 #define PAD_WORD 0xFFFFFFFFu
 
-enum { FLAG_MISORDERED = FLAG_COUNT - 1 };
+/* The flags before these are for the counts of bins.h. */
+enum { FLAG_MISORDERED = FLAG_COUNT - 2, FLAG_OUT_OF_TURN };
 
 typedef struct Chip {
     LOCAL u64 *scratch;
     LOCAL u32 *flags;
+    LOCAL Bounds *bounds; /* of the codes, which only crowded bins need again */
     LOCAL u32 *marks;
     LOCAL u32 *words; /* indexed by padded() slot */
     LOCAL Key *keys;  /* likewise, as carried; from the start of the caller's range */
     KeyOrder order;
     u32 slot_bits;
-    bool is_awaited;               /* so few groups run that the slowest sets the time */
     GLOBAL const StoredKey *input; /* the range, if REREADS_KEYS */
 } Chip;
 
 INLINE Chip chip_in(LOCAL u64 *memory, Layout layout, KeyOrder order, u32 capacity) {
-    Chip chip = {IN_LOCAL(u64, memory, layout.scratch), IN_LOCAL(u32, memory, layout.flags),
-                 IN_LOCAL(u32, memory, layout.marks),   IN_LOCAL(u32, memory, layout.words),
-                 IN_LOCAL(Key, memory, layout.keys),    order,
+    Chip chip = {IN_LOCAL(u64, memory, layout.scratch),
+                 IN_LOCAL(u32, memory, layout.flags),
+                 IN_LOCAL(Bounds, memory, layout.bounds),
+                 IN_LOCAL(u32, memory, layout.marks),
+                 IN_LOCAL(u32, memory, layout.words),
+                 IN_LOCAL(Key, memory, layout.keys),
+                 order,
                  32 - leading_zeros(capacity - 1)};
     return chip;
 }
@@ -53,18 +58,18 @@ INLINE void hold_keys(Chip chip, const Key key[HELD]) {
 
 /* ---- A block is HELD neighbouring words, which start at a multiple of HELD / 2 ---- */
 
-INLINE u32 in_block(u32 first, u32 k) {
-    return k < HELD / 2 ? padded(first) + k : padded(first + HELD / 2) + k - HELD / 2;
+INLINE LOCAL u32 *in_block(Chip chip, u32 first, u32 k) {
+    return chip.words + padded(k < HELD / 2 ? first : first + HELD / 2) + k % (HELD / 2);
 }
 
 INLINE void read_block(Chip chip, u32 first, u32 word[HELD]) {
     FOR_EACH (k, HELD)
-        word[k] = chip.words[in_block(first, k)];
+        word[k] = *in_block(chip, first, k);
 }
 
 INLINE void write_block(Chip chip, u32 first, const u32 word[HELD]) {
     FOR_EACH (k, HELD)
-        chip.words[in_block(first, k)] = word[k];
+        *in_block(chip, first, k) = word[k];
 }
 
 /* ---- The exact order ---- */

@@ -186,7 +186,7 @@ INLINE Batch batch_in(LOCAL u64 *memory, SortParams params) {
                    IN_LOCAL(Extent, memory, layout.windows),
                    IN_LOCAL(Key, memory, layout.keys),
                    IN_LOCAL(u32, memory, layout.words),
-                   IN_LOCAL(Key, memory, layout.peers),
+                   IN_LOCAL(Key, memory, layout.edges),
                    IN_LOCAL(u32, memory, layout.marks)};
     return batch;
 }

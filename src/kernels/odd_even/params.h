@@ -11,7 +11,7 @@ SHARED_FUNCTION Layout odd_even_layout(u32 threads, u32 key_bytes, u32 value_byt
     layout.words = take_local(&layout, value_bytes > 0 ? slots * 4 : 0);
     layout.windows = take_local(&layout, threads * 16);
     /* Two sets of edges, each with a work-item's first and last item. */
-    layout.peers = take_local(&layout, 4 * threads * code_bytes);
+    layout.edges = take_local(&layout, 4 * threads * code_bytes);
     layout.marks = take_local(&layout, value_bytes > 0 ? 4 * threads * 4 : 0);
     return layout;
 }

@@ -21,7 +21,7 @@ INLINE Deal deal_tile(LOCAL u64 *memory, GLOBAL u32 *cursors, u32 length,
     LOCAL u32 *shifts = IN_LOCAL(u32, memory, tile_layout(level).marks);
     group_barrier();
 
-    u32 start = stage_keys(stage, group_size(), length, item, pile);
+    u32 start = scatter_keys(stage, group_size(), length, item, pile);
     u32 end = item_id() + 1 < group_size() ? stage.counters[item_id() + 1] : length;
     if (end > start)
         shifts[item_id()] = atomic_add(&cursors[item_id()], end - start) - start;
