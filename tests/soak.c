@@ -12,7 +12,9 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "core/kit.h"
 #include "core/planner.h"
+#include "core/shared_contexts.h"
 #include "support/fixture.h"
 #include "support/requests.h"
 
@@ -152,12 +154,19 @@ static void run_period(Soak *soak) {
 
 /* ---- Memory ---- */
 
-/* Host calls keep scratch memory, up to a bound; how much depends on which came last. A call under
- * a small limit makes them give it up. */
+/* The library keeps scratch and pinned memory, each up to a bound; how much depends on which calls
+ * came last. A call under a small limit frees the scratch, and the rest goes with the kits. */
 static void empty_caches(const Soak *soak) {
     Case what = pairs_case(1, 0);
     what.problem.memory_limit = 2 * least_limit(soak->context, &what);
     assert_true(host_call_passes(&what, soak->device));
+
+    FoundDevice device;
+    unisort_context *of_host_calls = NULL;
+    assert_ok(us_device_lookup(soak->device, &device));
+    assert_ok(us_shared_context(&device, &of_host_calls));
+    us_kits_drop(of_host_calls);
+    us_kits_drop(soak->context);
     malloc_trim(0);
 }
 

@@ -2,7 +2,8 @@
  *
  * The keys' spots are counted into about one bin a key and scattered, which leaves every word
  * within a few slots of its place, and small networks settle the rest. Where bins are crowded, the
- * spots are spread for another try. Keys that defeat that too are sorted digit by digit. */
+ * spots are spread for another try if that looks promising. Otherwise the keys are sorted digit by
+ * digit. */
 #ifndef UNISORT_KERNELS_BINS_H
 #define UNISORT_KERNELS_BINS_H
 

@@ -107,7 +107,7 @@ KERNEL void scan_digits(SORT_PARAMETERS) {
 INLINE Position target_of(Stage stage, LOCAL const Position *shifts, const u32 label[TILE_ITEMS],
                           u32 k) {
     /* Only narrow keys are both bare and this short. */
-    u32 digit = (STABLE ? label[k] : (u32)sorted_key(stage, label, k)) >> HALF;
+    u32 digit = (STABLE ? label[k] : (u32)sorted_key(stage, label, k)) >> HALF_BITS;
     return tile_slot(k) + shifts[digit];
 }
 

@@ -211,32 +211,44 @@ INLINE Scan group_scan_and_sum(LOCAL u64 *scratch, Position value, Position othe
     return scan;
 }
 
-/* The largest value in each aligned set of `width` work-items, or with a width of 0, of all. */
-INLINE Key largest_among(LOCAL u64 *scratch, Key value, u32 width) {
-    LOCAL Key *values = (LOCAL Key *)scratch, *teams = values + padded(group_size());
+/* Returns the values of all work-items, indexed by padded() item. */
+INLINE LOCAL Key *share_keys(LOCAL u64 *scratch, Key value) {
+    LOCAL Key *values = (LOCAL Key *)scratch;
     values[padded(item_id())] = value;
     group_barrier();
-    if (width == 0 && item_id() < team_count()) {
-        FOR_EACH (lane, LANES)
-            value = max(value, (values + padded(item_id() * LANES))[lane]);
-        teams[item_id()] = value;
-    }
-    for (u32 i = 0; i < width; i++)
-        value = max(value, values[padded(item_id() & ~(width - 1)) + i]);
+    return values;
+}
+
+INLINE Key largest_of(LOCAL const Key *values, u32 count) {
+    Key largest = 0;
+    for (u32 i = 0; i < count; i++)
+        largest = max(largest, values[i]);
+    return largest;
+}
+
+INLINE Key lanes_largest(LOCAL u64 *scratch, Key value, u32 width) {
+    value = largest_of(share_keys(scratch, value) + padded(item_id() & ~(width - 1)), width);
     group_barrier();
-    for (u32 team = 0; width == 0 && team < team_count(); team++)
-        value = max(value, teams[team]);
     return value;
 }
 
+INLINE Key group_largest(LOCAL u64 *scratch, Key value) {
+    LOCAL Key *values = share_keys(scratch, value), *teams = values + padded(group_size());
+    if (item_id() < team_count())
+        teams[item_id()] = largest_of(values + padded(item_id() * LANES), LANES);
+    group_barrier();
+    return largest_of(teams, team_count());
+}
+
 INLINE Bounds lanes_bounds(LOCAL u64 *scratch, Bounds bounds, u32 width) {
-    bounds.low = ~largest_among(scratch, ~bounds.low, width);
-    bounds.high = largest_among(scratch, bounds.high, width);
+    bounds.low = ~lanes_largest(scratch, ~bounds.low, width);
+    bounds.high = lanes_largest(scratch, bounds.high, width);
     return bounds;
 }
 
 INLINE Bounds group_bounds(LOCAL u64 *scratch, Bounds bounds) {
-    bounds = lanes_bounds(scratch, bounds, 0);
+    bounds.low = ~group_largest(scratch, ~bounds.low);
+    bounds.high = group_largest(scratch, bounds.high);
     group_barrier();
     return bounds;
 }

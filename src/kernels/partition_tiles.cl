@@ -46,7 +46,7 @@ KERNEL_WITH_REGISTERS(TILE_REGISTERS) void partition_tiles(SORT_PARAMETERS) {
     Stage stage = open_stage(local_memory, level);
     Classifier classifier = load_classifier(local_memory, level, arrays, cut, position);
 
-    /* The map is read again for the values, while the keys are parked. */
+    /* A stable sort reads the map again for the values, when its keys are already parked. */
     Layout layout = tile_layout(level);
     RunMap map = map_in(local_memory, layout.marks, STABLE ? layout.values : layout.keys);
     u64 start = cut.extent.start + position;
@@ -57,6 +57,7 @@ KERNEL_WITH_REGISTERS(TILE_REGISTERS) void partition_tiles(SORT_PARAMETERS) {
         Run run_ahead = first_own_run(params, arrays, ahead);
         load_mapped(params, map, arrays.in, tile.source, tile.length, TILE_ITEMS, key, 0);
         prefetch_run(params, arrays.in, KEYS, ahead, run_ahead);
+        prefetch_run(params, arrays.in, stored_values(params), tile.source, run);
     } else {
         load_keys(params, arrays.in, start, tile.length, TILE_ITEMS, key);
         group_barrier();
@@ -64,8 +65,6 @@ KERNEL_WITH_REGISTERS(TILE_REGISTERS) void partition_tiles(SORT_PARAMETERS) {
 
     u32 label[TILE_ITEMS];
     Value value[TILE_ITEMS] = {0};
-    if (works_on_buckets(params))
-        prefetch_run(params, arrays.in, stored_values(params), tile.source, run);
     park_keys(stage, key);
     classify(params.order, classifier, cut, key, position + first_slot(TILE_ITEMS), label);
     if (loads_values(params) && works_on_buckets(params))

@@ -1,5 +1,5 @@
 /* Ranks items within their buckets. A ticket comes in as the index of the item's counter, and
- * leaves with the rank above it, at HALF.
+ * leaves with the rank above it, at HALF_BITS.
  *
  * A stable sort gives each team counters of its own, and needs ranks that rise with the slot. GPUs
  * tend to serve a team's atomics in just that order, which costs far less than enforcing it. None
@@ -9,7 +9,7 @@
 
 #include "kernels/group.h"
 
-enum { HALF = 16, LOW_HALF = (1 << HALF) - 1 };
+enum { HALF_BITS = 16, LOW_HALF = (1 << HALF_BITS) - 1 };
 
 /* Every work-item of a team must call it, or without lane operations, of the group. `peers` is then
  * indexed like `counters`, and holds zeros before and after. */
@@ -18,7 +18,7 @@ INLINE void take_tickets_in_turn(LOCAL u32 *counters, LOCAL u32 *peers, u32 held
         u32 *own = ticket + batch * BATCH, rank[BATCH];
         count_in_turn(counters, peers, own, rank);
         FOR_EACH (k, BATCH)
-            own[k] = as_one_word(own[k] + (rank[k] << HALF));
+            own[k] = as_one_word(own[k] + (rank[k] << HALF_BITS));
     }
 }
 
@@ -34,7 +34,7 @@ INLINE bool team_is_crowded(u32 ticket) {
 }
 
 INLINE u32 take_ticket(LOCAL u32 *counters, u32 ticket) {
-    return as_one_word(ticket + (atomic_add(&counters[ticket], 1u) << HALF));
+    return as_one_word(ticket + (atomic_add(&counters[ticket], 1u) << HALF_BITS));
 }
 
 /* For all the items of a whole team, or with `in_turn`, as above. */
@@ -50,7 +50,7 @@ INLINE void take_tickets(LOCAL u32 *counters, LOCAL u32 *peers, bool in_turn, u3
 
 /* Once the counters hold first slots. */
 INLINE u32 slot_for(LOCAL const u32 *counters, u32 ticket) {
-    return counters[ticket & LOW_HALF] + (ticket >> HALF);
+    return counters[ticket & LOW_HALF] + (ticket >> HALF_BITS);
 }
 
 #endif

@@ -3,7 +3,7 @@
  * bucket.
  *
  * Bare keys are written straight to their slots. A stable sort leaves the items where they are, and
- * sorts a label for each: the bucket, above the item's own slot at HALF. */
+ * sorts a label for each: the bucket, above the item's own slot at HALF_BITS. */
 #ifndef UNISORT_KERNELS_TILES_H
 #define UNISORT_KERNELS_TILES_H
 
@@ -15,7 +15,7 @@ enum { TILE_ITEMS = TILE_HELD(KEY_BYTES, VALUE_BYTES) };
 #if STABLE
 typedef StoredKey StagedKey;
 #else
-typedef Key StagedKey; /* above a narrow key is its bucket, at HALF */
+typedef Key StagedKey; /* above a narrow key is its bucket, at HALF_BITS */
 #endif
 
 typedef struct Stage {
@@ -80,7 +80,8 @@ INLINE u32 start_buckets(Stage stage, u32 buckets) {
 INLINE u32 scatter_keys(Stage stage, u32 buckets, u32 length, const Key key[TILE_ITEMS],
                         u32 bucket[TILE_ITEMS]) {
     i32 reach = reach_of(length, TILE_ITEMS);
-    if (reach - (i32)(LANES - 1 - lane_id()) > (TILE_ITEMS - 1) * LANES) {
+    bool team_is_whole = (team_id() + 1) * TILE_ITEMS * LANES <= length;
+    if (team_is_whole) {
         take_tickets(stage.counters, 0, false, TILE_ITEMS, bucket);
     } else {
         FOR_EACH (k, TILE_ITEMS) {
@@ -91,7 +92,7 @@ INLINE u32 scatter_keys(Stage stage, u32 buckets, u32 length, const Key key[TILE
     u32 start = start_buckets(stage, buckets);
     FOR_OWN (k, TILE_ITEMS, reach)
         stage.keys[slot_for(stage.counters, bucket[k])] =
-            KEY_BYTES < 4 ? key[k] | bucket[k] << HALF : key[k];
+            KEY_BYTES < 4 ? key[k] | bucket[k] << HALF_BITS : key[k];
     return start;
 }
 
@@ -102,7 +103,7 @@ INLINE void reorder_labels(Stage stage, u32 label[TILE_ITEMS]) {
     LOCAL u32 *labels = (LOCAL u32 *)stage.values;
     LOCAL u32 *peers = labels + team_id() * TILE_ITEMS * LANES;
     FOR_EACH (k, TILE_ITEMS)
-        labels[label[k] & LOW_HALF] = label[k] >> HALF;
+        labels[label[k] & LOW_HALF] = label[k] >> HALF_BITS;
     group_barrier();
     FOR_EACH (k, TILE_ITEMS) {
         label[k] = labels[tile_slot(k)];
@@ -112,7 +113,7 @@ INLINE void reorder_labels(Stage stage, u32 label[TILE_ITEMS]) {
     take_tickets_in_turn(own_counters(stage), peers, TILE_ITEMS, label);
     group_barrier();
     FOR_EACH (k, TILE_ITEMS)
-        labels[label[k] >> HALF] = label[k] << HALF | tile_slot(k);
+        labels[label[k] >> HALF_BITS] = label[k] << HALF_BITS | tile_slot(k);
     group_barrier();
     FOR_EACH (k, TILE_ITEMS)
         label[k] = labels[tile_slot(k)];
@@ -136,15 +137,16 @@ INLINE u32 sort_labels(Stage stage, u32 buckets, u32 length, u32 label[TILE_ITEM
         FOR_EACH (k, BATCH)
             slot[k] = slot_for(own_counters(stage), label[first + k]);
         FOR_EACH (k, BATCH)
-            labels[slot[k]] = label[first + k] << HALF | tile_slot(first + k);
+            labels[slot[k]] = label[first + k] << HALF_BITS | tile_slot(first + k);
     }
     group_barrier();
 
+    LOCAL const u32 *own = labels + first_slot(TILE_ITEMS);
     bool is_misordered = false;
     FOR_EACH (k, TILE_ITEMS) {
-        label[k] = (labels + first_slot(TILE_ITEMS))[k * LANES];
-        is_misordered |= k == 0 ? label[k] < labels[max(tile_slot(0), 1u) - 1]
-                                : label[k] < (labels + first_slot(TILE_ITEMS))[k * LANES - 1];
+        label[k] = own[k * LANES];
+        if (k > 0 || item_id() > 0)
+            is_misordered |= label[k] < own[(i32)(k * LANES) - 1];
     }
     if (is_misordered)
         atomic_or(stage.is_misordered, 1u);

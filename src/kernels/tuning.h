@@ -34,8 +34,8 @@ enum {
     FLAG_COUNT = 6       /* group-wide flags of one on-chip sort */
 };
 
-/* A work-item of a tile holds as many items as its registers take: a rank for each, and the key or
- * later the value. */
+/* A work-item of a tile holds as many items as its registers take: a ticket for each, and the key
+ * or later the value. Narrow keys get more, since the short runs of their digits waste lines. */
 #define TILE_HELD(key_bytes, value_bytes)                                                          \
     ((key_bytes) == 8 || (value_bytes) == 8 ? 16 : (value_bytes) > 0 && (key_bytes) > 2 ? 20 : 28)
 

@@ -13,7 +13,7 @@ INLINE void deal_codes(RunParams params, RunArrays arrays, LOCAL u64 *memory, u6
     Deal deal = deal_tile(memory, REGION(Slices, tally.slices_at)->cursors, length, code, slot);
     FOR_OWN (k, TILE_ITEMS, reach_of(length, TILE_ITEMS)) {
         u32 at = first_slot(TILE_ITEMS) + k * LANES, staged = (u32)deal.staged[at];
-        u32 slice = KEY_BYTES < 4 ? staged >> HALF : slice_of(params, staged);
+        u32 slice = KEY_BYTES < 4 ? staged >> HALF_BITS : slice_of(params, staged);
         REGION(u16, tally.low_bits_at)[deal.shifts[slice] + at] = (u16)staged;
     }
     group_barrier();
