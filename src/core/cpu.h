@@ -33,8 +33,8 @@ static inline bool us_cpu_counts_keys(const Job *job) {
     return job->bare && job->key_bytes <= 2 && job->algorithm != UNISORT_QUICKSORT;
 }
 
-static inline bool us_cpu_deals(const Job *job) {
-    return !us_cpu_counts_keys(job) && job->algorithm != UNISORT_QUICKSORT;
+static inline bool us_cpu_deals(const Job *job, const CpuParams *params) {
+    return !us_cpu_counts_keys(job) && !params->in_slices && job->algorithm != UNISORT_QUICKSORT;
 }
 
 /* All the parameters but those that us_cpu_reserve() fills in. */

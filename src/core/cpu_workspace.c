@@ -26,7 +26,7 @@ bool us_cpu_has_huge_counts(const Job *job, const CpuParams *params) {
 static void size_pool(CpuParams *params, const Job *job) {
     uint64_t longest = us_cpu_longest_range(job);
     uint64_t held = us_min(longest, params->stage_items);
-    if (params->rounds && !params->slabs)
+    if (params->rounds && (!params->slabs || params->prefers_deal))
         params->shared_blocks = most_piles(params, job->count) + SPARE_BLOCKS;
     /* A worker that deals row after row into the same blocks finds them in its cache. */
     else if (longest * params->workers <= job->count)
@@ -66,13 +66,10 @@ static void reserve_shared(Schedule *schedule, CpuParams *params, const Job *job
 /* Slabs are done with the pool before anything is dealt into it. */
 static void reserve_pool(Schedule *schedule, CpuParams *params, const Job *job) {
     Regions *at = &params->at;
-    uint64_t entries = (uint64_t)params->slabs * (params->slab_items + PARTITION_OVERRUN);
-    uint64_t code_bytes = entries * us_cpu_code_bytes(job);
-    uint64_t tag_bytes = job->bare ? 0 : entries * sizeof(u32);
-    uint64_t block_bytes = pool_blocks(params) * block_items(job) * us_cpu_item_bytes(job);
-    at->pool = reserve(schedule, us_max(block_bytes, code_bytes + tag_bytes), 1);
+    uint64_t codes = (uint64_t)params->slabs * (params->slab_items + PARTITION_OVERRUN);
+    uint64_t items = pool_blocks(params) * block_items(job);
+    at->pool = reserve(schedule, us_max(items, codes), us_cpu_item_bytes(job));
     if (params->slabs) {
-        at->pooled_tags = at->pool + code_bytes;
         at->tree = reserve(schedule, 1, sizeof(Tree));
         at->run_starts =
             reserve(schedule, (params->max_buckets + 1ULL) * params->slabs, sizeof(u32));
@@ -111,6 +108,9 @@ static void reserve_desks(Schedule *schedule, CpuParams *params, const Job *job)
     if (leaf > params->part_items || params->slabs) {
         params->stack_items = (uint32_t)us_round_up(leaf + STACK_SLACK, MAX_SQUARE_WORDS);
         at->stacked_codes = reserve(schedule, 2ULL * params->stack_items, code_bytes);
+        uint64_t binned = job->bare && job->key_bytes == 8 ? us_min(leaf, MAX_BINNED) : 0;
+        at->bin_counts = reserve(schedule, 2 * binned, sizeof(u16));
+        at->binned = reserve(schedule, binned + BINNED_OVERRUN, sizeof(u64));
         at->stacked_tags = reserve(schedule, job->bare ? 0 : 2 * params->stack_items, sizeof(u32));
     }
     at->parked = reserve(schedule, parked + 1, sizeof(Range));
@@ -128,7 +128,7 @@ static void reserve_desks(Schedule *schedule, CpuParams *params, const Job *job)
 }
 
 void us_cpu_reserve(Schedule *schedule, const Job *job, CpuParams *params) {
-    if (us_cpu_deals(job))
+    if (us_cpu_deals(job, params))
         size_pool(params, job);
     reserve_shared(schedule, params, job);
     reserve_pool(schedule, params, job);

@@ -47,6 +47,8 @@ static void print_step(FILE *out, const Step *step) {
         fprintf(out, "launch %s.%s<%u,%u>, %u groups of %u", step->kernel.program,
                 step->kernel.entry, step->kernel.key_bytes, step->kernel.value_bytes, step->groups,
                 step->group_size);
+        if (step->phase)
+            fprintf(out, ", to %s", step->phase);
         if (step->local_bytes)
             fprintf(out, ", %u bytes of local memory", step->local_bytes);
         break;

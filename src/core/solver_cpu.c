@@ -1,5 +1,7 @@
 /* Every job on a CPU. backend_opencl/cpu/cpu_sort.cl describes the launches; this file sizes them,
  * and cpu_workspace.c lays out their memory. */
+#include <string.h>
+
 #include "core/cpu.h"
 #include "core/solvers.h"
 
@@ -16,10 +18,13 @@ enum {
     MIN_HASHED_ITEMS = 32768,
     /* Counting is quick, and each worker has a histogram to clear and read. */
     COUNTED_ITEMS_A_WORKER = 160000,
-    /* Slabs beat dealing on arrays of up to this many leaves. Wider entries take twice as long to
-     * partition, and no longer to deal. */
-    SLAB_LEAVES_OF_WORDS = 128,
-    SLAB_LEAVES = 8,
+    /* Each slice reads the whole array, so more would gain little. */
+    MAX_SLICES = 8,
+    /* Slabs beat dealing on arrays of up to this many leaves, or one if the keys have 64 bits: they
+     * take twice as long to partition, and no longer to deal. */
+    SLAB_LEAVES = 16,
+    /* And up to this many if the keys are crowded. More would need too many buckets. */
+    MAX_SLAB_LEAVES = 256,
     /* Slabs and buckets: with this many, workers finish together. */
     TASKS_A_WORKER = 6,
     MIN_TASK_ITEMS = 6144,
@@ -81,6 +86,7 @@ static void size_leaves(CpuParams *params, const Job *job, const Capabilities *c
     /* One more partition costs less than the ties among so many more positions. */
     if (cleaves(job, caps) && !us_cpu_keys_are_words(job))
         params->part_items /= 2;
+    params->part_items = params->part_items;
 }
 
 static void size_piles(CpuParams *params, const Job *job, const Capabilities *caps) {
@@ -97,33 +103,32 @@ static void size_piles(CpuParams *params, const Job *job, const Capabilities *ca
 /* Rounds that find nothing to do still wake every thread, so short ranges get fewer. */
 static uint32_t rounds_for(const Job *job, const CpuParams *params) {
     uint64_t stages = us_div_up(us_cpu_longest_range(job), params->stage_items);
-    if (stages == 1 || params->slabs || !us_cpu_deals(job))
+    if (stages == 1 || (params->slabs && !params->prefers_deal) || !us_cpu_deals(job, params))
         return 1;
     return stages <= STAGES_IN_TWO_ROUNDS ? 2 : MAX_ROUNDS;
 }
 
-/* Slabs carry codes and indices, but no other values. */
-static bool is_cut_in_slabs(const Job *job, const Capabilities *caps, const CpuParams *params) {
-    bool needs_no_items = job->bare || (job->payload == PAYLOAD_INDICES && !params->writes_keys);
-    uint64_t leaves = us_cpu_keys_are_words(job) ? SLAB_LEAVES_OF_WORDS : SLAB_LEAVES;
-    return cleaves(job, caps) && (caps->vector_bytes == 64 || caps->leaf_limit) && needs_no_items &&
-           job->row_length == job->count && job->count > params->shared_above &&
-           job->count <= leaves * params->leaf_items;
+/* Whether one array may be shared out by vector partitions, which on narrower vectors lose to a
+ * deal. */
+static bool shares_by_partitions(const Job *job, const Capabilities *caps, uint64_t workers) {
+    return workers > 1 && job->row_length == job->count && cleaves(job, caps) &&
+           (caps->vector_bytes == 64 || caps->leaf_limit);
 }
 
 /* A slab or a bucket, its stacks and the next one share the cache, so each is an eighth of a leaf
- * if that leaves the runs long enough. */
+ * unless that makes the runs too short. */
 static void size_slabs(CpuParams *params, const Job *job, const Capabilities *caps) {
     uint64_t leaf = params->leaf_items, share = job->count / params->workers / TASKS_A_WORKER;
     uint64_t task = us_min(us_max(share, MIN_TASK_ITEMS), leaf / 8);
-    if (task * task < job->count * MIN_RUN_ITEMS)
-        task = us_min(us_max(share, MIN_TASK_ITEMS), leaf / 4);
-    params->slab_items = (uint32_t)us_round_up(task, LINE_BYTES);
+    uint64_t bucket = us_clamp(job->count / task * MIN_RUN_ITEMS, task, leaf / 4);
+    uint64_t buckets = us_min(us_div_up(job->count, bucket), leaf / SAMPLES_A_BUCKET);
+    uint64_t slab = us_clamp(buckets * MIN_RUN_ITEMS, task, leaf / 2);
+    params->slab_items = (uint32_t)us_round_up(slab, LINE_BYTES);
     params->slabs = (uint32_t)us_div_up(job->count, params->slab_items);
-    uint64_t buckets = us_min(us_div_up(job->count, task), leaf / SAMPLES_A_BUCKET);
     params->tree_samples = (uint32_t)buckets * SAMPLES_A_BUCKET;
-    params->max_buckets = limited(MAX_BUCKETS, caps->bucket_limit, MIN_PILES);
-    params->max_buckets = (uint32_t)us_min(params->max_buckets, 2 * buckets);
+    params->max_buckets =
+        (uint32_t)us_min(limited(MAX_BUCKETS, caps->bucket_limit, MIN_PILES), 2 * buckets);
+    params->prefers_deal = job->count > (us_cpu_keys_are_words(job) ? SLAB_LEAVES : 1) * leaf;
 }
 
 static void share_out(CpuParams *params, const Job *job, const Capabilities *caps) {
@@ -131,6 +136,12 @@ static void share_out(CpuParams *params, const Job *job, const Capabilities *cap
     uint64_t worth_a_worker = limited(counted ? COUNTED_ITEMS_A_WORKER : ITEMS_A_WORKER,
                                       caps->leaf_limit, 2 * MAX_SQUARE_WORDS);
     uint64_t workers = us_clamp(job->count / worth_a_worker, 1, caps->compute_units);
+    bool is_partitioned = shares_by_partitions(job, caps, workers);
+    params->in_slices = is_partitioned && !job->bare && job->count <= 2ULL * params->leaf_items;
+    if (params->in_slices) {
+        workers = us_min(workers, MAX_SLICES);
+        params->leaf_items = (uint32_t)job->count; /* one slice may get them all */
+    }
     params->workers = (uint32_t)workers;
     params->pieces = params->workers * (uint32_t)us_clamp(job->count / workers / MIN_PIECE_ITEMS, 1,
                                                           MAX_PIECES_A_WORKER);
@@ -142,7 +153,9 @@ static void share_out(CpuParams *params, const Job *job, const Capabilities *cap
     params->shared_above =
         workers <= 1 ? job->count : us_max(us_div_up(job->count, most_shared), shortest);
 
-    if (is_cut_in_slabs(job, caps, params))
+    if (params->in_slices)
+        return;
+    if (is_partitioned && job->bare && job->count <= (uint64_t)MAX_SLAB_LEAVES * params->leaf_items)
         size_slabs(params, job, caps);
     if (us_cpu_longest_range(job) > params->shared_above)
         params->rounds = rounds_for(job, params);
@@ -194,6 +207,21 @@ static void launch(Schedule *schedule, Step step, const CpuParams *params, const
     us_add_launch(schedule, &step, params, sizeof *params);
 }
 
+/* `step` names the radix sort's program. */
+static void launch_phase(Schedule *schedule, Step step, CpuParams params, Phase phase) {
+    static const char *const purposes[] = {
+        [TRY_SHORTCUTS] = "try shortcuts", [TAKE_SLICE] = "take slices",
+        [SORT_SLICE] = "sort the slices",  [SURVEY_SHARED] = "survey",
+        [SPLIT_SHARED] = "split",          [SORT_SHARED] = "sort the parts",
+        [SORT_REST] = "sort the rest",
+    };
+    step.phase = purposes[phase];
+    params.phase = phase;
+    params.only_glances = phase == TRY_SHORTCUTS && !params.in_slices;
+    launch(schedule, step, &params, step.kernel.program, "run_phase",
+           phase == TRY_SHORTCUTS ? 1 : params.workers);
+}
+
 static bool tries_alone_first(const Job *job, const CpuParams *params) {
     return params->workers > 1 && job->row_length == job->count &&
            job->algorithm != UNISORT_QUICKSORT &&
@@ -205,13 +233,16 @@ static void add_launches(Schedule *schedule, const Job *job, const Capabilities 
     const char *radix = "cpu_sort";
     if (us_cpu_has_huge_counts(job, &params))
         radix = program = "cpu_sort_huge";
-    Step step = us_cpu_step(job, caps, &params, NULL, NULL);
+    Step step = us_cpu_step(job, caps, &params, radix, NULL);
 
     if (tries_alone_first(job, &params)) {
-        CpuParams first = params;
-        first.only_glances = true;
-        launch(schedule, step, &first, radix, "try_shortcuts", 1);
+        launch_phase(schedule, step, params, TRY_SHORTCUTS);
         params.may_be_finished = true;
+    }
+    if (params.in_slices) {
+        launch_phase(schedule, step, params, TAKE_SLICE);
+        launch_phase(schedule, step, params, SORT_SLICE);
+        return;
     }
 
     /* Rows get a single round only where it finishes them, but a long bucket may be left over. */
@@ -221,21 +252,26 @@ static void add_launches(Schedule *schedule, const Job *job, const Capabilities 
     if (has_rest && needs_board)
         launch(schedule, step, &params, program, "list_ranges", 1);
     for (params.round = 0; params.round < params.rounds; params.round++) {
-        launch(schedule, step, &params, radix, "survey_shared", params.workers);
-        launch(schedule, step, &params, radix, params.slabs ? "cut_slabs" : "deal_shared",
-               params.workers);
-        if (us_cpu_deals(job))
-            launch(schedule, step, &params, radix, params.slabs ? "sort_buckets" : "collect_shared",
-                   params.workers);
+        launch_phase(schedule, step, params, SURVEY_SHARED);
+        launch_phase(schedule, step, params, SPLIT_SHARED);
+        if (us_cpu_deals(job, &params))
+            launch_phase(schedule, step, params, SORT_SHARED);
     }
-    if (has_rest)
+    if (has_rest && params.rounds &&
+        strcmp(program, radix) == 0) /* which spares compiling another kernel */
+        launch_phase(schedule, step, params, SORT_REST);
+    else if (has_rest)
         launch(schedule, step, &params, program, "sort_rest", params.workers);
 }
 
 static void explain(Schedule *schedule, const Job *job, const CpuParams *params) {
     const char *split = us_cpu_counts_keys(job) ? "counting sort" : "sampled radix partition";
-    if (params->slabs)
+    if (params->in_slices)
+        us_explain(schedule, "a slice of the order for each thread");
+    else if (params->slabs && !params->prefers_deal)
         us_explain(schedule, "slabs cut into buckets by all threads");
+    else if (params->slabs)
+        us_explain(schedule, "%s or slabs, shared by all threads", split);
     else if (params->rounds)
         us_explain(schedule, "%s shared by all threads", split);
     else if (us_cpu_longest_range(job) > params->leaf_items)

@@ -73,6 +73,7 @@ typedef struct Step {
     uint64_t bytes;
 
     KernelId kernel;
+    const char *phase; /* for descriptions: what the kernel does in this launch, or NULL */
     uint32_t groups;
     uint32_t group_size;
     uint32_t local_bytes;

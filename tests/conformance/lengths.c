@@ -47,6 +47,7 @@ static uint64_t method_at(const Probe *probe, uint64_t length) {
             continue;
         for (const char *letter = step->kernel.entry; *letter; letter++)
             hash = dist_mix(hash + (unsigned char)*letter);
+        hash = hash_letters(hash, step->phase ? step->phase : "");
     }
     us_schedule_free(&schedule);
     return hash;

@@ -140,6 +140,62 @@ static void a_constant_stripe_is_not_reversed(void **state) {
     assert_true(passed);
 }
 
+/* ---- Keys at the edges of each method ---- */
+
+enum { EDGE_COUNT = 20011 };
+
+static const unisort_type unsigned_types[] = {UNISORT_U8, UNISORT_U16, UNISORT_U32, UNISORT_U64};
+
+/* Sorts the keys on one thread and on three, with vectors of the widest kind. */
+static void assert_sorts(unisort_type type, const uint64_t *keys) {
+    const FoundDevice cpu = cpu_or_skip();
+    const Case what = {
+        .problem = {.size = sizeof what.problem, .key_type = type, .count = EDGE_COUNT},
+        .on_host = true,
+        .pattern = keys,
+        .pattern_length = EDGE_COUNT};
+    for (uint32_t threads = 1; threads <= 3; threads += 2) {
+        unisort_context *context =
+            open_as((Capabilities){.vector_bytes = us_direct_capabilities(cpu.info).vector_bytes,
+                                   .compute_units = threads,
+                                   .leaf_limit = threads == 1 ? 0 : 4096});
+        const bool passed = passes(context, &what);
+        unisort_context_destroy(context);
+        assert_true(passed);
+    }
+}
+
+/* Constant keys, and labels that wrap round zero, each with one key just outside them. */
+static void one_stray_key_is_noticed_anywhere(void **state) {
+    (void)state;
+    static const uint64_t places[] = {
+        0, 1, 239, 240, 256, 4079, 4080, EDGE_COUNT - 257, EDGE_COUNT - 1};
+    static uint64_t keys[EDGE_COUNT];
+    for (size_t type = 0; type < LENGTH_OF(unsigned_types); type++) {
+        const uint64_t mask = dist_all_ones(unsigned_types[type]);
+        for (uint64_t values = 1; values <= 32; values += 31) {
+            for (size_t place = 0; place <= LENGTH_OF(places); place++) {
+                for (uint64_t i = 0; i < EDGE_COUNT; i++)
+                    keys[i] = (dist_mix(i) % values - 7) & mask;
+                if (place < LENGTH_OF(places))
+                    keys[places[place]] = (place % 2 ? values - 7 : 0 - UINT64_C(8)) & mask;
+                assert_sorts(unsigned_types[type], keys);
+            }
+        }
+    }
+}
+
+/* Even keys but for one falling cluster, of every size from one sweep of bins.h to too many. */
+static void crowded_bins_are_settled(void **state) {
+    (void)state;
+    static uint64_t keys[EDGE_COUNT];
+    for (uint64_t crowd = 6; crowd <= 40; crowd++) {
+        for (uint64_t i = 0; i < EDGE_COUNT; i++)
+            keys[i] = i < crowd ? (UINT64_C(1) << 62) + 1000 - i : dist_mix(i);
+        assert_sorts(UNISORT_U64, keys);
+    }
+}
+
 static void *call_repeatedly(void *failures) {
     for (uint64_t seed = 0; seed < CALLS_EACH; seed++) {
         const Case what = pairs_case(LONG_COUNT / 3 + seed, seed);
@@ -168,6 +224,8 @@ int main(void) {
         cmocka_unit_test(sorts_with_32_byte_vectors),
         cmocka_unit_test(sorts_with_64_byte_vectors),
         cmocka_unit_test(a_constant_stripe_is_not_reversed),
+        cmocka_unit_test(one_stray_key_is_noticed_anywhere),
+        cmocka_unit_test(crowded_bins_are_settled),
         cmocka_unit_test(callers_share_the_crew),
     };
     return cmocka_run_group_tests(tests, NULL, NULL) ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -6,6 +6,7 @@
 #ifndef UNISORT_BACKEND_OPENCL_CPU_CLEAVE_H
 #define UNISORT_BACKEND_OPENCL_CPU_CLEAVE_H
 
+#include "backend_opencl/cpu/bins.h"
 #include "backend_opencl/cpu/leaf.h"
 #include "backend_opencl/cpu/partition.h"
 #include "backend_opencl/cpu/pivots.h"
@@ -26,6 +27,7 @@ typedef struct Cleft {
     u32 stack;
     u32 count;
     u32 level;
+    bool is_uneven;   /* bins were tried, and were crowded */
     u32 close_levels; /* at which a network would have left many ties */
 } Cleft;
 
@@ -107,6 +109,15 @@ INLINE Tagged order_part(Worker *worker, const Range *place, Tagged part) {
     return sorted;
 }
 
+/* As order_part(), for bare 64-bit keys. It fails if they are too uneven. */
+INLINE bool bin_part(Worker *worker, const Range *place, Span span, Tagged *part) {
+    Range output = as_stored(worker, *place);
+    expect_output(worker, &output, place->source == FROM_STAGE);
+    GLOBAL Code *sorted = sort_in_bins(worker, part->codes, (u32)place->count, span);
+    part->codes = sorted ? sorted : part->codes;
+    return sorted != 0;
+}
+
 INLINE void store_part(Worker *worker, Range place, Tagged part) {
     if (is_bare(worker)) {
         store_codes(worker, place.begin, part.codes, place.count);
@@ -116,12 +127,18 @@ INLINE void store_part(Worker *worker, Range place, Tagged part) {
     store_in_order(worker, &place, part.tags, ~0U);
 }
 
-typedef enum Verdict { CLEAVE, ORDER, ORDER_WIDE, ALL_EQUAL } Verdict;
+/* Whether 64-bit codes are all there is to sort, which bins.h and wide.h are for. */
+INLINE bool has_wide_codes(const Worker *worker) {
+    return KEY_BYTES == 8 && is_bare(worker);
+}
+
+typedef enum Verdict { CLEAVE, BIN, ORDER, ORDER_WIDE, ALL_EQUAL } Verdict;
 
 /* Decides what to do with a part. A pivot leaves neither half empty. Once samples have had their
  * chance, it halves the span of the codes, which bounds the levels for any input. */
-INLINE Verdict judge(const Worker *worker, GLOBAL const Code *codes, Cleft *cleft, Code *pivot) {
-    bool may_be_wide = KEY_BYTES == 8 && is_bare(worker);
+INLINE Verdict judge(const Worker *worker, GLOBAL const Code *codes, Cleft *cleft, Code *pivot,
+                     Span *span) {
+    bool may_be_wide = has_wide_codes(worker);
     bool is_wide = may_be_wide && cleft->close_levels >= MAX_CLOSE_LEVELS;
     bool is_short = cleft->count <= worker->job.part_items;
     bool is_sampled = cleft->level < worker->job.sampled_levels;
@@ -135,6 +152,12 @@ INLINE Verdict judge(const Worker *worker, GLOBAL const Code *codes, Cleft *clef
         take_poll(worker, codes, cleft->count, &found);
     else
         take_quick_poll(codes, cleft->count, &found);
+    if (may_be_wide && !is_wide && !cleft->is_uneven && cleft->count > MIN_CLEAVED &&
+        cleft->count <= MAX_BINNED && found.equal_pairs < MANY_EQUAL_PAIRS) {
+        *span = span_from(codes, cleft->count, 0);
+        if (looks_even(&found, *span))
+            return BIN;
+    }
     if (is_short && !is_wide && found.equal_pairs < MANY_EQUAL_PAIRS) {
         if (!may_be_wide || !has_close_codes(&found, 32 - bit_width(cleft->count)))
             return ORDER;
@@ -144,12 +167,12 @@ INLINE Verdict judge(const Worker *worker, GLOBAL const Code *codes, Cleft *clef
     *pivot = found.median;
     if (found.has_lower && is_sampled)
         return CLEAVE;
-    Span span = span_from(codes, cleft->count, 0);
+    *span = span_from(codes, cleft->count, 0);
     if (!is_sampled)
-        *pivot = span.last - (span.last - span.first) / 2;
-    else if (*pivot == span.first)
+        *pivot = span->last - (span->last - span->first) / 2;
+    else if (*pivot == span->first)
         ++*pivot;
-    return span.first == span.last ? ALL_EQUAL : CLEAVE;
+    return span->first == span->last ? ALL_EQUAL : CLEAVE;
 }
 
 /* Sorts the entries at the bottom of the first stack into their `place` in the output. */
@@ -161,7 +184,13 @@ FUNCTION void sort_stacked(Worker *worker, Range place) {
     for (Cleft cleft = {.count = (u32)place.count};;) {
         Tagged part = stack_at(worker, cleft.stack, cleft.tops[cleft.stack]);
         Code pivot;
-        Verdict verdict = judge(worker, part.codes, &cleft, &pivot);
+        Span span;
+        Verdict verdict = judge(worker, part.codes, &cleft, &pivot, &span);
+        place.count = cleft.count;
+        if (has_wide_codes(worker) && verdict == BIN && !bin_part(worker, &place, span, &part)) {
+            cleft.is_uneven = true;
+            continue;
+        }
         if (verdict == CLEAVE) {
             Tagged lower = stack_at(worker, !cleft.stack, cleft.tops[!cleft.stack]);
             u32 moved = (u32)partition(worker, &part, cleft.count, pivot, &lower, &part);
@@ -173,8 +202,7 @@ FUNCTION void sort_stacked(Worker *worker, Range place) {
             cleft.count = moved;
             continue;
         }
-        place.count = cleft.count;
-        if (verdict == ORDER_WIDE)
+        if (has_wide_codes(worker) && verdict == ORDER_WIDE)
             sort_wide((GLOBAL u64 *)part.codes, cleft.count);
         store_part(worker, place, verdict == ORDER ? order_part(worker, &place, part) : part);
         place.begin += cleft.count;

@@ -1,29 +1,40 @@
 /* The sort on a CPU. Each group is one work-item, a worker, with a core to itself.
  *
  *     try_shortcuts    one worker finishes an array of middling length, if that takes no sorting
+ *     take_slice       a few workers share an array that fits their caches,
+ *     sort_slice       and need none of the launches below
  *     list_ranges      checks the offsets, and lists the ranges too long for one worker
- *     survey_shared    these three are one round, in which all workers split the listed ranges
- *     deal_shared      into piles and sort the piles that fit the cache; piles that are still
- *     collect_shared   too long are listed for the next round
- *     cut_slabs        take the place of the last two where vector partitions split one array
- *     sort_buckets     more quickly than dealing does
+ *     survey_shared    these three are one round, in which all workers split the listed ranges, by
+ *     split_shared     dealing or in slabs, and sort the piles or buckets that fit the cache;
+ *     sort_shared      those that are still too long are listed for the next round
  *     sort_rest        single workers sort everything else
  *
- * Short rows need only the last launch. No worker ever waits for another. */
+ * Each is a launch, and short rows need only the last. No worker ever waits for another. */
 #include "backend_opencl/cpu/batches.h"
 #include "backend_opencl/cpu/launches.h"
 #include "backend_opencl/cpu/slabs.h"
+#include "backend_opencl/cpu/slices.h"
 #include "backend_opencl/cpu/solo.h"
 
 /* ---- One array of middling length ---- */
 
 /* A shortcut is over before other threads would wake. */
-WORKER_KERNEL(try_shortcuts) {
+FUNCTION void try_shortcuts(Worker *worker) {
     Range all = input_range(worker, 0);
     bool is_done = try_shortcut(worker, &all);
     SHARED(Board, worker, board)->is_finished = is_done;
     if (is_done)
         EXPECT_NO_WORK();
+}
+
+INLINE void take_slice(Worker *worker) {
+    Range all = input_range(worker, 0);
+    OWN(Range, worker, parked)[0] = gather_slice(worker, &all);
+}
+
+/* A launch of its own, since the output may be the input. */
+INLINE void sort_slice(Worker *worker) {
+    sort_stacked(worker, OWN(Range, worker, parked)[0]);
 }
 
 /* ---- Rounds ---- */
@@ -58,32 +69,42 @@ INLINE SharedRange shared_range(const Worker *worker, u32 number) {
                          SHARED(PileMap, worker, maps) + number};
 }
 
+/* Crowded keys slow a deal down, and make no difference to slabs. */
+INLINE void choose_split(Worker *worker, const SharedRange *shared, u32 first_pile, u32 piles) {
+    const CpuParams *job = &worker->job;
+    bool may_cut = MAY_BE_BARE && job->slabs && job->round == 0;
+    bool is_dealt = (!may_cut || job->prefers_deal) &&
+                    choose_piles(worker, &shared->range, first_pile, piles, shared->map, !may_cut);
+    if (!may_cut || is_dealt)
+        return;
+    SHARED(Board, worker, board)->is_in_slabs = true;
+    grow_tree(worker, &shared->range);
+}
+
 /* The workers take turns to choose the piles. A range gets piles in proportion to its length. */
-WORKER_KERNEL(survey_shared) {
+FUNCTION void survey_shared(Worker *worker) {
     GLOBAL Board *board = SHARED(Board, worker, board);
     if (worker->id == 0)
-        board->next_slab = board->next_pile = 0;
+        board->is_in_slabs = board->next_slab = board->next_pile = 0;
     for (u32 number = 0, first_pile = 0; number < shared_count(worker); number++) {
         SharedRange shared = shared_range(worker, number);
         if (shared.range.source == FROM_INPUT)
             touch_outputs(worker, &shared.range, shared.stripe);
         survey(worker, &shared.range, shared.stripe, &shared.surveys[worker->id],
                shared.histograms + (size_t)worker->id * HISTOGRAM_SLOTS);
-        if (worker->job.slabs && worker->id == 0)
-            grow_tree(worker, &shared.range);
-        if (worker->job.slabs || has_histograms(worker))
+        if (has_histograms(worker))
             continue;
         u64 count = shared.range.count;
         u32 piles =
             piles_for(worker, count, (u32)(count * worker->job.all_piles / worker->job.count));
         if (number % worker->job.workers == worker->id)
-            choose_piles(worker, &shared.range, first_pile, piles, shared.map);
+            choose_split(worker, &shared, first_pile, piles);
         first_pile += piles;
     }
 }
 
 /* Each worker deals its stripe of every range into one hand. */
-WORKER_KERNEL(deal_shared) {
+FUNCTION void deal_shared(Worker *worker) {
     const CpuParams *job = &worker->job;
     GLOBAL Hand *hand = SHARED(Hand, worker, hands) + worker->id;
     u32 piles = 0;
@@ -110,7 +131,7 @@ INLINE void put_off(const Worker *worker, Range range) {
 }
 
 /* Workers claim piles one at a time, and add up the sizes of all piles to know where theirs go. */
-WORKER_KERNEL(collect_shared) {
+FUNCTION void collect_shared(Worker *worker) {
     GLOBAL u32 *next_pile = &SHARED(Board, worker, board)->next_pile;
     Pile pile = {SHARED(Hand, worker, hands), worker->job.workers, 0}, claimed = pile;
     claimed.number = atomic_inc(next_pile);
@@ -154,7 +175,7 @@ INLINE u32 take_task(Worker *worker, Queue *queue) {
     return task;
 }
 
-WORKER_KERNEL(cut_slabs) {
+FUNCTION void cut_slabs(Worker *worker) {
     const CpuParams *job = &worker->job;
     SharedRange shared = shared_range(worker, 0);
     if (take_shortcut(worker, &shared.range, shared.stripe, shared.surveys, 0, job->workers)) {
@@ -170,7 +191,7 @@ WORKER_KERNEL(cut_slabs) {
     }
 }
 
-WORKER_KERNEL(sort_buckets) {
+FUNCTION void sort_buckets(Worker *worker) {
     GLOBAL const Tree *tree = SHARED(Tree, worker, tree);
     u32 buckets = tree->buckets;
     Queue queue = {&SHARED(Board, worker, board)->next_pile, buckets, buckets};
@@ -178,16 +199,52 @@ WORKER_KERNEL(sort_buckets) {
         Range place = bucket_place(worker, bucket);
         bool is_sorted = tree->has_one_code[bucket];
         if (is_sorted || place.count > worker->job.leaf_items) {
-            store_bucket(worker, bucket, place);
-            place.source = output_source(worker);
+            store_bucket(worker, bucket, place.begin);
+            place.source = FROM_OUTPUT;
             if (!is_sorted)
                 put_off(worker, place);
             continue;
         }
         stack_bucket(worker, bucket);
-        expect(worker, place.begin, place.count, output_source(worker));
         if (queue.next < buckets)
             expect_bucket(worker, queue.next);
         sort_stacked(worker, place);
+    }
+}
+
+/* ---- The kernel ---- */
+
+/* PoCL compiles each kernel with all that it calls, so one for each phase would double the time
+ * of the first sort. */
+WORKER_KERNEL(run_phase) {
+    GLOBAL const Board *board = SHARED(Board, worker, board);
+    switch (worker->job.phase) {
+    case TRY_SHORTCUTS:
+        try_shortcuts(worker);
+        break;
+    case TAKE_SLICE:
+        take_slice(worker);
+        break;
+    case SORT_SLICE:
+        sort_slice(worker);
+        break;
+    case SURVEY_SHARED:
+        survey_shared(worker);
+        break;
+    case SPLIT_SHARED:
+        if (MAY_BE_BARE && board->is_in_slabs)
+            cut_slabs(worker);
+        else
+            deal_shared(worker);
+        break;
+    case SORT_SHARED:
+        if (MAY_BE_BARE && board->is_in_slabs)
+            sort_buckets(worker);
+        else
+            collect_shared(worker);
+        break;
+    case SORT_REST:
+        sort_rest_body(worker);
+        break;
     }
 }

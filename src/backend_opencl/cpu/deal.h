@@ -8,9 +8,9 @@
 
 enum {
     BLOCK_ITEMS = BLOCK_ITEMS_FOR(KEY_BYTES + VALUE_BYTES),
-    /* Bins are worked out for this many items at once. More would be pushed out of L1 before use.
-     */
+    /* Bins are worked out for this many items at once. More would be pushed out of L1. */
     DEAL_ITEMS = 128,
+    DECK_ITEMS = DEAL_ITEMS / 2,
     /* Piles are looked up for this many at once: as many as stay in registers. */
     LOOKUPS = 4,
     /* A store that misses the cache holds up all later ones, and there are too many piles for the
@@ -27,7 +27,7 @@ INLINE u64 nth_block(GLOBAL const Hand *hand, u64 n) {
 }
 
 /* Gives a pile a new block, and returns its first slot. */
-FUNCTION Count grow_pile(const Worker *worker, GLOBAL Hand *hand, size_t pile) {
+INLINE Count grow_pile(const Worker *worker, GLOBAL Hand *hand, size_t pile) {
     u64 block = nth_block(hand, hand->used_blocks++);
     SHARED(u16, worker, owners)[block] = (u16)pile;
     PREFETCH_TO_WRITE(SHARED(Item, worker, pool) + (block + BLOCKS_AHEAD) * BLOCK_ITEMS);
@@ -76,73 +76,95 @@ INLINE void put_on_pile(const Worker *worker, GLOBAL Hand *hand, GLOBAL Item *po
     hand->cursor[pile] = (Count)cursor;
 }
 
-/* Items, or if `numbered`, keys whose indices count on from `index`. */
-typedef struct Deck {
-    GLOBAL const void *cards;
-    bool numbered;
-    u64 index;
-} Deck;
-
-INLINE Item card(Deck deck, size_t i) {
-#if MAY_BE_INDEX
-    if (deck.numbered)
-        return ITEM(((GLOBAL const StoredKey *)deck.cards)[i], (Value)(deck.index + i));
-#endif
-    return ((GLOBAL const Item *)deck.cards)[i];
-}
-
-/* Without a table, the bins are the piles. */
-INLINE void deal_deck(const Worker *worker, GLOBAL Hand *hand, Deck deck, size_t count,
-                      GLOBAL const u16 *table) {
-    GLOBAL const u32 *bins = OWN(u32, worker, words);
+/* Deals `step` items at a time. Without a table, the bins are the piles. */
+INLINE void deal_deck(const Worker *worker, GLOBAL Hand *hand, GLOBAL const Item *items,
+                      GLOBAL const u32 *bins, size_t count, int step, GLOBAL const u16 *table,
+                      bool has_table) {
     GLOBAL Item *pool = SHARED(Item, worker, pool);
-    size_t i = 0;
     NO_UNROLL
-    for (; i + LOOKUPS <= count; i += LOOKUPS) {
+    for (size_t i = 0; i < count; i += step) {
         size_t piles[LOOKUPS];
         UNROLL_FULLY
-        for (int k = 0; k < LOOKUPS; k++)
-            piles[k] = table ? table[bins[i + k]] : bins[i + k];
+        for (int k = 0; k < step; k++)
+            piles[k] = has_table ? table[bins[i + k]] : bins[i + k];
         UNROLL_FULLY
-        for (int k = 0; k < LOOKUPS; k++)
-            put_on_pile(worker, hand, pool, piles[k], card(deck, i + k));
+        for (int k = 0; k < step; k++)
+            put_on_pile(worker, hand, pool, piles[k], items[i + k]);
     }
-    NO_UNROLL
-    for (; i < count; i++)
-        put_on_pile(worker, hand, pool, table ? table[bins[i]] : bins[i], card(deck, i));
 }
 
-/* The hottest loop gets a function, and so all the registers, to itself. */
+/* Whether a code's bin follows from the scale alone, and its item from its position. */
+INLINE bool deals_plainly(const Worker *worker, const Range *range, GLOBAL const PileMap *map) {
+    return range->source == FROM_INPUT && map->kind != ZOOMS_IN_TABLE && !map->has_heavy &&
+           (is_bare(worker) || makes_indices(worker));
+}
+
+/* Deals whole decks in a loop that calls nothing, and so keeps its numbers in registers. Each deck
+ * is made before the last is dealt, which hides the vector work behind the stores. */
+FUNCTION void deal_plainly(const Worker *worker, const Range *range, Stripe stripe,
+                           GLOBAL const PileMap *map, GLOBAL Hand *hand) {
+    GLOBAL const StoredKey *keys = keys_of(worker, *range);
+    GLOBAL u32 *bins = OWN(u32, worker, words);
+    GLOBAL Item *items = OWN(Item, worker, chunks);
+    KeyOrder order = worker->job.order;
+    Scale scale = map->scale;
+    bool has_table = map->kind == BINS_IN_TABLE;
+    u32 bins_a_step = map->bins_a_step, first_bin = has_table ? 0 : map->first_pile;
+    u64 first_index = range->begin - range->origin;
+    for (u64 at = stripe.from, side = 0; at <= stripe.to; at += DECK_ITEMS) {
+        prefetch_bytes(keys + at + INPUT_AHEAD, DECK_ITEMS * KEY_BYTES);
+        if (at < stripe.to) {
+            VECTOR_LOOP
+            for (size_t i = 0; i < DECK_ITEMS; i++) {
+                StoredKey key = keys[at + i];
+                Code code = MAY_BE_BARE ? bare_code(order, key) : order_code(order, key);
+                bins[side + i] = first_bin + bin_on_scale(code, scale, bins_a_step);
+            }
+#if MAY_BE_INDEX
+            ITEM_LOOP
+            for (size_t i = 0; i < DECK_ITEMS; i++)
+                items[side + i] = ITEM(keys[at + i], (Value)(first_index + at + i));
+#endif
+        }
+        side ^= DECK_ITEMS;
+        if (at == stripe.from)
+            continue;
+        GLOBAL const Item *deck =
+            MAY_BE_BARE ? (GLOBAL const Item *)(keys + at) - DECK_ITEMS : items + side;
+        if (has_table)
+            deal_deck(worker, hand, deck, bins + side, DECK_ITEMS, LOOKUPS, map->table, true);
+        else
+            deal_deck(worker, hand, deck, bins + side, DECK_ITEMS, LOOKUPS, map->table, false);
+    }
+}
+
 FUNCTION void deal_items(const Worker *worker, GLOBAL Hand *hand, GLOBAL const Item *items,
                          size_t count, GLOBAL const u16 *table) {
-    deal_deck(worker, hand, (Deck){items, false}, count, table);
-}
-
-FUNCTION void deal_keys(const Worker *worker, GLOBAL Hand *hand, GLOBAL const StoredKey *keys,
-                        u64 index, size_t count, GLOBAL const u16 *table) {
-    deal_deck(worker, hand, (Deck){keys, true, index}, count, table);
+    GLOBAL const u32 *bins = OWN(u32, worker, words);
+    size_t most = count - count % LOOKUPS;
+    deal_deck(worker, hand, items, bins, most, LOOKUPS, table, table != 0);
+    deal_deck(worker, hand, items + most, bins + most, count - most, 1, table, table != 0);
 }
 
 /* Adds a stripe of a range to the hand's piles. */
 FUNCTION void deal(const Worker *worker, const Range *range, Stripe stripe,
                    GLOBAL const PileMap *map, GLOBAL Hand *hand) {
+    if (deals_plainly(worker, range, map)) {
+        u64 end = stripe.to - (stripe.to - stripe.from) % DECK_ITEMS;
+        deal_plainly(worker, range, (Stripe){stripe.from, end}, map, hand);
+        stripe.from = end;
+    }
     GLOBAL Code *codes = OWN(Code, worker, codes);
-    GLOBAL u32 *bins = OWN(u32, worker, words);
     GLOBAL const u16 *table = map->kind == BINS_ARE_PILES ? 0 : map->table;
-    GLOBAL const StoredKey *keys = keys_of(worker, *range);
     for (u64 at = stripe.from; at < stripe.to; at += DEAL_ITEMS) {
         size_t count = MIN(stripe.to - at, (u64)DEAL_ITEMS);
-        prefetch_bytes(keys + at + INPUT_AHEAD, DEAL_ITEMS * KEY_BYTES);
+        prefetch_bytes(keys_of(worker, *range) + at + INPUT_AHEAD, DEAL_ITEMS * KEY_BYTES);
         if (!makes_indices(worker))
             prefetch_bytes(values_of(worker, *range) + (at + INPUT_AHEAD) * VALUE_BYTES,
                            DEAL_ITEMS * VALUE_BYTES);
-
         encode(worker, range, at, count, codes);
-        find_bins(map, codes, count, table ? 0 : map->first_pile, bins);
-        if (makes_indices(worker) && range->source == FROM_INPUT)
-            deal_keys(worker, hand, keys + at, range->begin - range->origin + at, count, table);
-        else
-            deal_items(worker, hand, view_items(worker, range, at, count), count, table);
+        find_bins(map, codes, count, table ? 0 : map->first_pile, OWN(u32, worker, words));
+        deal_items(worker, hand, view_items(worker, range, at, count), count, table);
     }
 }
 
@@ -224,13 +246,12 @@ INLINE void stack_block(const Worker *worker, Block block, Tagged to) {
 FUNCTION bool collect(const Worker *worker, Pile pile, u32 room, Range *range) {
     bool staged = range->count <= room, mixed = staged;
     range->source = staged ? FROM_STAGE : worker->job.parks_keys ? FROM_OUTPUT : FROM_INDICES;
-    bool is_cold = !staged || range->count * sizeof(Item) > MAX_ERRANDS * ERRAND_BYTES;
     u64 done = 0;
     StoredKey first_key = 0;
     for (GLOBAL const Hand *hand = pile.hands; hand < pile.hands + pile.hand_count; hand++) {
         for (u32 n = hand->list[pile.number], end = hand->list[pile.number + 1]; n < end; n++) {
             Block block = listed_block(worker, hand, pile.number, n);
-            if (is_cold && n + BLOCKS_AHEAD < end)
+            if (n + BLOCKS_AHEAD < end) /* errands may have been dropped, or too few */
                 prefetch_bytes(listed_block(worker, hand, pile.number, n + BLOCKS_AHEAD).items,
                                BLOCK_ITEMS * sizeof(Item));
             if (is_stacked(worker, range->count)) {

@@ -49,6 +49,9 @@ enum {
     MAX_LEVELS = SAMPLED_LEVELS + 64,
     /* Entries that a partition may touch past the end of a list. */
     PARTITION_OVERRUN = 128,
+    /* Entries that bins.h can count in 16 bits, and the padding that it puts round them. */
+    MAX_BINNED = 65535,
+    BINNED_OVERRUN = 48,
     /* The tree of slabs.h. Its buckets vary by a third, which partitions even out later. */
     MAX_BUCKETS = 2048,
     MAX_TREE_DEPTH = 32,
@@ -147,6 +150,7 @@ typedef struct Board {
     u64 covered_begin; /* items outside these two keep their place */
     u64 covered_end;
     u32 is_finished;
+    u32 is_in_slabs; /* in this round */
     u32 next_task;
     u32 next_slab;
     u32 next_pile;
@@ -167,7 +171,6 @@ typedef struct Regions {
     u64 owners;     /* u16: each block's pile */
     u64 lists;      /* u32: each hand's blocks, sorted by pile */
     u64 tree;       /* see slabs.h, whose codes lie in the pool */
-    u64 pooled_tags;
     u64 run_starts;
 
     /* Each worker has its own copy of the rest, desk_bytes after the one before. */
@@ -181,6 +184,8 @@ typedef struct Regions {
     u64 trays[2];      /* u32: a network's words; the outbox may be sending those of one */
     u64 stacked_codes; /* see cleave.h */
     u64 stacked_tags;
+    u64 bin_counts; /* see bins.h */
+    u64 binned;
     u64 parked; /* Range: a stack of what is still to sort */
     u64 survey;
     u64 counters; /* see tally.h */
@@ -188,8 +193,20 @@ typedef struct Regions {
     u64 hand;
 } Regions;
 
+/* What a launch of cpu_sort.cl does. */
+typedef enum Phase {
+    TRY_SHORTCUTS,
+    TAKE_SLICE,
+    SORT_SLICE,
+    SURVEY_SHARED,
+    SPLIT_SHARED,
+    SORT_SHARED,
+    SORT_REST
+} Phase;
+
 typedef struct CpuParams {
     u32 seed;
+    u32 phase;
     u32 round;
     KeyOrder order;
     u64 count;
@@ -204,6 +221,7 @@ typedef struct CpuParams {
     u32 streams; /* the output is too long to stay in the cache, so it is written past it */
 
     u32 workers;
+    u32 in_slices;       /* see slices.h */
     u32 may_be_finished; /* by an earlier launch, which says so on the board */
 
     u32 only_glances; /* this launch leaves all but the quickest counting to all workers */
@@ -224,7 +242,8 @@ typedef struct CpuParams {
     u32 max_piles;      /* and that one gets */
     u32 samples_a_pile;
 
-    u32 slabs; /* 0 unless the array is cut as in slabs.h, and not dealt */
+    u32 slabs;        /* 0 unless the array may be cut as in slabs.h */
+    u32 prefers_deal; /* unless the keys turn out crowded */
     u32 slab_items;
     u32 tree_samples;
     u32 max_buckets;

@@ -7,10 +7,7 @@ direct_programs = {
   'cpu_sort': {
     'params': 'CpuParams',
     'buffers': 6,
-    'kernels': [
-      'try_shortcuts', 'list_ranges', 'survey_shared', 'deal_shared', 'collect_shared',
-      'cut_slabs', 'sort_buckets', 'sort_rest',
-    ],
+    'kernels': ['run_phase', 'list_ranges', 'sort_rest'],
     'widths': [[1, 0], [2, 0], [4, 0], [8, 0], [1, 4], [2, 4], [4, 4], [8, 4], [4, 8], [8, 8]],
   },
 }

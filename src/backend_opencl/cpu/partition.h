@@ -158,16 +158,4 @@ FUNCTION size_t partition(Worker *worker, const Tagged *list, size_t count, Code
                : partition_entries(*list, count, pivot, *lower, *upper, true, &worker->errands);
 }
 
-INLINE void copy_entries(const Worker *worker, Tagged to, Tagged from, size_t count) {
-    copy_vectors(to.codes, from.codes, count * sizeof(Code));
-    if (!is_bare(worker))
-        copy_vectors(to.tags, from.tags, count * sizeof(u32));
-}
-
-INLINE bool expect_entries(Worker *worker, Tagged list, size_t count) {
-    if (!is_bare(worker))
-        add_errands(&worker->errands, list.tags, count * sizeof(u32));
-    return add_errands(&worker->errands, list.codes, count * sizeof(Code));
-}
-
 #endif

@@ -48,6 +48,10 @@ INLINE void part_heavy(Code heavy, GLOBAL const Code *codes, size_t count, GLOBA
             codes[i] < heavy ? 0 : 1 + (codes[i] == heavy ? (u32)i % HEAVY_BINS : HEAVY_BINS);
 }
 
+INLINE u32 bin_on_scale(Code code, Scale scale, u32 bins_a_step) {
+    return scaled(code, scale) * bins_a_step >> SCALE_BITS;
+}
+
 /* The bin of each code, counting from `first_bin`. */
 FUNCTION void find_bins(GLOBAL const PileMap *map, GLOBAL const Code *codes, size_t count,
                         u32 first_bin, GLOBAL u32 *bins) {
@@ -55,7 +59,7 @@ FUNCTION void find_bins(GLOBAL const PileMap *map, GLOBAL const Code *codes, siz
     u32 bins_a_step = map->bins_a_step;
     VECTOR_LOOP
     for (size_t i = 0; i < count; i++)
-        bins[i] = first_bin + (scaled(codes[i], scale) * bins_a_step >> SCALE_BITS);
+        bins[i] = first_bin + bin_on_scale(codes[i], scale, bins_a_step);
     if (map->kind == ZOOMS_IN_TABLE)
         zoom_bins(map->zooms, codes, count, bins);
     if (MAY_BE_BARE && map->has_heavy)
@@ -163,9 +167,10 @@ INLINE void group_bins(GLOBAL PileMap *map, u32 samples, u32 bins) {
     }
 }
 
-/* A table makes dealing a quarter slower, and zooms half as slow again. */
-FUNCTION void choose_piles(const Worker *worker, const Range *range, u32 first_pile, u32 piles,
-                           GLOBAL PileMap *map) {
+/* A table makes dealing a quarter slower, and zooms half as slow again. If the keys crowd a few
+ * bins, it gives up unless it `persists`. */
+FUNCTION bool choose_piles(const Worker *worker, const Range *range, u32 first_pile, u32 piles,
+                           GLOBAL PileMap *map, bool persists) {
     Sample sample = {OWN(Code, worker, codes), OWN(u32, worker, words),
                      piles * worker->job.samples_a_pile};
     draw_sample(worker, *range, sample.count, OWN(Code, worker, codes));
@@ -177,7 +182,7 @@ FUNCTION void choose_piles(const Worker *worker, const Range *range, u32 first_p
     map->has_heavy = false;
     cut_scale(map, piles);
     if (count_sample(map, sample, piles) < MIN(UNEVEN * sample.count / piles, sample.count / 2))
-        return;
+        return true;
 
     /* A bin costs about as much as an item, so one for every 64 items goes unnoticed. */
     u32 bins = (u32)MIN(256 + range->count / 64, piles > USUAL_PILES ? MAX_BINS : USUAL_BINS);
@@ -186,6 +191,8 @@ FUNCTION void choose_piles(const Worker *worker, const Range *range, u32 first_p
     u32 a_leaf = (u32)((u64)sample.count * worker->job.leaf_items / range->count);
     u32 crowd = MAX(a_leaf, MIN(CROWDED * sample.count / piles, sample.count / 4));
     bool is_crowded = count_sample(map, sample, bins) > crowd;
+    if (is_crowded && !persists)
+        return false;
     u32 fine_bins = is_crowded ? zoom_in(map, sample, bins, crowd) : 0;
     if (fine_bins) {
         map->kind = ZOOMS_IN_TABLE;
@@ -197,6 +204,7 @@ FUNCTION void choose_piles(const Worker *worker, const Range *range, u32 first_p
     if (fine_bins || map->has_heavy)
         count_sample(map, sample, bins);
     group_bins(map, sample.count, bins);
+    return true;
 }
 
 #endif

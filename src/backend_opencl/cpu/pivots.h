@@ -2,6 +2,7 @@
 #ifndef UNISORT_BACKEND_OPENCL_CPU_PIVOTS_H
 #define UNISORT_BACKEND_OPENCL_CPU_PIVOTS_H
 
+#include "backend_opencl/cpu/scale.h"
 #include "backend_opencl/cpu/worker.h"
 
 enum { POLLED = 16 };
@@ -18,29 +19,37 @@ INLINE u32 next_random(u32 random) {
     return random * 1664525 + 1013904223; /* the generator of Numerical Recipes */
 }
 
-/* The number of the code whose rank is nearest to the middle. Of two, the higher rank wins. */
-INLINE u32 middle_rank(const Code *ranks) {
+/* Sets each rank to the number of codes that are below its own. */
+INLINE void rank_codes(const Code *codes, u32 count, Code *ranks) {
+    VECTOR_LOOP
+    for (u32 i = 0; i < count; i++)
+        ranks[i] = 0;
+    for (u32 other = 0; other < count; other++) {
+        VECTOR_LOOP
+        for (u32 i = 0; i < count; i++)
+            ranks[i] += codes[other] < codes[i];
+    }
+}
+
+/* The number of the code whose rank is nearest to `wanted`. Of two, the higher rank wins. */
+INLINE u32 nearest_rank(const Code *ranks, u32 count, u32 wanted) {
     u32 best = ~0U;
     VECTOR_LOOP
-    for (u32 i = 0; i < POLLED; i++) {
-        u32 rank = (u32)ranks[i], middle = POLLED / 2;
-        u32 distance = rank < middle ? 2 * (middle - rank) + 1 : 2 * (rank - middle);
+    for (u32 i = 0; i < count; i++) {
+        u32 rank = (u32)ranks[i];
+        u32 distance = rank < wanted ? 2 * (wanted - rank) + 1 : 2 * (rank - wanted);
         best = MIN(best, distance << 16 | i);
     }
     return best & 0xffff;
 }
 
 FUNCTION void take_poll(const Worker *worker, GLOBAL const Code *codes, u32 count, Poll *poll) {
-    Code *drawn = poll->drawn, ranks[POLLED] = {0};
+    Code *drawn = poll->drawn, ranks[POLLED];
     u32 stretch = count / POLLED, random = worker->job.seed + count;
     for (u32 i = 0; i < POLLED; i++)
         drawn[i] = codes[i * stretch + (u32)((u64)(random = next_random(random)) * stretch >> 32)];
-    for (u32 other = 0; other < POLLED; other++) {
-        VECTOR_LOOP
-        for (u32 i = 0; i < POLLED; i++)
-            ranks[i] += drawn[other] < drawn[i];
-    }
-    u32 equal_pairs = POLLED * (POLLED - 1) / 2, middle = middle_rank(ranks);
+    rank_codes(drawn, POLLED, ranks);
+    u32 equal_pairs = POLLED * (POLLED - 1) / 2, middle = nearest_rank(ranks, POLLED, POLLED / 2);
     for (u32 i = 0; i < POLLED; i++)
         equal_pairs -= (u32)ranks[i];
     poll->median = drawn[middle];
@@ -54,6 +63,16 @@ INLINE void take_quick_poll(GLOBAL const Code *codes, u32 count, Poll *poll) {
     poll->median = MAX(MIN(a, b), MIN(MAX(a, b), c));
     poll->has_lower = MIN(MIN(a, b), c) < poll->median;
     poll->equal_pairs = 0;
+}
+
+/* Whether the drawn codes lie in enough different sixteenths of their list's span. Even ones fill
+ * ten on average, and fewer than seven once in 500 times. */
+INLINE bool looks_even(const Poll *poll, Span span) {
+    Code sixteenth = (span.last - span.first) / 16 + 1;
+    u32 filled = 0;
+    for (u32 i = 0; i < POLLED; i++)
+        filled |= 1U << (poll->drawn[i] - span.first) / sixteenth;
+    return popcount(filled) >= 7;
 }
 
 /* Whether any of the drawn codes differ, but not in the top `bits` bits of their span. */

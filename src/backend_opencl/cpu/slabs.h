@@ -1,4 +1,4 @@
-/* Splits one array into buckets by vector partitions, which cost less than dealing and take the
+/* Splits one array of bare keys into buckets by vector partitions, which take the
  * same time for any keys. A tree of pivots grows from a sample. Each slab of the array is cut along
  * that tree while it is in the cache, and leaves one run for each bucket in the pool. */
 #ifndef UNISORT_BACKEND_OPENCL_CPU_SLABS_H
@@ -15,8 +15,8 @@ enum {
 };
 
 INLINE Tagged pooled_slab(const Worker *worker, u32 slab) {
-    Tagged first = {SHARED(Code, worker, pool), SHARED(u32, worker, pooled_tags)};
-    return skip(first, (size_t)slab * (worker->job.slab_items + PARTITION_OVERRUN));
+    size_t at = (size_t)slab * (worker->job.slab_items + PARTITION_OVERRUN);
+    return (Tagged){SHARED(Code, worker, pool) + at};
 }
 
 /* For each slab, where the bucket's run starts. */
@@ -66,7 +66,7 @@ FUNCTION void cut_along_tree(Worker *worker, u32 count, const Tagged *runs, u32 
             continue;
         }
         if (part.codes != run.codes)
-            copy_entries(worker, run, part, branch.count);
+            copy_vectors(run.codes, part.codes, branch.count * sizeof(Code));
         if (grows)
             tree->has_one_code[bucket] = branch.span.first == branch.span.last;
         run_starts(worker, bucket++)[slab] = placed;
@@ -93,7 +93,8 @@ INLINE u32 slab_length(const Worker *worker, u32 slab) {
 
 INLINE void expect_slab(Worker *worker, u32 slab) {
     expect(worker, (u64)slab * worker->job.slab_items, slab_length(worker, slab), FROM_INPUT);
-    expect_entries(worker, pooled_slab(worker, slab), slab_length(worker, slab));
+    add_errands(&worker->errands, pooled_slab(worker, slab).codes,
+                slab_length(worker, slab) * sizeof(Code));
 }
 
 INLINE void cut_slab(Worker *worker, const Range *range, u32 slab) {
@@ -119,41 +120,40 @@ INLINE Range bucket_place(const Worker *worker, u32 bucket) {
 }
 
 typedef struct Run {
-    Tagged entries;
+    GLOBAL const Code *codes;
     u32 count;
 } Run;
 
 INLINE Run run_of(const Worker *worker, u32 bucket, u32 slab) {
     u32 start = run_starts(worker, bucket)[slab];
-    return (Run){skip(pooled_slab(worker, slab), start),
+    return (Run){pooled_slab(worker, slab).codes + start,
                  run_starts(worker, bucket + 1)[slab] - start};
 }
 
 INLINE void expect_bucket(Worker *worker, u32 bucket) {
     for (u32 slab = 0; slab < worker->job.slabs; slab++) {
         Run run = run_of(worker, bucket, slab);
-        if (!expect_entries(worker, run.entries, run.count))
+        if (!add_errands(&worker->errands, run.codes, run.count * sizeof(Code)))
             return;
     }
 }
 
 /* Joins a bucket's runs at the bottom of the first stack. */
 FUNCTION void stack_bucket(const Worker *worker, u32 bucket) {
-    Tagged to = stack_at(worker, 0, 0);
+    GLOBAL Code *to = stack_at(worker, 0, 0).codes;
     for (u32 slab = 0; slab < worker->job.slabs; slab++) {
         Run run = run_of(worker, bucket, slab);
-        copy_entries(worker, to, run.entries, run.count);
-        to = skip(to, run.count);
+        copy_vectors(to, run.codes, run.count * sizeof(Code));
+        to += run.count;
     }
 }
 
 /* Joins them in the output instead. */
-FUNCTION void store_bucket(Worker *worker, u32 bucket, Range place) {
-    for (u32 slab = 0; slab < worker->job.slabs; slab++, place.begin += place.count) {
+FUNCTION void store_bucket(const Worker *worker, u32 bucket, u64 position) {
+    for (u32 slab = 0; slab < worker->job.slabs; slab++) {
         Run run = run_of(worker, bucket, slab);
-        place.count = run.count;
-        if (run.count > 0)
-            store_part(worker, place, run.entries);
+        store_codes(worker, position, run.codes, run.count);
+        position += run.count;
     }
 }
 

@@ -35,7 +35,7 @@ INLINE void split(Worker *worker, Range range) {
     GLOBAL PileMap *map = OWN(PileMap, worker, map);
     GLOBAL Hand *hand = OWN(Hand, worker, hand);
     u32 piles = piles_for(worker, range.count, worker->job.max_piles);
-    choose_piles(worker, &range, 0, piles, map);
+    choose_piles(worker, &range, 0, piles, map, true);
     start_hand(worker, hand, piles, false, range.begin);
     deal(worker, &range, (Stripe){0, range.count}, map, hand);
     finish_hand(worker, hand, piles);

@@ -6,13 +6,15 @@
 
 #include "backend_opencl/cpu/vectors.h"
 
-/* LANES_OF(x) lists x(lane) for each lane. */
+/* A vector's words in pairs. */
 #if VECTOR_BYTES == 64
 typedef ulong8 Wide;
-#define LANES_OF(x) x(0), x(1), x(2), x(3), x(4), x(5), x(6), x(7)
+#define AS_WIDE as_ulong8
+#define AS_VECTOR as_uint16
 #else
 typedef ulong4 Wide;
-#define LANES_OF(x) x(0), x(1), x(2), x(3)
+#define AS_WIDE as_ulong4
+#define AS_VECTOR as_uint8
 #endif
 
 enum {
@@ -22,13 +24,11 @@ enum {
     WIDE_ITEMS = WIDE_ROWS * WIDE_LANES
 };
 
-#ifdef CLANG_ON_X86
-#define PICK_WIDE(a, b, x) __builtin_shufflevector(a, b, LANES_OF(x))
-#else
-#define PICK_WIDE(a, b, x) shuffle2(a, b, (Wide)(LANES_OF(x)))
-#endif
+/* As PICK(), for wide lanes. */
+#define HALF_OF(lane, source) (2 * source(lane / 2) + lane % 2)
+#define PICK_WIDE(a, b, source) AS_WIDE(PICK(AS_VECTOR(a), AS_VECTOR(b), HALF_OF, source))
+#define WIDE_LANE_NUMBERS (AS_WIDE(LANE_NUMBERS) >> 33)
 
-#define SAME_LANE(lane) (lane)
 #define FLIP_0(lane) ((lane) ^ 1)
 #define FLIP_1(lane) ((lane) ^ 2)
 #define FLIP_2(lane) ((lane) ^ 4)
@@ -44,7 +44,6 @@ INLINE Wide flip_lanes(Wide row, int bits) {
 
 /* Orders each pair of codes whose numbers differ in the bits of `flip`, the highest being `top`. */
 INLINE void exchange_wide(Wide *rows, int flip, int top) {
-    const Wide lane_numbers = (Wide)(LANES_OF(SAME_LANE));
     Wide partners[WIDE_ROWS];
     UNROLL_FULLY
     for (int i = 0; i < WIDE_ROWS; i++)
@@ -52,18 +51,17 @@ INLINE void exchange_wide(Wide *rows, int flip, int top) {
     UNROLL_FULLY
     for (int i = 0; i < WIDE_ROWS; i++) {
         Wide lower = MIN(rows[i], partners[i]), higher = MAX(rows[i], partners[i]);
-        rows[i] = ((lane_numbers * WIDE_ROWS + (u64)i) & (u64)top) != 0 ? higher : lower;
+        rows[i] = ((WIDE_LANE_NUMBERS * WIDE_ROWS + (u64)i) & (u64)top) != 0 ? higher : lower;
     }
 }
 
 /* Sorts up to WIDE_ITEMS codes. The array is aligned, and has room for that many. */
 FUNCTION void sort_wide(GLOBAL u64 *codes, u32 count) {
-    const Wide lane_numbers = (Wide)(LANES_OF(SAME_LANE));
     GLOBAL Wide *stored = (GLOBAL Wide *)codes;
     Wide rows[WIDE_ROWS];
     UNROLL_FULLY
     for (int i = 0; i < WIDE_ROWS; i++)
-        rows[i] = lane_numbers + (u64)i * WIDE_LANES < count ? stored[i] : ~(Wide)0;
+        rows[i] = WIDE_LANE_NUMBERS + (u64)i * WIDE_LANES < count ? stored[i] : ~(Wide)0;
 
     UNROLL_FULLY
     for (int level = 0; level < LANE_BITS + WIDE_LANE_BITS; level++) {
