@@ -83,6 +83,16 @@ UNISORT_API unisort_status unisort_buffer_copy(unisort_context *context, unisort
 UNISORT_API unisort_status unisort_buffer_borrow(unisort_context *context, const void *array,
                                                  uint64_t bytes, unisort_buffer *buffer);
 
+/* Makes the `bytes` that start `offset` bytes into the data, and puts them at `piece`. */
+typedef void unisort_producer(void *user, void *piece, uint64_t offset, uint64_t bytes);
+
+/* As unisort_buffer_write(), for data that the host makes on the way, so that only the result of a
+ * conversion crosses the bus. Several threads call `producer` at once, for pieces in any order that
+ * start at multiples of 1,024 bytes. `to` must not be borrowed. */
+UNISORT_API unisort_status unisort_buffer_produce(unisort_context *context, unisort_buffer to,
+                                                  unisort_producer *producer, void *user,
+                                                  uint64_t bytes, unisort_stream stream);
+
 #ifdef __cplusplus
 }
 #endif

@@ -69,15 +69,14 @@ static bool pays_to_stage(const unisort_context *context, uint64_t bytes) {
 }
 
 /* The kit has a stream of its own, so the caller's is emptied first. */
-static unisort_status move_staged(unisort_context *context, unisort_buffer buffer, void *host,
-                                  uint64_t bytes, bool uploads, unisort_stream stream) {
-    Kit *kit;
+static unisort_status begin_staging(unisort_context *context, unisort_stream stream, Kit **kit) {
     US_TRY(context->backend->wait(context->device, stream));
-    US_TRY(us_kit_take(context, &kit));
-    unisort_status status =
-        uploads ? us_upload(kit, buffer, host, bytes) : us_download(kit, host, buffer, bytes);
+    return us_kit_take(context, kit);
+}
+
+static unisort_status end_staging(Kit *kit, unisort_status status) {
     if (status == UNISORT_OK)
-        status = context->backend->wait(context->device, kit->stream);
+        status = kit->context->backend->wait(kit->context->device, kit->stream);
     if (status == UNISORT_OK)
         us_kit_return(kit);
     else
@@ -91,10 +90,28 @@ unisort_status unisort_buffer_write(unisort_context *context, unisort_buffer to,
     if (bytes == 0)
         return UNISORT_OK;
     US_TRY(check_transfer(context, to, from, bytes));
-    if (pays_to_stage(context, bytes))
-        return move_staged(context, to, (void *)from, bytes, true, stream);
+    if (pays_to_stage(context, bytes)) {
+        Kit *kit;
+        US_TRY(begin_staging(context, stream, &kit));
+        return end_staging(kit, us_upload(kit, to, from, bytes));
+    }
     US_TRY(context->backend->write(context->device, to, from, bytes, stream));
     return context->backend->wait(context->device, stream);
+}
+
+unisort_status unisort_buffer_produce(unisort_context *context, unisort_buffer to,
+                                      unisort_producer *producer, void *user, uint64_t bytes,
+                                      unisort_stream stream) {
+    US_TRY(us_context_check(context));
+    if (bytes == 0)
+        return UNISORT_OK;
+    if (!producer)
+        return US_INVALID("the producer is NULL");
+    Location location;
+    Kit *kit;
+    US_TRY(check_range(context, to, bytes, &location));
+    US_TRY(begin_staging(context, stream, &kit));
+    return end_staging(kit, us_upload_produced(kit, to, (Producer){producer, user}, bytes));
 }
 
 unisort_status unisort_buffer_read(unisort_context *context, void *to, unisort_buffer from,
@@ -103,8 +120,11 @@ unisort_status unisort_buffer_read(unisort_context *context, void *to, unisort_b
     if (bytes == 0)
         return UNISORT_OK;
     US_TRY(check_transfer(context, from, to, bytes));
-    if (pays_to_stage(context, bytes))
-        return move_staged(context, from, to, bytes, false, stream);
+    if (pays_to_stage(context, bytes)) {
+        Kit *kit;
+        US_TRY(begin_staging(context, stream, &kit));
+        return end_staging(kit, us_download(kit, to, from, bytes));
+    }
     US_TRY(context->backend->read(context->device, to, from, bytes, stream));
     return context->backend->wait(context->device, stream);
 }

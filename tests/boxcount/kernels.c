@@ -104,6 +104,33 @@ static void large_arrays_come_back_whole(void **state) {
     free(words);
 }
 
+static void count_up(void *first, void *piece, uint64_t offset, uint64_t bytes) {
+    uint32_t *words = piece;
+    for (uint64_t i = 0; i < bytes / sizeof *words; i++)
+        words[i] = *(uint32_t *)first + (uint32_t)(offset / sizeof *words + i);
+}
+
+/* A CPU makes the large one in place, and stages the small one. */
+static void produced_words_keep_to_their_range(void **state) {
+    (void)state;
+    for (uint32_t count = 1001; count < 2000000; count *= 1500) {
+        const uint64_t bytes = count * sizeof count, whole = bytes + 2 * sizeof count;
+        uint32_t *words = malloc(whole), first = 1;
+        assert_non_null(words);
+        unisort_buffer buffer;
+        OK(unisort_buffer_alloc(context, whole, &buffer));
+        OK(unisort_buffer_fill(context, buffer, 0, whole, NULL));
+        const unisort_buffer inside = {buffer.memory, sizeof count};
+        OK(unisort_buffer_produce(context, inside, count_up, &first, bytes, NULL));
+        OK(unisort_buffer_read(context, words, buffer, whole, NULL));
+        for (uint32_t i = 0; i <= count + 1; i++)
+            assert_int_equal(words[i], i <= count ? i : 0);
+        refused(unisort_buffer_produce(context, inside, NULL, NULL, bytes, NULL), "NULL");
+        unisort_buffer_free(context, buffer);
+        free(words);
+    }
+}
+
 static void bad_requests_are_refused(void **state) {
     (void)state;
     const unisort_kernel *kernel;
@@ -167,6 +194,7 @@ int main(void) {
         cmocka_unit_test(kernels_run_in_order_with_a_sort),
         cmocka_unit_test(fills_and_copies_keep_to_their_ranges),
         cmocka_unit_test(large_arrays_come_back_whole),
+        cmocka_unit_test(produced_words_keep_to_their_range),
         cmocka_unit_test(bad_requests_are_refused),
         cmocka_unit_test(a_program_built_without_nvcc_finds_a_device),
     };
