@@ -51,6 +51,18 @@ static double time_baseline(Baseline *baseline, int runs, const Image *volume, c
     return is_right ? best : NAN;
 }
 
+/* What an automatic fit counts afterwards: the best of a few runs, or NaN if one fails. */
+static double time_halvings(Counter *counter, const Counts *table) {
+    double best = INFINITY, start = now_ms();
+    Counts halvings;
+    for (int run = 0; run < SLOW_RUNS; run++, start = now_ms()) {
+        if (!halve_image(counter, table, &halvings))
+            return NAN;
+        best = fmin(best, now_ms() - start);
+    }
+    return best;
+}
+
 static bool race(Counter *counter, const char *name, const Image *volume) {
     Failure *failure = counter->device.failure;
     Counts counts;
@@ -62,12 +74,13 @@ static bool race(Counter *counter, const char *name, const Image *volume) {
             return false;
         ours = fmin(ours, now_ms() - start);
     }
+    double fit = time_halvings(counter, &counts);
     double sorting = time_baseline(count_by_sorting, SLOW_RUNS, volume, &counts, failure);
     double pyramid = time_baseline(count_by_pyramid, RUNS, volume, &counts, failure);
-    printf("%-12s %9.1f%% %10.2f %10.0f %7.0fx %10.1f %7.1fx\n", name,
+    printf("%-12s %9.1f%% %10.2f %10.0f %7.0fx %10.1f %7.1fx %8.1f\n", name,
            100 * (double)counts.occupied / (double)image_count(volume), ours, sorting,
-           sorting / ours, pyramid, pyramid / ours);
-    return isfinite(sorting + pyramid);
+           sorting / ours, pyramid, pyramid / ours, fit);
+    return isfinite(fit + sorting + pyramid);
 }
 
 static void scatter(const Image *volume, double share) {
@@ -77,8 +90,8 @@ static void scatter(const Image *volume, double share) {
 }
 
 static bool race_volumes(Counter *counter, uint32_t side) {
-    printf("%u^3 voxels\n%-12s %10s %10s %10s %8s %10s\n", side, "", "foreground", "ms", "sort ms",
-           "", "pyramid ms");
+    printf("%u^3 voxels\n%-12s %10s %10s %10s %8s %10s %17s\n", side, "", "foreground", "ms",
+           "sort ms", "", "pyramid ms", "fit ms");
     Image volume;
     bool done = draw_fractal(find_fractal("menger"), side, &volume, counter->device.failure) &&
                 race(counter, "menger", &volume);

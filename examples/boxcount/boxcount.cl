@@ -1,8 +1,8 @@
 /* Box counting's kernels. Occupied bricks or points get Morton keys, which unisort sorts. Then two
  * neighbours share every box up from the highest bit in which they differ, so one pass counts the
  * boxes of all power-of-two sizes. */
-#include "brick_grids.h"
 #include "cloud.h"
+#include "contents.h"
 #include "masks.h"
 
 KERNEL void count_splits(ListParams list, BUFFER(keys), BUFFER(totals) LOCAL_MEMORY_PARAMETER) {

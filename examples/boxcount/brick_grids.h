@@ -66,9 +66,9 @@ KERNEL void count_small_boxes(ListParams list, BUFFER(masks), BUFFER(grids),
 
 /* ---- A larger box cuts a brick at most once on each axis ---- */
 
-/* The bits of a mask before a cut at `x` or `y`, from 1 to 8. */
+/* The bits of a mask before a cut at `x` or `y`, from 0 to 8. */
 INLINE u64 columns_before(u32 x) {
-    return ~(u64)0 >> (64 - 8 * x);
+    return ~(~(u64)0 << 4 * x << 4 * x);
 }
 
 INLINE u64 rows_before(u32 y) {

@@ -53,6 +53,13 @@ INLINE u64 any_slice(Brick brick) {
     return any;
 }
 
+/* A bit for each row of a mask that has any. */
+INLINE u64 rows_of(u64 mask) {
+    mask |= mask >> 32;
+    mask |= mask >> 16;
+    return (mask | mask >> 8) & 0xff;
+}
+
 INLINE void bound_x(Survey *seen, u32 x, u64 any) {
     widen_bounds(seen, 0, x, lowest_bit(any) / 8, highest_bit(any) / 8);
 }
@@ -62,10 +69,7 @@ INLINE void bound_y_and_z(Survey *seen, Brick brick) {
     UNROLL
     for (u32 k = 0; k < BRICK; k++)
         planes |= (u32)(brick.slices[k] != 0) << k;
-    u64 rows = any_slice(brick);
-    rows |= rows >> 32;
-    rows |= rows >> 16;
-    rows = (rows | rows >> 8) & 0xff;
+    u64 rows = rows_of(any_slice(brick));
     widen_bounds(seen, 1, brick.at[1], lowest_bit(rows), highest_bit(rows));
     widen_bounds(seen, 2, brick.at[2], lowest_bit(planes), highest_bit(planes));
 }

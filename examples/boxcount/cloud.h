@@ -108,4 +108,88 @@ KERNEL void key_point_rows(ListParams list, BUFFER(points), BUFFER(grids), BUFFE
     }
 }
 
+/* ---- The contents of boxes, for the automatic fit ---- */
+
+/* How many of the sorted keys share the first one's box. */
+INLINE u64 population(GLOBAL const u64 *keys, u64 count, u32 shift) {
+    u64 last = 0, step = 1;
+    for (; last + step < count && (keys[last + step] ^ keys[0]) >> shift == 0; step *= 2)
+        last += step;
+    for (step /= 2; step > 0; step /= 2)
+        last += last + step < count && (keys[last + step] ^ keys[0]) >> shift == 0 ? step : 0;
+    return last + 1;
+}
+
+/* Morton keys keep an axis's order in its own bits, and can be subtracted there. */
+INLINE u64 axis_bits(u32 axis, u32 axes) {
+    return axis < axes ? spread_bits((1u << POINT_LEVELS) - 1, axes) << axis : 0;
+}
+
+INLINE u32 distance_along(u64 a, u64 b, u32 axis, u32 axes) {
+    const u64 bits = axis_bits(axis, axes);
+    return morton_coordinate((max(a & bits, b & bits) - min(a & bits, b & bits)) & bits, axis,
+                             axes);
+}
+
+/* The least distance between neighbouring keys that differ, along the axis that has the most. It is
+ * inverted, in the first word of the sums. */
+KERNEL void find_pitch(ListParams list, BUFFER(keys), BUFFER(unused),
+                       BUFFER(sums) LOCAL_MEMORY_PARAMETER) {
+    start_kernel();
+    GLOBAL const u64 *keys = POINTER(u64, keys);
+    LOCAL u32 *not_least = (LOCAL u32 *)local_memory;
+    clear_together(not_least, 1);
+    u32 least = ~0u;
+    FOR_EACH (i, list) {
+        u32 distance = 0;
+        for (u32 axis = 0; i > 0 && axis < list.volume.axes && distance < least; axis++)
+            distance = max(distance, distance_along(keys[i], keys[i - 1], axis, list.volume.axes));
+        least = distance > 0 ? min(least, distance) : least;
+    }
+    local_max(not_least, ~least);
+    group_barrier();
+    if (item_id() == 0)
+        atomic_max(POINTER(u32, sums), *not_least);
+}
+
+/* Evenly spaced keys are evenly spread over their box. Of a sample, n points span (n - 1) / (n + 1)
+ * of their range on average, so that is made up for, and one tells nothing. */
+INLINE void add_box(Sums *sums, GLOBAL const u64 *keys, u64 count, u32 axes, bool is_sample) {
+    u64 low[3], high[3], latest = keys[count - 1], seen = 1;
+    UNROLL
+    for (u32 axis = 0; axis < 3; axis++)
+        low[axis] = high[axis] = latest & axis_bits(axis, axes);
+    for (u64 i = 0, step = count / POINTS_SEEN + 1; i < count; latest = keys[i], i += step) {
+        seen += keys[i] != latest && keys[i] != keys[count - 1];
+        UNROLL
+        for (u32 axis = 0; axis < 3; axis++) {
+            low[axis] = min(low[axis], keys[i] & axis_bits(axis, axes));
+            high[axis] = max(high[axis], keys[i] & axis_bits(axis, axes));
+        }
+    }
+    if (is_sample && seen == 1)
+        return;
+    sums->of[SUM_BOXES]++;
+    UNROLL
+    for (u32 axis = 0; axis < 3; axis++) {
+        u64 reach = distance_along(low[axis], high[axis], axis, axes);
+        sums->of[axis] += is_sample ? reach * (seen + 1) / (seen - 1) : reach;
+    }
+}
+
+/* An item is a sorted key, and the first of each box measures it. */
+KERNEL void measure_point_boxes(ListParams list, BUFFER(keys), BUFFER(unused),
+                                BUFFER(sums) LOCAL_MEMORY_PARAMETER) {
+    start_kernel();
+    const u32 axes = list.volume.axes, shift = axes * (POINT_HALVINGS - list.halving.count);
+    GLOBAL const u64 *keys = POINTER(u64, keys);
+    Sums sums = {{0}};
+    FOR_EACH (i, list) {
+        if (i == 0 || (keys[i] ^ keys[i - 1]) >> shift != 0)
+            add_box(&sums, keys + i, population(keys + i, list.count - i, shift), axes,
+                    list.is_sample);
+    }
+    add_sums(POINTER(Sums, sums), sums, (LOCAL u32 *)local_memory);
+}
+
 #endif

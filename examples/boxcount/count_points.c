@@ -6,19 +6,13 @@
 #include "counter.h"
 
 enum {
-    LEVELS = AXIS_BITS(3),
     FINE_BITS =
         30, /* cells across the cloud for sizes by request; a grid's offset takes one more */
+    LAST_CELL = (1 << POINT_LEVELS) - 1,
     MAX_DECIMALS = 12
 };
 
 #define SIGN (UINT64_C(1) << 63)
-
-typedef struct Bounds {
-    double low[AXES], high[AXES];
-    double extent; /* the longest side */
-    bool are_whole;
-} Bounds;
 
 static double double_of_rank(uint64_t rank) {
     uint64_t bits = rank & SIGN ? rank ^ SIGN : ~rank;
@@ -92,7 +86,7 @@ static double decimal_unit(const Request *request) {
 /* Cells are as fine as they can be while each size is a whole number of them. */
 static bool count_given_sizes(Counter *counter, Shape *shape, const Bounds *bounds,
                               const Request *request, Counts *counts) {
-    double finest = ldexp(bounds->extent, 1 - LEVELS), unit = decimal_unit(request);
+    double finest = ldexp(bounds->extent, 1 - POINT_LEVELS), unit = decimal_unit(request);
     if (request->sizes[0] < finest)
         return FAIL(counter->device.failure,
                     "the size %g is too small for points that span %g; the least is %g",
@@ -108,22 +102,41 @@ static bool count_given_sizes(Counter *counter, Shape *shape, const Bounds *boun
     return true;
 }
 
+static bool count_cells(Counter *counter, const Shape *shape, uint64_t boxes[MAX_LEVELS + 1]) {
+    Device *device = &counter->device;
+    return device_reserve(device, &counter->keys, shape->list.count * sizeof(u64)) &&
+           device_fill(device, counter->totals.buffer, 0, sizeof(Totals)) &&
+           launch_on_list(counter, &shape->list,
+                          (Launch){"key_points", BUFFERS(shape->cells, counter->keys.buffer)}) &&
+           count_prefixes(counter, shape, boxes);
+}
+
+bool count_shifted_cells(Counter *counter, Shape *shape, double cell_size,
+                         const double shifts[AXES], uint64_t boxes[MAX_LEVELS + 1]) {
+    Bounds bounds = counter->bounds;
+    for (uint32_t axis = X; axis < shape->list.volume.axes; axis++) {
+        bounds.low[axis] -= shifts[axis];
+        shape->low[axis] = (uint32_t)(shifts[axis] / cell_size);
+    }
+    lay_cells(shape, &bounds, cell_size, LAST_CELL);
+    for (int axis = X; axis < AXES; axis++) /* huge coordinates may round a shift away */
+        shape->low[axis] = (uint32_t)smaller(shape->low[axis], shape->high[axis]);
+    return count_cells(counter, shape, boxes);
+}
+
 /* Whole coordinates are taken for pixels. Otherwise the longest side is halved again and again, and
  * its far end belongs to the last box. */
-static bool count_halvings(Counter *counter, Shape *shape, const Bounds *bounds, uint32_t shifts,
-                           Counts *counts) {
-    Device *device = &counter->device;
-    bool are_pixels = bounds->are_whole && bounds->extent < 1 << LEVELS;
-    lay_cells(shape, bounds, are_pixels ? 1 : ldexp(bounds->extent, -LEVELS), (1 << LEVELS) - 1);
+static bool count_default_sizes(Counter *counter, Shape *shape, const Bounds *bounds,
+                                uint32_t shifts, Counts *counts) {
+    bool are_pixels = bounds->are_whole && bounds->extent < 1 << POINT_LEVELS;
+    lay_cells(shape, bounds, are_pixels ? 1 : ldexp(bounds->extent, -POINT_LEVELS), LAST_CELL);
     uint64_t boxes[MAX_LEVELS + 1];
-    if (!device_reserve(device, &counter->keys, shape->list.count * sizeof(u64)) ||
-        !device_fill(device, counter->totals.buffer, 0, sizeof(Totals)) ||
-        !launch_on_list(counter, &shape->list,
-                        (Launch){"key_points", BUFFERS(shape->cells, counter->keys.buffer)}) ||
-        !count_prefixes(counter, shape, boxes))
+    if (!count_cells(counter, shape, boxes))
         return false;
-    bool are_touching = are_pixels && 4 * boxes[1] <= 3 * boxes[0];
-    counts->distinct = are_touching ? 0 : boxes[0];
+    counter->counted = *shape;
+    counter->bounds = *bounds;
+    counts->distinct = boxes[0];
+    counts->is_sample = !are_pixels || !are_touching(boxes[0], boxes[1]);
 
     /* Below the size at which every point has its own box, there is nothing more to see. */
     int first = 0;
@@ -142,7 +155,7 @@ static bool count_halvings(Counter *counter, Shape *shape, const Bounds *bounds,
 }
 
 bool count_points(Counter *counter, Cloud cloud, const Request *request, Counts *counts) {
-    *counts = (Counts){.occupied = cloud.count, .distinct = cloud.count};
+    *counts = (Counts){cloud.axes, 1, cloud.count, .distinct = cloud.count, .is_sample = true};
     Shape shape = {
         {cloud.count, .volume.axes = cloud.axes, .coordinate_bytes = cloud.coordinate_bytes},
         .cells = cloud.coordinates};
@@ -150,5 +163,5 @@ bool count_points(Counter *counter, Cloud cloud, const Request *request, Counts 
     return find_bounds(counter, &shape, &bounds) &&
            (request->size_count > 0
                 ? count_given_sizes(counter, &shape, &bounds, request, counts)
-                : count_halvings(counter, &shape, &bounds, request->shifts, counts));
+                : count_default_sizes(counter, &shape, &bounds, request->shifts, counts));
 }

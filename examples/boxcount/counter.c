@@ -62,27 +62,26 @@ bool count_prefixes(Counter *counter, const Shape *shape, uint64_t boxes[MAX_LEV
     return true;
 }
 
-Scale scale_of(const Shape *shape, Grid grid, uint64_t boxes) {
-    double sides[AXES], longest = 0;
+Scale scale_over(const Shape *shape, const uint32_t spans[AXES], double size, uint64_t boxes) {
+    Scale scale = {size, boxes, .fill = (double)boxes};
+    int divided_sides = 0;
     for (int axis = X; axis < AXES; axis++) {
-        sides[axis] = shape->high[axis] - shape->low[axis] + 1;
-        longest = fmax(longest, sides[axis]);
+        double side = shape->high[axis] - shape->low[axis] + 1;
+        scale.sides[axis] = side * shape->cell_size / spans[axis];
+        scale.span = larger(scale.span, spans[axis]);
+        scale.fill /= spans[axis];
+        divided_sides += spans[axis] >= BROAD_SPAN;
     }
-    Scale scale = {grid.size * shape->cell_size, boxes, boxes, .fill = (double)boxes};
-    double product = 1;
-    int long_sides = 0; /* a short side says more about a shape's thickness than its extent */
-    for (int axis = X; axis < AXES; axis++) {
-        uint64_t span = ((uint64_t)shape->high[axis] + grid.offset[axis]) / grid.size -
-                        ((uint64_t)shape->low[axis] + grid.offset[axis]) / grid.size + 1;
-        scale.span = larger(scale.span, span);
-        scale.fill /= (double)span;
-        if (2 * sides[axis] > longest) {
-            product *= sides[axis] / (double)span;
-            long_sides++;
-        }
-    }
-    scale.fitted_size = pow(product, 1.0 / long_sides) * shape->cell_size;
+    scale.is_broad = divided_sides > 1;
     return scale;
+}
+
+Scale scale_of(const Shape *shape, Grid grid, uint64_t boxes) {
+    uint32_t spans[AXES];
+    for (int axis = X; axis < AXES; axis++)
+        spans[axis] = (uint32_t)(((uint64_t)shape->high[axis] + grid.offset[axis]) / grid.size -
+                                 ((uint64_t)shape->low[axis] + grid.offset[axis]) / grid.size + 1);
+    return scale_over(shape, spans, grid.size * shape->cell_size, boxes);
 }
 
 /* ---- Any size, and shifted grids ---- */

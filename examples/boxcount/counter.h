@@ -16,14 +16,23 @@ typedef struct Shape {
     double cell_size;
 } Shape;
 
+/* Of points. */
+typedef struct Bounds {
+    double low[AXES], high[AXES];
+    double extent; /* the longest side */
+    bool are_whole;
+} Bounds;
+
 /* Its memory is kept from one input to the next. */
 typedef struct Counter {
     Device device;
-    Slab input, masks, cropped, keys, totals, grids, rows, row_counts;
-    Shape image; /* the one counted last, uncropped */
+    Slab input, masks, cropped, keys, totals, grids, rows, row_counts, sums;
+    Shape counted; /* the last, uncropped */
+    Bounds bounds; /* of the points counted last */
 } Counter;
 
-/* The samples whose ranks run from `low` to `low + span`; see PackParams. */
+/* A sample is selected if its rank is at most `span` above `low`, with wrap-around. The rank is its
+ * bits, those of a negative float turned round by `negative_flip`. */
 typedef struct Selection {
     uint64_t low, span, negative_flip;
 } Selection;
@@ -42,13 +51,17 @@ bool counter_open(Counter *counter, const char *device, Failure *failure);
 bool count_image(Counter *counter, const Image *image, Selection foreground, const Request *request,
                  Counts *counts);
 
-/* Follows count_image with its default sizes. Gives the fit each size's least count over the grids
- * that start at the corners of the bounds, which no margin, flip or quarter turn changes. */
-bool try_corners(Counter *counter, Counts *counts);
-
 bool count_points(Counter *counter, Cloud cloud, const Request *request, Counts *counts);
 
-/* ---- What those two share ---- */
+/* These follow the two above with their default sizes, and give what an automatic fit takes: the
+ * boxes that halve the foreground's longest side again and again, and their contents' sides. */
+bool halve_image(Counter *counter, const Counts *table, Counts *halvings);
+bool halve_points(Counter *counter, const Counts *table, Counts *halvings);
+
+/* ---- What images and points share ---- */
+
+/* Fills the counter's masks. */
+bool pack_image(Counter *counter, const Image *image, Selection foreground, Volume volume);
 
 uint32_t counter_group_size(const Counter *counter);
 
@@ -61,11 +74,27 @@ uint32_t list_groups(const ListParams *list);
  * must have been cleared. */
 bool count_prefixes(Counter *counter, const Shape *shape, uint64_t boxes[MAX_LEVELS + 1]);
 
+/* Gives a shape other masks, which start at a corner of its bounds. `corner` has a bit for each
+ * axis whose far end becomes the origin. */
+bool crop_to_bounds(Counter *counter, Shape *shape, uint32_t corner);
+
+/* Puts the points counted last into cells that start `shifts` before their bounds, and does
+ * count_prefixes. */
+bool count_shifted_cells(Counter *counter, Shape *shape, double cell_size,
+                         const double shifts[AXES], uint64_t boxes[MAX_LEVELS + 1]);
+
+/* Of a grid that has `spans` boxes over the shape's bounds. */
+Scale scale_over(const Shape *shape, const uint32_t spans[AXES], double size, uint64_t boxes);
 Scale scale_of(const Shape *shape, Grid grid, uint64_t boxes);
 
 /* Adds a scale for each size, in cells, with the least count of its shifted grids. */
 bool count_grids(Counter *counter, const Shape *shape, const uint32_t *sizes, size_t size_count,
                  uint32_t shifts, Counts *counts);
+
+/* Whether cells lie side by side, given the number of boxes that are twice as large. */
+static inline bool are_touching(uint64_t cells, uint64_t boxes) {
+    return 4 * boxes <= 3 * cells;
+}
 
 static inline uint64_t divide_up(uint64_t a, uint64_t b) {
     return (a + b - 1) / b;

@@ -2,11 +2,16 @@
 #ifndef UNISORT_BOXCOUNT_COUNTS_H
 #define UNISORT_BOXCOUNT_COUNTS_H
 
+#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
+#include "image.h"
+
 enum { MAX_SIZES = 256, MAX_GRIDS_A_SIZE = 4096 };
+
+enum { BROAD_SPAN = 8 }; /* boxes across; with fewer, even a sponge fills its bounds */
 
 typedef struct Request {
     size_t size_count;       /* 0 for 1, 2, 4, ... up to one box */
@@ -19,20 +24,31 @@ typedef struct Scale {
     double size;
     uint64_t count;
 
-    /* For an automatic fit. These are of the grids from the bounds' corners, if those were tried.
-     */
-    uint64_t fitted_count;
-    double fitted_size; /* that boxes would have if the same number spanned the bounds exactly */
-    uint64_t span;      /* boxes across the foreground's longest side */
+    /* For an automatic fit. */
+    double sides[AXES]; /* the means of the boxes' contents, or else of their parts of the bounds */
     double fill;        /* the share of the boxes over the foreground's bounds that count */
+    uint64_t span;      /* boxes across the foreground's longest side */
+    bool is_broad;      /* two sides have BROAD_SPAN or more */
 } Scale;
 
 typedef struct Counts {
+    uint32_t axes;
+    uint32_t grids;    /* each count is the sum over so many */
     uint64_t occupied; /* foreground cells, or points; with none there are no scales */
-    uint64_t distinct; /* of points that sample a shape: how many can be told apart. Else 0. */
-    bool has_tried_corners;
+    uint64_t distinct; /* how many of them can be told apart */
+    bool is_sample;    /* they are points that lie apart, and not pixels */
+    bool are_halvings; /* whose boxes' contents have been measured */
     size_t length;
     Scale scales[MAX_SIZES];
 } Counts;
+
+static inline double mean_count(const Counts *counts, size_t index) {
+    return (double)counts->scales[index].count / counts->grids;
+}
+
+/* Between a scale and the one before it. */
+static inline double local_slope(const Scale *scale) {
+    return log((double)scale[-1].count / (double)scale->count) / log(scale->size / scale[-1].size);
+}
 
 #endif

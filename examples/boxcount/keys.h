@@ -45,15 +45,30 @@ INLINE u64 plain_key(u32 x, u32 y, u32 z, u32 axes) {
 }
 
 /* Not every device has 64-bit atomics. */
-INLINE void add_to_total(GLOBAL u64 *total, u32 value) {
+INLINE void add_to_total(GLOBAL u64 *total, u64 value) {
     GLOBAL u32 *halves = (GLOBAL u32 *)total;
-    if (value != 0 && atomic_add(&halves[0], value) > ~value)
-        atomic_add(&halves[1], 1u);
+    u32 low = (u32)value, carry = low != 0 && atomic_add(&halves[0], low) > ~low;
+    if (carry || value >> 32)
+        atomic_add(&halves[1], (u32)(value >> 32) + carry);
 }
 
 INLINE void clear_together(LOCAL u32 *words, u32 count) {
     for (u32 i = item_id(); i < count; i += group_size())
         words[i] = 0;
+    group_barrier();
+}
+
+/* All of a group call this. `words` has room for one Sums. */
+INLINE void add_sums(GLOBAL Sums *total, Sums own, LOCAL u32 *words) {
+    clear_together(words, 2 * SUM_COUNT);
+    UNROLL
+    for (u32 k = 0; k < SUM_COUNT; k++) {
+        u32 low = (u32)own.of[k], carry = local_add(&words[2 * k], low) > ~low;
+        local_add(&words[2 * k + 1], (u32)(own.of[k] >> 32) + carry);
+    }
+    group_barrier();
+    for (u32 k = item_id(); k < SUM_COUNT; k += group_size())
+        add_to_total(&total->of[k], words[2 * k] | (u64)words[2 * k + 1] << 32);
     group_barrier();
 }
 

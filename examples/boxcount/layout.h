@@ -11,12 +11,13 @@
 #define BRICK_LEVELS 3
 #define BRICKS_A_GROUP 1024 /* their keys take 8 KiB of local memory */
 
-#define COLUMNS_A_JOB 4096 /* of one strip, when packing */
-#define WINDOW_ROWS 56     /* rows that 8 strips hold, wherever in the first they start */
+#define WINDOW_ROWS 56 /* rows that 8 strips hold, wherever in the first they start */
 
 /* Bits for each axis in a key. */
 #define AXIS_BITS(axes) ((axes) == 3 ? 21 : 32)
 #define MAX_LEVELS 32
+#define POINT_LEVELS AXIS_BITS(3)
+#define POINT_HALVINGS (POINT_LEVELS - 1) /* for the fit, whose shifted grids take one more bit */
 
 typedef struct Volume {
     u32 shape[3];
@@ -47,16 +48,6 @@ typedef struct Survey {
     u32 padding; /* keys follow */
 } Survey;
 
-/* A sample is foreground if its rank is at most `span` above `low`, with wrap-around. The rank is
- * its bits, those of a negative float turned round by `negative_flip`. */
-typedef struct PackParams {
-    u64 low, span, negative_flip;
-    u64 first_strip; /* the samples start at this strip's first row */
-    u64 jobs;
-    u32 jobs_a_group;
-    Volume volume;
-} PackParams;
-
 typedef struct CropParams {
     Volume from, to;
     u32 corner[3]; /* of `to` within `from` */
@@ -79,14 +70,40 @@ typedef struct Ruler {
 #define BOUND_HAS_FRACTION 6
 #define BOUND_COUNT 7
 
-/* Of the kernels that go through a list of points, bricks or keys. */
+/* The boxes that are 2^`count` times smaller than a shape's longest side. */
+typedef struct Halving {
+    u32 count;
+    u32 longest;       /* of an image's sides */
+    u32 spans[3];      /* the boxes over an image's bounds */
+    u32 next_spans[3]; /* after one more halving */
+} Halving;
+
+#define SMALL_HALVINGS 4 /* measured in the masks: boxes of up to 16, 8, 4 and 2 pixels */
+#define QUARTERS 4
+#define POINTS_SEEN 1024 /* of a box's, at most; they reach within 1% as far as all */
+
+/* The bounds of what a box holds, the lower ones inverted. All are 0 if it is empty. */
+typedef struct Contents {
+    u32 not_low[3], high[3];
+} Contents;
+
+/* Over some boxes: their contents' sides along each axis, and then their number. */
+#define SUM_BOXES 3
+#define SUM_COUNT 4
+typedef struct Sums {
+    u64 of[SUM_COUNT];
+} Sums;
+
+/* Of the kernels that go through a list of points, bricks, boxes or keys. */
 typedef struct ListParams {
     u64 count;
     u64 share; /* items a group */
     Ruler rulers[3];
     Volume volume; /* for points, only `axes` */
     u32 coordinate_bytes;
+    u32 is_sample; /* the points lie apart, and are not pixels */
     u32 grid_count;
+    Halving halving;
 } ListParams;
 
 #endif

@@ -46,8 +46,14 @@ static void note_failure(Run *run) {
     run->has_failed = true;
 }
 
+/* Sizes or shifts that were asked for are fitted as they are. */
+static bool wants_halvings(const Options *options) {
+    return options->window.is_automatic && options->request.size_count == 0 &&
+           options->request.shifts == 1;
+}
+
 static bool conclude(Run *run, Result *result, Window window) {
-    if (!fit_counts(&result->counts, window, &result->fit, &run->failure))
+    if (!fit_counts(&result->counts, &result->halvings, window, &result->fit, &run->failure))
         return false;
     if (run->options.plot) {
         Result *grown = realloc(run->plotted, (run->result_count + 1) * sizeof *grown);
@@ -89,6 +95,8 @@ static bool measure_points(Run *run, const char *file) {
                             (Cloud){counter->input.buffer, points.count, points.axes,
                                     points.coordinate_bytes},
                             &options->request, &result.counts);
+    done = done &&
+           (!wants_halvings(options) || halve_points(counter, &result.counts, &result.halvings));
     /* After a failure, a kernel may still be reading. */
     unisort_wait(counter->device.context, NULL);
     free(points.coordinates);
@@ -108,11 +116,10 @@ static bool count_foreground(Run *run, const Image *image, Result *result) {
     }
     memcpy(result->counted_shape, image->shape, sizeof image->shape);
     result->share = (double)result->counts.occupied / (double)image_count(image);
-    bool wants_corners = options->window.is_automatic && options->request.size_count == 0 &&
-                         options->request.shifts == 1;
     return check_foreground(image, options->wish, &result->foreground, result->share,
                             &run->failure) &&
-           (!wants_corners || try_corners(&run->counter, &result->counts));
+           (!wants_halvings(options) ||
+            halve_image(&run->counter, &result->counts, &result->halvings));
 }
 
 static bool measure_frame(Run *run, const char *file, Image image, uint64_t frame) {

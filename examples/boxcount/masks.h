@@ -10,65 +10,6 @@
 #define VECTOR_LOOP
 #endif
 
-typedef struct PackJob {
-    u64 sample_at, column_at; /* of the strip */
-    u32 rows;
-    u32 begin, end, padded_end;
-} PackJob;
-
-INLINE u64 strip_row(Volume volume, u64 strip) {
-    return strip / volume.bricks[1] * volume.shape[1] + strip % volume.bricks[1] * BRICK;
-}
-
-INLINE PackJob pack_job(PackParams params, u64 index) {
-    Volume volume = params.volume;
-    u32 jobs_a_strip = (volume.shape[0] + COLUMNS_A_JOB - 1) / COLUMNS_A_JOB;
-    u64 strip = params.first_strip + index / jobs_a_strip;
-    PackJob job;
-    job.sample_at =
-        (strip_row(volume, strip) - strip_row(volume, params.first_strip)) * volume.shape[0];
-    job.column_at = strip * volume.bricks[0] * BRICK;
-    job.rows = min((u32)BRICK, volume.shape[1] - (u32)(strip % volume.bricks[1]) * BRICK);
-    job.begin = (u32)(index % jobs_a_strip) * COLUMNS_A_JOB;
-    job.end = min(job.begin + COLUMNS_A_JOB, volume.shape[0]);
-    job.padded_end = (job.end + BRICK - 1) / BRICK * BRICK;
-    return job;
-}
-
-/* One byte from each column of 8 samples. No bit moves sideways, so a CPU does a whole vector of
- * columns at once. A short strip reads its last row again, and masks the surplus off. */
-#define PACK_KERNEL(name, Sample)                                                                  \
-    KERNEL void name(PackParams params, BUFFER(samples), BUFFER(masks)) {                          \
-        start_kernel();                                                                            \
-        const Sample low = (Sample)params.low, span = (Sample)params.span;                         \
-        const Sample flip = sizeof(Sample) >= 4 ? (Sample)params.negative_flip : 0;                \
-        const u64 first = (u64)group_id() * params.jobs_a_group;                                   \
-        for (u64 index = first; index < min(first + params.jobs_a_group, params.jobs); index++) {  \
-            const PackJob job = pack_job(params, index);                                           \
-            GLOBAL const Sample *strip = POINTER(Sample, samples) + job.sample_at;                 \
-            GLOBAL u8 *columns = POINTER(u8, masks) + job.column_at;                               \
-            VECTOR_LOOP                                                                            \
-            for (u64 x = job.begin + item_id(); x < job.end; x += group_size()) {                  \
-                u8 column = 0;                                                                     \
-                UNROLL                                                                             \
-                for (u32 y = 0; y < BRICK; y++) {                                                  \
-                    u64 row = y < job.rows ? y : job.rows - 1;                                     \
-                    Sample bits = strip[row * params.volume.shape[0] + x];                         \
-                    Sample rank = bits >> (8 * sizeof bits - 1) ? bits ^ flip : bits;              \
-                    column |= (Sample)(rank - low) <= span ? 1 << y : 0;                           \
-                }                                                                                  \
-                columns[x] = column & (u8)((1 << job.rows) - 1);                                   \
-            }                                                                                      \
-            for (u32 x = job.end + item_id(); x < job.padded_end; x += group_size())               \
-                columns[x] = 0;                                                                    \
-        }                                                                                          \
-    }
-
-PACK_KERNEL(pack_1, u8)
-PACK_KERNEL(pack_2, u16)
-PACK_KERNEL(pack_4, u32)
-PACK_KERNEL(pack_8, u64)
-
 INLINE u8 swap_bits(u8 bits, u8 lower, u32 distance) {
     return (u8)((bits & lower) << distance | (bits & ~lower) >> distance);
 }

@@ -99,7 +99,8 @@ static void draw_frame(const Plot *plot, const char *unit) {
             "<text x='%d' y='%d' text-anchor='middle'>box size (%s)</text>\n"
             "<text transform='translate(18 %d) rotate(-90)' text-anchor='middle'>occupied "
             "boxes</text>\n"
-            "<text x='%d' y='%d' text-anchor='end' fill='#555'>filled marks are fitted</text>\n",
+            "<text x='%d' y='%d' text-anchor='end' fill='#555'>hollow: the table; filled: what is "
+            "fitted</text>\n",
             LEFT, TOP, RIGHT, BOTTOM, LEFT, (LEFT + RIGHT) / 2, BOTTOM + 40, unit,
             (TOP + BOTTOM) / 2, RIGHT - 8, TOP + 18);
 }
@@ -111,19 +112,21 @@ static void draw_mark(FILE *file, double x, double y, const char *colour, bool i
 
 static void draw_series(const Plot *plot, const Result *result, const char *colour) {
     const Fit *fit = &result->fit;
-    const Scale *scales = result->counts.scales;
+    const Counts *table = &result->counts;
+    for (const Scale *scale = table->scales; scale < table->scales + table->length; scale++)
+        draw_mark(plot->file, place(plot->sizes, scale->size),
+                  place(plot->counts, (double)scale->count), colour, false);
+    for (const Mark *mark = fit->marks; mark < fit->marks + fit->length; mark++)
+        draw_mark(plot->file, place(plot->sizes, mark->fitted_size),
+                  place(plot->counts, mark->count), colour, true);
     fprintf(plot->file, "<path stroke='%s' stroke-width='1.5' d='", colour);
     for (int end = 0; end < 2; end++) {
-        double size = mark_of(fit, scales, end ? fit->last : fit->first).size;
+        double size = fit->marks[end ? fit->length - 1 : 0].fitted_size;
+        double count = exp(fit->line.log_count_at_1 - fit->line.dimension * log(size));
         fprintf(plot->file, "%c%.1f %.1f", end ? 'L' : 'M', place(plot->sizes, size),
-                place(plot->counts, exp(fit->log_count_at_1 - fit->dimension * log(size))));
+                place(plot->counts, count));
     }
     fputs("'/>\n", plot->file);
-    for (size_t i = 0; i < result->counts.length; i++) {
-        Mark mark = mark_of(fit, scales, i);
-        draw_mark(plot->file, place(plot->sizes, mark.size),
-                  place(plot->counts, (double)mark.count), colour, mark.weight > 0);
-    }
 }
 
 static void draw_legend(FILE *file, const Result *result, const char *colour, size_t y) {
@@ -133,10 +136,10 @@ static void draw_legend(FILE *file, const Result *result, const char *colour, si
     if (result->frame)
         fprintf(file, ", frame %" PRIu64, result->frame);
     fprintf(file, "</text><text x='%d' y='%zu' text-anchor='end'>D = %.3f", RIGHT, y,
-            result->fit.dimension);
-    if (isfinite(result->fit.standard_error))
-        fprintf(file, " ± %.3f", result->fit.standard_error);
-    fprintf(file, ", R² = %.4f</text>\n", result->fit.r_squared);
+            result->fit.line.dimension);
+    if (isfinite(result->fit.line.standard_error))
+        fprintf(file, " ± %.3f", result->fit.line.standard_error);
+    fprintf(file, ", R² = %.4f</text>\n", result->fit.line.r_squared);
 }
 
 bool write_plot(const char *path, const Result *results, size_t count, Failure *failure) {
@@ -147,9 +150,12 @@ bool write_plot(const char *path, const Result *results, size_t count, Failure *
         return FAIL(failure, "%s", strerror(errno));
     for (const Result *result = results; result < results + count; result++) {
         for (size_t i = 0; i < result->counts.length; i++) {
-            Mark mark = mark_of(&result->fit, result->counts.scales, i);
-            reach(&plot.sizes, mark.size);
-            reach(&plot.counts, (double)mark.count);
+            reach(&plot.sizes, result->counts.scales[i].size);
+            reach(&plot.counts, (double)result->counts.scales[i].count);
+        }
+        for (size_t i = 0; i < result->fit.length; i++) {
+            reach(&plot.sizes, result->fit.marks[i].fitted_size);
+            reach(&plot.counts, result->fit.marks[i].count);
         }
     }
 

@@ -54,56 +54,65 @@ static int digits_of(double size) {
     return size == round(size) ? 10 : 6;
 }
 
-static void print_scales(const Counts *counts, const Fit *fit) {
+static void print_scales(const Counts *counts) {
     printf("%12s %12s %12s", "size", "count", "local slope");
-    if (fit->is_automatic)
-        printf(" %12s %12s", "fitted size", "fitted count");
-    for (size_t i = 0; i < counts->length; i++) {
-        const Scale *scale = &counts->scales[i];
-        Mark mark = mark_of(fit, counts->scales, i);
+    for (const Scale *scale = counts->scales; scale < counts->scales + counts->length; scale++) {
         printf("\n%12.*g %12" PRIu64, digits_of(scale->size), scale->size, scale->count);
-        if (i > 0)
+        if (scale > counts->scales)
             printf(" %12.3f", local_slope(scale));
-        if (fit->is_automatic && mark.weight > 0)
-            printf(" %*.6g %12" PRIu64, i > 0 ? 12 : 25, mark.size, mark.count);
     }
     printf("\n\n");
 }
 
-static void print_window(const Counts *counts, const Fit *fit) {
-    double first = counts->scales[fit->first].size, last = counts->scales[fit->last].size;
+static void print_marks(const Fit *fit) {
+    printf("%12s %12s %12s %12s", "size", "count", "fitted size", "local slope");
+    for (const Mark *mark = fit->marks; mark < fit->marks + fit->length; mark++) {
+        printf("\n%12.*g %12.15g %12.6g", digits_of(mark->size), mark->size, mark->count,
+               mark->fitted_size);
+        if (mark > fit->marks)
+            printf(" %12.3f", fitted_slope(mark));
+    }
+    printf("\n\n");
+}
+
+static void print_window(const Fit *fit) {
+    static const char *const reasons[] = {[CHOICE_STRAIGHT] = "a straight run",
+                                          [CHOICE_UNSATURATED] = "all unsaturated",
+                                          [CHOICE_SATURATED] = "the least saturated"};
+    double first = fit->marks[0].size, last = fit->marks[fit->length - 1].size;
     printf("fit         sizes %.*g to %.*g", digits_of(first), first, digits_of(last), last);
-    if (fit->is_automatic)
-        printf(" (automatic: %s), the first at half weight", fit->is_straight ? "a straight run"
-                                                             : fit->is_saturated
-                                                                 ? "the least saturated"
-                                                                 : "all unsaturated");
-    if (fit->is_automatic && counts->has_tried_corners)
-        printf(",\n            with the least counts of grids from the bounding box's corners");
-    printf("\n");
+    if (fit->choice == CHOICE_GIVEN) {
+        printf("\n");
+        return;
+    }
+    printf(" (automatic: %s)\n            %s\n\n", reasons[fit->choice],
+           fit->is_of_halvings
+               ? "boxes halve the bounding box; the fitted size is the mean of what they contain"
+               : "the fitted size is that at which as many boxes would span the bounding box");
+    print_marks(fit);
 }
 
 void print_table(const Result *result) {
     const Fit *fit = &result->fit;
-    const Scale *scales = result->counts.scales;
     print_input(result);
-    print_scales(&result->counts, fit);
-    print_window(&result->counts, fit);
-    printf("dimension   %.4f", fit->dimension);
-    if (isfinite(fit->standard_error))
-        printf(", standard error %.4f", fit->standard_error);
-    printf(", R^2 %.5f\n", fit->r_squared);
-    if (fit->is_saturated)
+    print_scales(&result->counts);
+    print_window(fit);
+    printf("dimension   %.4f", fit->line.dimension);
+    if (isfinite(fit->line.standard_error))
+        printf(", standard error %.4f", fit->line.standard_error);
+    printf(", R^2 %.5f\n", fit->line.r_squared);
+    if (fit->choice == CHOICE_SATURATED)
         printf("note        too few sizes show the shape, so the fit takes in saturated ones\n");
-    Fit halves[2];
+    double slopes[2];
+    const Mark *bend = find_bend(fit, slopes);
     if (result->true_dimension > 0)
         printf("in theory   %.4f\n", result->true_dimension);
-    else if (is_bent(fit, scales, halves))
+    else if (bend)
         printf("note        the curve bends, from a slope of %.2f below size %g to %.2f above%s\n",
-               halves[0].dimension, scales[halves[0].last].size, halves[1].dimension,
-               fit->is_automatic
-                   ? ";\n            compare images only at the same sizes, with --fit MIN:MAX"
-                   : "");
+               slopes[0], bend->size, slopes[1],
+               fit->choice == CHOICE_GIVEN
+                   ? ""
+                   : ";\n            compare images only at the same sizes, with --fit MIN:MAX");
 }
 
 #ifdef HAVE_JSON
@@ -145,24 +154,24 @@ void print_json(const Result *result) {
     put(object, "file", json_text(result->file));
     if (result->frame)
         put(object, "frame", json_object_new_uint64(result->frame));
-    put(object, "dimension", json_number(fit->dimension));
-    put(object, "standard_error", json_number(fit->standard_error));
-    put(object, "r_squared", json_number(fit->r_squared));
+    put(object, "dimension", json_number(fit->line.dimension));
+    put(object, "standard_error", json_number(fit->line.standard_error));
+    put(object, "r_squared", json_number(fit->line.r_squared));
     for (size_t i = 0; i < result->counts.length; i++) {
         append(object, "sizes", json_number(scales[i].size));
         append(object, "counts", json_object_new_uint64(scales[i].count));
         if (i > 0)
             append(object, "local_slopes", json_number(local_slope(&scales[i])));
     }
-    append(object, "fit_window", json_number(scales[fit->first].size));
-    append(object, "fit_window", json_number(scales[fit->last].size));
-    for (size_t i = fit->first; i <= fit->last; i++) {
-        Mark mark = mark_of(fit, scales, i);
-        append(object, "fitted_sizes", json_number(mark.size));
-        append(object, "fitted_counts", json_object_new_uint64(mark.count));
-        append(object, "fitted_weights", json_number(mark.weight));
+    append(object, "fit_window", json_number(fit->marks[0].size));
+    append(object, "fit_window", json_number(fit->marks[fit->length - 1].size));
+    for (const Mark *mark = fit->marks; mark < fit->marks + fit->length; mark++) {
+        append(object, "fitted_boxes", json_number(mark->size));
+        append(object, "fitted_sizes", json_number(mark->fitted_size));
+        append(object, "fitted_counts", json_number(mark->count));
+        append(object, "fitted_weights", json_number(1));
     }
-    put(object, "fit_is_saturated", json_object_new_boolean(fit->is_saturated));
+    put(object, "fit_is_saturated", json_object_new_boolean(fit->choice == CHOICE_SATURATED));
     put_input(object, result);
     json_print(object);
 }

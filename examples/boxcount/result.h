@@ -25,6 +25,7 @@ typedef struct Result {
     bool from_bounds;
     uint32_t shifts;
     Counts counts;
+    Counts halvings;
     Fit fit;
 } Result;
 

@@ -55,15 +55,27 @@ def exact(pattern, levels, widest):
     return draw
 
 
-def scaled(pattern, level, least, greatest):
-    return lambda rng: resized(fractal(pattern, level), between(rng, least, greatest))
+def scaled(pattern, levels, least, greatest):
+    return lambda rng: resized(fractal(pattern, rng.choice(levels)), between(rng, least, greatest))
 
 
-def equilateral(rng):
-    points = EQUILATERAL
-    for _ in range(10):
-        points = (points + EQUILATERAL[:, None]).reshape(-1, 2) / 2
-    return drawn(points * between(rng, 200, 1000))
+def turned(rng, points):
+    return points @ np.linalg.qr(rng.normal(size=[points.shape[1]] * 2))[0]
+
+
+def equilateral(is_turned):
+    def draw(rng):
+        points = EQUILATERAL
+        for _ in range(10):
+            points = (points + EQUILATERAL[:, None]).reshape(-1, 2) / 2
+        return drawn((turned(rng, points) if is_turned else points) * between(rng, 200, 1000))
+
+    return draw
+
+
+def dotted(rng):
+    points = chaos_game(TRIANGLES[rng.integers(3)], between(rng, 5e3, 1e5), rng)
+    return drawn(points * between(rng, 256, 1500))
 
 
 def koch(rng):
@@ -74,13 +86,36 @@ def koch(rng):
     return drawn(np.stack([curve.real, curve.imag], 1) * between(rng, 250, 1500))
 
 
-def line(least, greatest, width=1):
+def line(least, greatest, axes=2, width=1):
     def draw(rng):
-        x = np.arange(between(rng, least, greatest))
-        y = x * np.tan(rng.uniform(0, np.pi / 4)) + rng.random()
-        return drawn(np.concatenate([np.stack([x, y + row], 1) for row in range(width)]))
+        step = rng.normal(size=axes)
+        points = np.arange(between(rng, least, greatest))[:, None] * step / abs(step).max()
+        across = np.eye(axes)[abs(step).argmin()]
+        start = rng.random(axes)
+        return drawn(np.concatenate([start + points + row * across for row in range(width)]))
 
     return draw
+
+
+def oblong(rng, length, width):
+    """Filled, at any angle."""
+    angle, reach = rng.uniform(0, np.pi / 2), (length + width) / 2
+    x, y = np.ogrid[-reach:reach, -reach:reach]
+    x, y, cos, sin = x + rng.random(), y + rng.random(), np.cos(angle), np.sin(angle)
+    return (abs(x * cos + y * sin) < length / 2) & (abs(y * cos - x * sin) < width / 2)
+
+
+def stroke(least, greatest, widest):
+    return lambda rng: oblong(rng, between(rng, least, greatest), rng.integers(1, widest + 1))
+
+
+def turned_square(least, greatest):
+    return lambda rng: oblong(rng, *[between(rng, least, greatest)] * 2)
+
+
+def disc(rng):
+    radius = between(rng, 16, 300)
+    return np.hypot(*np.indices((2 * radius + 2,) * 2) - radius - rng.random((2, 1, 1))) < radius
 
 
 def circle(rng):
@@ -97,10 +132,23 @@ def cloud(figures, least, greatest):
     def draw(rng):
         corners = np.array(figures[rng.integers(len(figures))], float)
         if rng.random() < 0.25:
-            corners = corners @ np.linalg.qr(rng.normal(size=[corners.shape[1]] * 2))[0]
+            corners = turned(rng, corners)
         return chaos_game(corners, between(rng, least, greatest), rng)
 
     return draw
+
+
+def line_cloud(least, greatest):
+    def draw(rng):
+        count = between(rng, least, greatest)
+        places = rng.random(count) if rng.random() < 0.5 else np.linspace(0, 1, count)
+        return places[:, None] * rng.normal(size=rng.integers(2, 4))
+
+    return draw
+
+
+def square_cloud(rng):
+    return turned(rng, rng.random((between(rng, 1e4, 1e5), 2)))
 
 
 LOG3 = np.log(3)
@@ -110,17 +158,27 @@ FAMILIES = {
     "triangles": (exact(TRIANGLE, range(5, 9), 4), np.log2(3), 0.06),
     "carpets": (exact(CARPET, range(3, 7), 3), np.log(8) / LOG3, 0.06),
     "sponges": (exact(SPONGE, range(3, 5), 2), np.log(20) / LOG3, 0.06),
-    "resized triangles": (scaled(TRIANGLE, 8, 256, 1200), np.log2(3), 0.06),
-    "resized carpets": (scaled(CARPET, 5, 243, 1200), np.log(8) / LOG3, 0.06),
-    "resized sponges": (scaled(SPONGE, 4, 81, 200), np.log(20) / LOG3, 0.06),
-    "equilateral triangles": (equilateral, np.log2(3), 0.06),
+    "resized triangles": (scaled(TRIANGLE, range(5, 9), 256, 1200), np.log2(3), 0.06),
+    "resized carpets": (scaled(CARPET, range(3, 6), 243, 1200), np.log(8) / LOG3, 0.06),
+    "resized sponges": (scaled(SPONGE, [4], 81, 200), np.log(20) / LOG3, 0.06),
+    "small resized sponges": (scaled(SPONGE, [3], 27, 140), np.log(20) / LOG3, 0.06),
+    "equilateral triangles": (equilateral(False), np.log2(3), 0.06),
+    "turned triangles": (equilateral(True), np.log2(3), 0.06),
+    "dotted triangles": (dotted, np.log2(3), 0.06),
     "Koch curves": (koch, np.log(4) / LOG3, 0.06),
     "circles": (circle, 1, 0.06),
-    "long lines": (line(300, 2000), 1, 0.03),
-    "medium lines": (line(100, 300), 1, 0.03),
-    "short lines": (line(16, 100), 1, 0.03),
+    "lines": (line(2, 2000), 1, 0.03),
+    "lines in 3D": (line(2, 300, axes=3), 1, 0.03),
     "thick lines": (line(300, 2000, width=3), 1, 0.03),
-    "triangle clouds": (cloud(TRIANGLES, 1e4, 3e5), np.log2(3), 0.06),
+    "long strokes": (stroke(300, 1500, 5), 1, 0.03),
+    "short strokes": (stroke(50, 300, 3), 1, 0.03),
+    "turned squares": (turned_square(64, 600), 2, 0.03),
+    "small turned squares": (turned_square(16, 64), 2, 0.03),
+    "discs": (disc, 2, 0.03),
+    "line clouds": (line_cloud(1e3, 1e5), 1, 0.03),
+    "small line clouds": (line_cloud(100, 1e3), 1, 0.03),
+    "square clouds": (square_cloud, 2, 0.03),
+    "triangle clouds": (cloud(TRIANGLES, 1e3, 3e5), np.log2(3), 0.06),
     "large tetrahedron clouds": (cloud(TETRAHEDRA, 1e5, 1e6), 2, 0.06),
     "small tetrahedron clouds": (cloud(TETRAHEDRA, 1e4, 1e5), 2, 0.06),
 }
@@ -144,7 +202,7 @@ def errors(program, folder, family, count, seed):
 def main(program, seed="0"):
     with tempfile.TemporaryDirectory() as folder:
         for family, (_, _, limit) in FAMILIES.items():
-            misses = abs(errors(program, Path(folder), family, 50, int(seed)))
+            misses = abs(errors(program, Path(folder), family, 100, int(seed)))
             print(f"{family:26} {np.mean(misses <= limit):4.0%} within {limit}  {misses.max():.3f}")
 
 

@@ -1,11 +1,9 @@
 """Exact counts, on every device and with a GPU's launches."""
 
-import itertools
-
 import numpy as np
 import pytest
 from example_runner import Example, environments
-from shapes import count_boxes, doublings, measure, measure_all
+from shapes import CARPET, SPONGE, count_boxes, doublings, fractal, measure, measure_all
 
 SHAPES = [(9,), (5000,), (2, 2), (7, 9), (64, 64), (65, 131), (3, 4200), (700, 5), (2, 2, 2)]
 SHAPES += [(8, 8, 8), (9, 17, 33), (70, 3, 5), (3, 130, 2), (40, 110, 120)]
@@ -56,25 +54,45 @@ def test_images_of_any_shape(device, sizes, origin, shifts):
     check_grids(device, SHAPES, sizes, origin, shifts)
 
 
-def check_corners(device, shapes):
-    """The automatic fit's counts are the least over all flips of the cropped mask."""
+def contents(places, boxes):
+    """For each occupied box: how many places it holds, and their range along each axis."""
+    keys = np.ravel_multi_index(boxes.T, boxes.max(0) + 1)
+    places = places[np.argsort(keys)]
+    _, starts, counts = np.unique(np.sort(keys), return_index=True, return_counts=True)
+    return counts, np.maximum.reduceat(places, starts) - np.minimum.reduceat(places, starts)
+
+
+def check_marks(result, counts, sides, tolerance, pixels=0):
+    """A fitted size is the geometric mean of the longest one, two or three mean sides."""
+    assert result["fitted_counts"] == pytest.approx(counts, rel=tolerance)
+    sides = -np.sort(-np.array(sides))
+    raised = np.maximum(1, bool(pixels) / sides[:, 0] * result["fitted_boxes"] / sides.shape[1])
+    means = np.cumprod(sides, 1) ** (1 / np.arange(1, sides.shape[1] + 1))
+    sizes = np.maximum(means.T * raised, (pixels / np.array(counts)) ** (1 / sides.shape[1]))
+    assert pytest.approx(result["fitted_sizes"], rel=tolerance) in list(sizes)
+
+
+def check_halvings(device, shapes):
     masks = [*random_masks(shapes, seed=5), *random_masks(shapes, seed=6)]
+    masks += [fractal(CARPET, 4)[5:, :70], fractal(SPONGE, 3)[:20, 1:]]
     for mask, result in zip(masks, measure_all(device, masks), strict=True):
-        cells = np.argwhere(mask)
-        corners = itertools.product(*zip(cells.min(0), cells.max(0), strict=True))
-        flips = [abs(cells - corner) for corner in corners]
-        first, last = result["fit_window"]
-        sizes = [size for size in result["sizes"] if first <= size <= last]
-        least = [min(count_boxes(flip, size) for flip in flips) for size in sizes]
-        assert result["fitted_counts"] == least, mask.shape
+        cells = np.argwhere(np.atleast_2d(mask))
+        cells -= cells.min(0)
+        cells = np.where(2 * cells.mean(0) > cells.max(0), cells.max(0) - cells, cells)
+        found = [contents(cells, ((cells + 0.5) // s).astype(int)) for s in result["fitted_boxes"]]
+        sides = [ranges.mean(0) + 1 for _, ranges in found]
+        check_marks(result, [len(counts) for counts, _ in found], sides, 1e-12, len(cells))
+        assert all(
+            s == 1 or np.log2((cells.max() + 1) / s) % 1 == 0 for s in result["fitted_boxes"]
+        )
 
 
-def test_grids_from_the_corners(device):
-    check_corners(device, SHAPES)
+def test_halvings_of_images(device):
+    check_halvings(device, SHAPES)
 
 
 def test_tiny_images(device):
-    check_corners(device, TINY)
+    check_halvings(device, TINY)
     check_grids(device, TINY, None, "zero", 1)
     check_grids(device, TINY, [3, 9], "bbox", 2)
 
@@ -116,7 +134,29 @@ def test_points(device, count, shifts):
     check_points(device, count, shifts)
 
 
+def check_point_halvings(device, count):
+    rng = np.random.default_rng(count)
+    clouds = [rng.normal(size=(count, axes)) + 100 for axes in (2, 3)]
+    for cloud, result in zip(clouds, measure_all(device, clouds, "--points"), strict=True):
+        places = cloud - cloud.min(0)
+        side = places.max()
+        shifts = [side * ((grid << np.arange(cloud.shape[1])) % 5) / 5 for grid in range(1, 5)]
+        means, sides = [], []
+        for size in result["fitted_boxes"]:
+            found = [contents(places, ((places + shift) // size).astype(int)) for shift in shifts]
+            counts, ranges = map(np.concatenate, zip(*found, strict=True))
+            several = counts[counts > 1, None]
+            means.append(len(counts) / 4)
+            sides.append((ranges[counts > 1] * (several + 1) / (several - 1)).mean(0))
+        check_marks(result, means, sides, 1e-3)
+
+
+def test_halvings_of_points(device):
+    check_point_halvings(device, 1000)
+
+
 def test_tiny_clouds(device):
+    check_point_halvings(device, 40)
     check_points(device, 40, 2)
 
 
@@ -134,12 +174,12 @@ def test_whole_coordinates_count_as_pixels(device):
     assert as_points["counts"] == measure(device, mask, "--origin", "bbox")["counts"]
 
 
-def test_a_volume_larger_than_one_chunk(example):
-    volume = np.lib.format.open_memmap(example.folder / "large.npy", "w+", "f8", (130, 357, 401))
+def test_a_volume_of_many_pieces(device):
+    """Pieces of its masks end within strips, and threads share them."""
+    volume = np.zeros((150, 357, 401), "u1")
     cells = np.random.default_rng(4).integers(0, volume.shape, (3000, 3))
     volume[tuple(cells.T)] = 1
-    volume.flush()
-    result = example.json("large.npy")
+    result = measure(device, volume, "--fit", "all")
     assert result["counts"] == [count_boxes(cells, size) for size in doublings(401)]
 
 

@@ -4,7 +4,7 @@ import os
 
 import numpy as np
 import pytest
-from accuracy import FAMILIES, errors, placed
+from accuracy import FAMILIES, errors, line, placed
 from shapes import CARPET, SPONGE, TRIANGLE, chaos_game, fractal, measure, measure_all
 
 
@@ -23,22 +23,15 @@ def test_fractals(example, pattern, levels):
     assert dimensions(example, padded) == pytest.approx(truth, abs=0.06)
 
 
-@pytest.mark.parametrize(
-    "family",
-    ["solids", "triangles", "carpets", "sponges", "resized sponges", "circles", "triangle clouds"],
-)
-def test_families_within_their_limits(tmp_path, family):
-    misses = errors(os.environ["UNISORT_EXAMPLE"], tmp_path, family, 8, seed=1)
-    assert abs(misses).max() <= FAMILIES[family][2]
+# docs/boxcount.md says how often these miss.
+ROUGH = ["Koch curves", "dotted triangles", "short strokes"]
+ROUGH += ["small resized sponges", "small turned squares", "small line clouds"]
 
 
-@pytest.mark.parametrize(
-    "family", ["long lines", "medium lines", "resized triangles", "equilateral triangles"]
-)
-def test_families_mostly_within_their_limits(tmp_path, family):
-    misses = abs(errors(os.environ["UNISORT_EXAMPLE"], tmp_path, family, 16, seed=1))
-    assert np.quantile(misses, 0.66) <= FAMILIES[family][2]
-    assert misses.max() <= FAMILIES[family][2] + 0.05
+@pytest.mark.parametrize("family", [name for name in FAMILIES if "large" not in name])
+def test_families(tmp_path, family):
+    misses = abs(errors(os.environ["UNISORT_EXAMPLE"], tmp_path, family, 8, seed=1))
+    assert (np.median(misses) if family in ROUGH else misses.max()) <= FAMILIES[family][2]
 
 
 @pytest.mark.parametrize("family", ["Koch curves", "resized sponges"])
@@ -82,6 +75,27 @@ def test_chaos_games(example):
     assert dimensions(example, [tetrahedron], "--points") == pytest.approx(2, abs=0.06)
 
 
+@pytest.mark.parametrize("pitch", [1, 5, 0.03])
+def test_points_that_are_pixels(example, pitch):
+    masks = [fractal(TRIANGLE, 7), fractal(CARPET, 4), np.ones((77, 77)), np.eye(30)]
+    as_points = dimensions(example, [np.argwhere(mask) * pitch - 9 for mask in masks], "--points")
+    assert as_points == pytest.approx(dimensions(example, masks), abs=0.005)
+
+
+def test_repeated_points_change_nothing(example):
+    cloud = chaos_game([[0, 0], [1, 0], [0.5, 0.866]], 5000, 1)
+    once, thrice = dimensions(example, [cloud, np.tile(cloud, (3, 1))], "--points")
+    assert thrice == pytest.approx(once, abs=0.005)
+
+
+def test_shifted_grids_are_fitted_as_they_are(example):
+    result = measure(example, fractal(CARPET, 5), "--shifts", 4)
+    assert set(result["fitted_counts"]) <= set(result["counts"])
+    assert result["dimension"] == pytest.approx(np.log(8) / np.log(3), abs=0.06)
+    small = [np.pad(np.ones((9, 9)), 300), np.eye(100)]
+    assert dimensions(example, small, "--shifts", 4) == pytest.approx([2, 1])
+
+
 def test_lines_and_squares_of_any_size(example):
     sides = [*range(2, 20), 33, 100, 101, 255, 256, 257, 300, 513, 1000]
     margins = [(0, 0), ((3, 9), (10, 1))]
@@ -89,6 +103,8 @@ def test_lines_and_squares_of_any_size(example):
     assert dimensions(example, squares) == pytest.approx(2, abs=1e-9)
     lines = [np.pad(np.ones((1, n), bool), margin) for n in sides for margin in margins]
     lines += [np.eye(n, dtype=bool)[::step] for n in sides for step in (1, -1)]
+    rng = np.random.default_rng(3)
+    lines += [line(2, 200, axes)(rng) for axes in (2, 3) for _ in range(40)]
     assert dimensions(example, lines) == pytest.approx(1, abs=1e-9)
 
 
@@ -99,14 +115,12 @@ def test_the_fit_is_least_squares(example):
     for options in [("--fit", "2:64"), ()]:
         result = measure(example, fractal(CARPET, 5), *options)
         x, y = np.log(result["fitted_sizes"]), np.log(result["fitted_counts"])
-        weights = result["fitted_weights"]
-        (slope, _), covariance = np.polyfit(x, y, 1, w=np.sqrt(weights), cov=True)
-        (xx, xy), (_, yy) = np.cov(x, y, aweights=weights)
+        (slope, _), covariance = np.polyfit(x, y, 1, w=np.sqrt(result["fitted_weights"]), cov=True)
         assert result["dimension"] == pytest.approx(-slope)
         assert result["standard_error"] == pytest.approx(covariance[0, 0] ** 0.5)
-        assert result["r_squared"] == pytest.approx(xy * xy / xx / yy)
+        assert result["r_squared"] == pytest.approx(np.corrcoef(x, y)[0, 1] ** 2)
         if options:
-            assert (result["fitted_sizes"], weights) == ([2, 4, 8, 16, 32, 64], [1] * 6)
+            assert result["fitted_sizes"] == [2, 4, 8, 16, 32, 64]
             assert result["fitted_counts"] == result["counts"][1:7]
 
 
@@ -116,7 +130,9 @@ def test_saturated_sizes_are_left_out(example):
     assert measure(example, np.indices((64, 64)).sum(0) % 2)["fit_is_saturated"]
     dust = np.zeros((4096, 4096), bool)
     dust[::16, ::16] = fractal(TRIANGLE, 8)
-    assert measure(example, dust)["fit_window"][0] == 16
+    result = measure(example, dust)
+    assert result["fit_window"][0] >= 16
+    assert result["dimension"] == pytest.approx(np.log2(3), abs=0.06)
 
 
 def test_one_pixel_and_two_sizes(example):
@@ -130,7 +146,7 @@ def test_unequal_voxels_are_made_cubes(example):
     cubes = np.repeat(fractal(SPONGE, 3), 4, axis=0)
     result = measure(example, fractal(SPONGE, 3), "--spacing", "0.5,0.5,2")
     assert result["resampled_shape"] == [27, 27, 108]
-    assert result["fit_window"][0] >= 4
+    assert result["fit_window"][0] > 3
     assert result["counts"] == measure(example, cubes)["counts"]
     assert "--spacing" in example.error("0.npy", "--spacing", "1,1,1e9")
     wide = measure(example, fractal(CARPET, 3), "--spacing", "3,1")

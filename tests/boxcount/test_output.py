@@ -19,9 +19,9 @@ def triangle(example):
 def test_the_table(example, triangle):
     lines = [line.split() for line in example.text(triangle).splitlines()]
     assert " ".join(lines[1]) == "foreground value = 1 (the higher of two): 243 pixels, 23.7%"
-    assert ["2", "81", "1.585", "2", "81"] in lines
-    assert ["32", "1", "1.585"] in lines
-    assert " ".join(lines[-3]).startswith("fit sizes 1 to 16 (automatic: a straight run)")
+    assert ["2", "81", "1.585"] in lines
+    assert " ".join(lines[12]).startswith("fit sizes 1 to 32 (automatic: a straight run)")
+    assert ["2", "81", "2", "1.585"] in lines
     assert " ".join(lines[-1]) == "dimension 1.5850, standard error 0.0000, R^2 1.00000"
 
 
