@@ -69,12 +69,15 @@ INLINE SharedRange shared_range(const Worker *worker, u32 number) {
                          SHARED(PileMap, worker, maps) + number};
 }
 
-/* Crowded keys slow a deal down, and make no difference to slabs. */
+/* Crowded keys slow a deal down, and make no difference to slabs. A tree is also the quicker to
+ * make, if a shortcut seems about to make it needless. */
 INLINE void choose_split(Worker *worker, const SharedRange *shared, u32 first_pile, u32 piles) {
     const CpuParams *job = &worker->job;
-    bool may_cut = MAY_BE_BARE && job->slabs && job->round == 0;
-    bool is_dealt = (!may_cut || job->prefers_deal) &&
-                    choose_piles(worker, &shared->range, first_pile, piles, shared->map, !may_cut);
+    bool may_cut = MAY_BE_BARE && job->slabs;
+    bool may_deal =
+        !may_cut || (job->prefers_deal && !allows_shortcut(&shared->surveys[worker->id]));
+    bool is_dealt =
+        may_deal && choose_piles(worker, &shared->range, first_pile, piles, shared->map, !may_cut);
     if (!may_cut || is_dealt)
         return;
     SHARED(Board, worker, board)->is_in_slabs = true;
@@ -86,6 +89,8 @@ FUNCTION void survey_shared(Worker *worker) {
     GLOBAL Board *board = SHARED(Board, worker, board);
     if (worker->id == 0)
         board->is_in_slabs = board->next_slab = board->next_pile = 0;
+    if (worker->id == 0 && shares_all_rows(worker))
+        clear_lists(board);
     for (u32 number = 0, first_pile = 0; number < shared_count(worker); number++) {
         SharedRange shared = shared_range(worker, number);
         if (shared.range.source == FROM_INPUT)

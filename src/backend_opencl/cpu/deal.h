@@ -190,23 +190,44 @@ INLINE u64 pile_size(Pile pile) {
     return size;
 }
 
-/* The `n`-th in the hand's list, which belongs to `pile`. */
-INLINE Block listed_block(const Worker *worker, GLOBAL const Hand *hand, u32 pile, u32 n) {
-    u64 block = SHARED(u32, worker, lists)[nth_block(hand, n)];
-    return (Block){SHARED(Item, worker, pool) + block * BLOCK_ITEMS,
-                   n + 1 < hand->list[pile + 1] ? BLOCK_ITEMS : hand->cursor[pile] % BLOCK_ITEMS};
+/* Goes through the blocks of a pile: those of each hand in turn. Every hand has one at least. */
+typedef struct Walk {
+    GLOBAL const Hand *hand;
+    u32 n; /* in the hand's list */
+} Walk;
+
+INLINE Walk start_walk(Pile pile) {
+    return (Walk){pile.hands, pile.hands->list[pile.number]};
+}
+
+/* Returns no items once the walk is over. */
+INLINE Block next_block(const Worker *worker, Pile pile, Walk *walk) {
+    GLOBAL const Hand *hand = walk->hand, *end = pile.hands + pile.hand_count;
+    if (hand == end)
+        return (Block){0};
+    u64 number = SHARED(u32, worker, lists)[nth_block(hand, walk->n++)];
+    Block block = {SHARED(Item, worker, pool) + number * BLOCK_ITEMS, BLOCK_ITEMS};
+    if (walk->n == hand->list[pile.number + 1]) {
+        block.count = hand->cursor[pile.number] % BLOCK_ITEMS;
+        if (++walk->hand < end)
+            walk->n = walk->hand->list[pile.number];
+    }
+    return block;
 }
 
 /* Makes errands of a pile's blocks. */
 FUNCTION void expect_pile(Worker *worker, Pile pile) {
     clear_errands(&worker->errands);
-    for (GLOBAL const Hand *hand = pile.hands; hand < pile.hands + pile.hand_count; hand++) {
-        for (u32 n = hand->list[pile.number]; n < hand->list[pile.number + 1]; n++) {
-            Block block = listed_block(worker, hand, pile.number, n);
-            if (!add_errands(&worker->errands, block.items, block.count * sizeof(Item)))
-                return;
-        }
-    }
+    Walk walk = start_walk(pile);
+    for (Block block; (block = next_block(worker, pile, &walk)).items;)
+        if (!add_errands(&worker->errands, block.items, block.count * sizeof(Item)))
+            return;
+}
+
+/* Errands may have been too few, and the processor drops some. */
+INLINE void fetch_block(Block block) {
+    if (block.count > 0)
+        prefetch_bytes(block.items, BLOCK_ITEMS * sizeof(Item));
 }
 
 INLINE bool has_other_keys(Block block, StoredKey key) {
@@ -248,23 +269,19 @@ FUNCTION bool collect(const Worker *worker, Pile pile, u32 room, Range *range) {
     range->source = staged ? FROM_STAGE : worker->job.parks_keys ? FROM_OUTPUT : FROM_INDICES;
     u64 done = 0;
     StoredKey first_key = 0;
-    for (GLOBAL const Hand *hand = pile.hands; hand < pile.hands + pile.hand_count; hand++) {
-        for (u32 n = hand->list[pile.number], end = hand->list[pile.number + 1]; n < end; n++) {
-            Block block = listed_block(worker, hand, pile.number, n);
-            if (n + BLOCKS_AHEAD < end) /* errands may have been dropped, or too few */
-                prefetch_bytes(listed_block(worker, hand, pile.number, n + BLOCKS_AHEAD).items,
-                               BLOCK_ITEMS * sizeof(Item));
-            if (is_stacked(worker, range->count)) {
-                stack_block(worker, block, stack_at(worker, 0, (u32)done));
-            } else if (staged) {
-                copy_vectors(OWN(Item, worker, stage) + done, block.items,
-                             block.count * sizeof(Item));
-            } else {
-                first_key = done ? first_key : KEY_OF(block.items[0]);
-                mixed = mixed || has_other_keys(block, first_key);
-                store_unfinished(worker, range->begin + done, block.items, block.count);
-            }
-            done += block.count;
+    Walk walk = start_walk(pile), scout = walk;
+    for (int i = 0; i < BLOCKS_AHEAD; i++)
+        fetch_block(next_block(worker, pile, &scout));
+    for (Block block; (block = next_block(worker, pile, &walk)).items; done += block.count) {
+        fetch_block(next_block(worker, pile, &scout));
+        if (is_stacked(worker, range->count)) {
+            stack_block(worker, block, stack_at(worker, 0, (u32)done));
+        } else if (staged) {
+            copy_vectors(OWN(Item, worker, stage) + done, block.items, block.count * sizeof(Item));
+        } else {
+            first_key = done ? first_key : KEY_OF(block.items[0]);
+            mixed = mixed || has_other_keys(block, first_key);
+            store_unfinished(worker, range->begin + done, block.items, block.count);
         }
     }
     return mixed;

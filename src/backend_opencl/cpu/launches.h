@@ -48,12 +48,16 @@ INLINE bool is_needless(const Worker *worker, GLOBAL const char *workspace) {
            (job->may_be_finished && SHARED(Board, worker, board)->is_finished);
 }
 
-WORKER_KERNEL(list_ranges) {
-    const CpuParams *job = &worker->job;
-    GLOBAL Board *board = SHARED(Board, worker, board);
+INLINE void clear_lists(GLOBAL Board *board) {
     board->next_task = board->leftover_count = 0;
     for (u32 round = 0; round < MAX_ROUNDS; round++)
         board->shared_count[round] = 0;
+}
+
+WORKER_KERNEL(list_ranges) {
+    const CpuParams *job = &worker->job;
+    GLOBAL Board *board = SHARED(Board, worker, board);
+    clear_lists(board);
     bool valid = shape_is_valid(shape_of(worker));
     board->covered_begin = valid ? start_of(worker, 0) : 0;
     board->covered_end = valid ? start_of(worker, job->range_count) : 0;

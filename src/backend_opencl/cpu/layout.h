@@ -5,8 +5,8 @@
 #include "kernels/key_order.h"
 
 enum {
-    /* One pass deals into up to this many piles. More cost more in cache misses than their smaller
-     * networks save, unless they would outgrow the cache. */
+    /* With more piles than usual, a deal misses the cache more than short networks save. It is
+     * worth it only where the piles would be long. */
     USUAL_PILES = 2304,
     MAX_PILES = 2 * USUAL_PILES,
     /* The fewest that part keys below, equal to and above a heavy one. */

@@ -27,6 +27,10 @@ INLINE bool gets_tallies(const Worker *worker, const Range *range) {
     return is_bare(worker) || needs_only_positions(worker, range);
 }
 
+INLINE bool allows_shortcut(GLOBAL const Survey *found) {
+    return found->trend != SHUFFLED || found->distinct;
+}
+
 FUNCTION void survey(const Worker *worker, const Range *range, Stripe stripe, GLOBAL Survey *found,
                      GLOBAL Count *histogram) {
     found->distinct = 0;
@@ -40,7 +44,7 @@ FUNCTION void survey(const Worker *worker, const Range *range, Stripe stripe, GL
     found->trend = find_trend(worker, range, unseen);
     if (found->distinct == 1 && !is_bare(worker))
         found->trend |= NOT_REVERSED; /* that would turn its ties round */
-    bool is_settled = count == range->count && (found->trend != SHUFFLED || found->distinct);
+    bool is_settled = count == range->count && allows_shortcut(found);
     if (gets_histograms(worker, range) && !is_settled)
         take_histogram(worker, range, stripe, found, histogram);
     else if (gets_byte_counts(worker, range) && !is_settled)
