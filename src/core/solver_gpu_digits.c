@@ -65,8 +65,12 @@ static void add_pass(const GpuSort *sort, SortParams params, uint32_t digits, It
         params.digits.prefixes_at =
             us_reserve(schedule, rows * tiles * digits * sizeof(u32)).offset;
 
-    SortLaunch count = {
-        us_gpu_kernel(sort, "digits"), rows * strips, threads, threads * sizeof(u32), in, out};
+    SortLaunch count = {us_gpu_kernel(sort, "digits"),
+                        rows * strips,
+                        threads,
+                        (MAX_BUCKETS + 1) * sizeof(u32),
+                        in,
+                        out};
     SortLaunch scan = count, scatter = count;
     count.kernel.entry = "count_digits";
     scan.kernel.entry = "scan_digits";
@@ -77,7 +81,7 @@ static void add_pass(const GpuSort *sort, SortParams params, uint32_t digits, It
     scatter.kernel.entry = params.digits.fills ? "fill_digits" : "scatter_digits";
     scatter.groups = rows * tiles;
     scatter.local_bytes = us_gpu_tile_bytes(sort, threads, digits);
-    params.lookahead = 1; /* a counting group reads the next tile itself */
+
     us_gpu_launch(sort, &count, &params);
     us_gpu_launch(sort, &scan, &params);
     params.lookahead = us_gpu_lookahead(sort, params.to.tile_length);

@@ -62,7 +62,8 @@ INLINE Fullest count_bins(Chip chip, Binning binning, const u32 spot[HELD], u32 
 INLINE void scatter_words(Chip chip, Binning binning, const Key code[HELD], const u32 spot[HELD],
                           u32 length) {
     i32 reach = fresh_reach(length);
-    u32 target[HELD];
+    /* If left undefined, it would hold registers all round the loop of a caller. */
+    u32 target[HELD] = {0};
     FOR_OWN (k, HELD, reach)
         target[k] = atomic_add(&chip.words[bin_of(binning, spot[k])], 1u);
     group_barrier();

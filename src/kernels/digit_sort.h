@@ -23,8 +23,9 @@ typedef struct Digits {
 INLINE Key distance_of(Chip chip, Digits digits, u32 word) {
     if (!SUMMARISED)
         return word - digits.bounds.low;
-    return (slot_of(chip, word) < digits.length ? code_of(chip, word) : digits.bounds.high) -
-           digits.bounds.low;
+    u32 slot = slot_of(chip, word);
+    Key code = code_of(chip, REREADS_KEYS ? min(slot, digits.length - 1) : slot);
+    return (slot < digits.length ? code : digits.bounds.high) - digits.bounds.low;
 }
 
 INLINE void scan_digit_counters(Chip chip, LOCAL u32 *own_counters) {
@@ -57,14 +58,13 @@ INLINE void sort_by_digit(Chip chip, Digits digits, u32 shift, bool in_turn) {
             (peers + own)[k] = 0;
     }
     group_barrier();
-    if (takes_part) {
-        FOR_EACH (k, HELD) {
-            u32 digit = SUMMARISED ? word[k] >> (SLOT_ROOM + shift % SLOT_ROOM)
-                                   : (u32)distance_of(chip, digits, word[k]) >> shift;
-            ticket[k] = padded(digit % MAX_BUCKETS * team_count() + team_id());
-        }
-        take_tickets(counters, peers, in_turn, HELD, ticket);
+    FOR_EACH (k, HELD) {
+        u32 digit = SUMMARISED ? word[k] >> (SLOT_ROOM + shift % SLOT_ROOM)
+                               : (u32)distance_of(chip, digits, word[k]) >> shift;
+        ticket[k] = padded(digit % MAX_BUCKETS * team_count() + team_id());
     }
+    if (takes_part)
+        take_tickets(counters, peers, in_turn, HELD, ticket);
     group_barrier();
     scan_digit_counters(chip, counters + own);
     group_barrier();
@@ -82,16 +82,22 @@ INLINE void sort_by_digit(Chip chip, Digits digits, u32 shift, bool in_turn) {
 
 /* Whether the words came out in the exact order. Up to two digits, the words alone show it. */
 INLINE bool digits_ascend(Chip chip, Digits digits, u32 width) {
-    for (u32 slot = item_id() + 1; slot < digits.slots; slot += group_size()) {
-        u32 earlier = chip.words[padded(slot - 1)], word = chip.words[padded(slot)];
-        bool ascends = earlier <= word;
-        if (SUMMARISED && width > SLOT_ROOM && (earlier ^ word) >> SLOT_ROOM == 0) {
-            Key low = distance_of(chip, digits, earlier), high = distance_of(chip, digits, word);
-            ascends = low != high ? low < high : ascends;
+    bool ascend = true;
+    NO_UNROLL
+    for (u32 first = item_id(); first < digits.slots; first += BATCH * group_size()) {
+        FOR_EACH (k, BATCH) {
+            u32 slot = min(first + k * group_size(), digits.slots - 2);
+            u32 word = chip.words[padded(slot)], next = chip.words[padded(slot + 1)];
+            Key low = 0, high = 0;
+            if (SUMMARISED && width > SLOT_ROOM) {
+                low = distance_of(chip, digits, word);
+                high = distance_of(chip, digits, next);
+            }
+            ascend &= low != high ? low < high : word <= next;
         }
-        if (!ascends)
-            atomic_or(&chip.flags[FLAG_OUT_OF_TURN], 1u);
     }
+    if (!ascend)
+        atomic_or(&chip.flags[FLAG_OUT_OF_TURN], 1u);
     group_barrier();
     return !chip.flags[FLAG_OUT_OF_TURN];
 }

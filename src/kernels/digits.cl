@@ -2,6 +2,7 @@
  * scan the counts, scatter. One group counts a strip of neighbouring tiles, so that only the strips
  * need a scan. The table holds a Position for each [row][strip][digit], and after a row's strips,
  * each digit's total. */
+#include "kernels/key_blocks.h"
 #include "kernels/tiles.h"
 
 typedef struct RowTile {
@@ -46,43 +47,58 @@ INLINE Items scatter_source(SortParams params, Arrays arrays) {
     return source;
 }
 
-INLINE void count_tile(SortParams params, Arrays arrays, RowTile tile, LOCAL u32 *counts) {
+INLINE void copy_to_source(SortParams params, Arrays arrays, RowTile tile) {
     Items source = scatter_source(params, arrays);
     u64 first = tile.row_start + tile.position + first_slot(TILE_ITEMS);
     i32 reach = reach_of(tile.length, TILE_ITEMS);
-    Key key[TILE_ITEMS];
-    load_keys(params, arrays.in, tile.row_start + tile.position, tile.length, TILE_ITEMS, key);
     if (source.keys != arrays.in.keys) {
         FOR_OWN (k, TILE_ITEMS, reach)
-            (source.keys + first)[k * LANES] = final_key(params.order, key[k]);
+            (source.keys + first)[k * LANES] = (arrays.in.keys + first)[k * LANES];
     }
-    u32 digit[TILE_ITEMS];
-    find_digits(params, key, digit);
-    group_barrier();
-    FOR_OWN (k, TILE_ITEMS, reach)
-        atomic_add(&counts[digit[k]], 1u);
     if (loads_values(params) && source.values != arrays.in.values) {
         FOR_OWN (k, TILE_ITEMS, reach)
             (source.values + first)[k * LANES] = (arrays.in.values + first)[k * LANES];
     }
-    group_barrier();
+}
+
+/* By blocks, since too few narrow loads can be in flight to keep memory busy. */
+INLINE void count_tile(SortParams params, Arrays arrays, RowTile tile, LOCAL u32 *counts) {
+    u64 start = tile.row_start + tile.position;
+    i32 lead = (i32)keys_past_boundary(arrays.in.keys + start);
+    prefetch_input(params, arrays.in, KEYS, start, tile.length, 1);
+    NO_UNROLL
+    for (i32 first = (i32)(item_id() * HELD) - lead; first < (i32)tile.length;
+         first += group_size() * HELD) {
+        u32 mask = block_mask(-first, (i32)tile.length - first);
+        Key key[HELD], code[HELD];
+        load_block(arrays.in.keys + start + first, mask, key);
+        FOR_EACH (k, HELD)
+            key[k] = carried_key(params.order, key[k]);
+        carried_codes(params.order, key, code, HELD);
+        FOR_EACH (k, HELD)
+            atomic_add(&counts[mask >> k & 1 ? digit_of(params, code[k]) : MAX_BUCKETS], 1u);
+    }
 }
 
 KERNEL_WITH_REGISTERS(COUNT_REGISTERS) void count_digits(SORT_PARAMETERS) {
     start_kernel();
     Arrays arrays = SORT_ARRAYS;
-    LOCAL u32 *counts = (LOCAL u32 *)local_memory;
+    LOCAL u32 *counts = (LOCAL u32 *)local_memory; /* a last one takes what is not a key */
     u32 strips = params.digits.strips, row = group_id() / strips, strip = group_id() % strips;
     u32 number = strip * params.digits.strip_tiles;
     u32 end = min(number + params.digits.strip_tiles, params.to.tiles_a_row);
     bool has_digit = item_id() < params.to.max_buckets;
     RowTile tile;
-    counts[item_id()] = 0;
+    if (has_digit)
+        counts[item_id()] = 0;
     do {
         tile = find_row_tile(params, arrays, row, number);
         if (has_digit && !params.digits.fills)
             *tile.prefix = counts[item_id()];
+        group_barrier();
         count_tile(params, arrays, tile, counts);
+        copy_to_source(params, arrays, tile);
+        group_barrier();
     } while (++number < end);
     if (has_digit)
         tile.column[strip * params.to.max_buckets] = counts[item_id()];

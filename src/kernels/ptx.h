@@ -47,7 +47,8 @@ INLINE u32 lanes_max(u32 value) {
 }
 #endif
 
-/* Keeps the compiler from holding a packed word's fields in a register each. */
+/* Hides how a word was made, so that the compiler holds neither its fields nor what follows from it
+ * in further registers. */
 INLINE u32 as_one_word(u32 word) {
     asm volatile("" : "+r"(word));
     return word;

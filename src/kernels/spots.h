@@ -176,7 +176,7 @@ INLINE void deal_equal_keys(Chip chip, Binning binning, const Key code[HELD], bo
         if (count > CROWDED_BIN)
             crowd = ((LOCAL const Crowd *)chip.marks)[first / LANES];
         if (crowd.slots != MIXED_CROWD) {
-            u32 slot = first_slot(HELD) + k * LANES;
+            u32 slot = as_one_word(first_slot(HELD)) + k * LANES; /* or hoisted, and spilt */
             Key own = SUMMARISED ? code_of(chip, slot) : code[k];
             Key named = KEY_BYTES == 8 ? code_of(chip, crowd.named) : crowd.named;
             within = own == named ? SIDE + multiply_high(place_in_crowd(crowd, slot), 0u - 2 * SIDE)
