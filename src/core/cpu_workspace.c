@@ -89,9 +89,10 @@ static void reserve_desks(Schedule *schedule, CpuParams *params, const Job *job)
     uint64_t staged = params->solo_blocks || needs_staged_leaves(job, params) ? leaf : 0;
     uint64_t samples = most_piles(params, longest) * params->samples_a_pile;
     uint64_t codes = us_max(us_cpu_keys_are_words(job) ? MAX_TALLIED : network, samples);
-    /* Parked ranges never overlap. They are long piles, and the tied runs of one leaf. */
+    /* Parked ranges never overlap. They are long piles, and the tied runs of one range in the
+     * cache. */
     uint64_t parked = (params->solo_blocks ? longest / params->leaf_items : 0) +
-                      (us_cpu_keys_are_words(job) ? 0 : us_max(leaf, network) / MAX_INSERTION);
+                      (us_cpu_keys_are_words(job) ? 0 : us_max(2 * leaf, network) / MAX_INSERTION);
 
     uint64_t code_bytes = us_cpu_code_bytes(job);
     Regions *at = &params->at;

@@ -30,53 +30,74 @@ INLINE bool goes_side_by_side(const Worker *worker, const Batch *batch) {
 /* ---- Ranges of mixed lengths. Each is padded to a slot, and slots of one size share squares. ----
  */
 
-INLINE void fill_slot(GLOBAL u32 *slot, u32 slot_words, GLOBAL const u32 *words, u32 count) {
-    u32 i = 0;
-    NO_UNROLL
-    do {
-        Vector loaded = load_unaligned(words + i);
-        store_unaligned(slot + i, LANE_NUMBERS + i < count ? loaded : (Vector)PADDING);
-    } while ((i += LANES) < slot_words);
-}
-
-/* A square whose slots have 2^bits vectors. */
+/* A square of slots that have `slot_words` each, or the slot of one longer range. */
 typedef struct Shelf {
     u16 start;
-    u16 bits;
+    u16 slot_words;
 } Shelf;
 
-INLINE void sort_in_slots(Worker *worker, const Batch *batch, GLOBAL u32 *words) {
-    GLOBAL u32 *slots = OWN(u32, worker, slots);
+/* A move takes up to a vector of words to a slot and back. It holds their place in the slots above
+ * that in the batch, and ends where the next begins. One loop over all moves has no branch to
+ * mispredict, as a loop for each range would. */
+typedef struct Shelving {
+    u32 moves[MAX_BATCH_RANGES + MAX_BATCH_WORDS / LANES + LANES];
     Shelf shelves[MAX_BATCH_RANGES];
-    u32 slot_of[MAX_BATCH_RANGES], next_slot[LANE_BITS + 1] = {0}, shelf_count = 0, used = 0;
-    for (u32 r = 0; r < batch->count; r++) {
+    size_t move_count;
+    size_t shelf_count;
+} Shelving;
+
+INLINE void plan_shelves(const Batch *batch, Shelving *plan) {
+    u32 next_slot[LANE_BITS + 1] = {0}, used = 0;
+    size_t moves = 0, shelves = 0;
+    for (size_t r = 0; r < batch->count; r++) {
         u32 start = batch->starts[r], count = batch->starts[r + 1] - start;
+        u32 vectors = (count + LANES - 1) / LANES, slot = used;
         if (RARELY(count > SQUARE_WORDS)) {
-            copy_vectors(slots + used, words + start, count * sizeof(u32));
-            sort_words(slots + used, count, &worker->errands);
-            slot_of[r] = used;
-            used += (count + SQUARE_WORDS - 1) / SQUARE_WORDS * SQUARE_WORDS;
-            continue;
+            plan->shelves[shelves++] = (Shelf){(u16)used, (u16)(vectors * LANES)};
+            used += room_for(count);
+            VECTOR_LOOP
+            for (u32 i = 0; i < vectors; i++)
+                plan->moves[moves + i] = (slot << 16 | start) + i * LANES * 0x10001;
+        } else {
+            u32 bits = vector_bits(count);
+            bool needs_shelf = next_slot[bits] % SQUARE_WORDS == 0;
+            slot = needs_shelf ? used : next_slot[bits];
+            next_slot[bits] = slot + (LANES << bits);
+            plan->shelves[shelves] = (Shelf){(u16)used, (u16)(LANES << bits)};
+            shelves += needs_shelf;
+            used += needs_shelf * SQUARE_WORDS;
+            ((Unaligned *)(plan->moves + moves))->vector =
+                (slot << 16 | start) + LANE_NUMBERS * LANES * 0x10001;
         }
-        u32 bits = vector_bits(count);
-        bool needs_shelf = next_slot[bits] % SQUARE_WORDS == 0;
-        u32 slot = slot_of[r] = needs_shelf ? used : next_slot[bits];
-        shelves[shelf_count] = (Shelf){(u16)used, (u16)bits};
-        shelf_count += needs_shelf;
-        used += needs_shelf * SQUARE_WORDS;
-        next_slot[bits] = slot + (LANES << bits);
-        fill_slot(slots + slot, LANES << bits, words + start, count);
+        moves += vectors;
     }
-    for (u32 i = 0; i < shelf_count; i++)
-        sort_tile(slots + shelves[i].start, 0, shelves[i].bits, &worker->errands);
-    for (u32 r = 0; r < batch->count; r++) {
-        u32 at = batch->starts[r], end = batch->starts[r + 1];
-        GLOBAL const u32 *slot = slots + slot_of[r] - at;
-        NO_UNROLL
-        do
-            store_unaligned(words + at, load_unaligned(slot + at));
-        while ((at += LANES) < end);
+    plan->moves[moves] = (u32)batch->all.count;
+    plan->move_count = moves;
+    plan->shelf_count = shelves;
+}
+
+FUNCTION void sort_on_shelves(Worker *worker, const Batch *batch, GLOBAL u32 *words) {
+    GLOBAL u32 *slots = OWN(u32, worker, slots);
+    Shelving plan;
+    plan_shelves(batch, &plan);
+    for (size_t i = 0; i < plan.shelf_count; i++) {
+        UNROLL_FULLY
+        for (size_t at = 0; at < SQUARE_WORDS; at += LANES)
+            store_unaligned(slots + plan.shelves[i].start + at, PADDING);
     }
+    for (size_t i = 0; i < plan.move_count; i++) {
+        u32 move = plan.moves[i], count = (u16)(plan.moves[i + 1] - move);
+        Vector loaded = load_unaligned(words + (u16)move);
+        store_unaligned(slots + (move >> 16), LANE_NUMBERS < count ? loaded : (Vector)PADDING);
+    }
+    for (const Shelf *shelf = plan.shelves; shelf < plan.shelves + plan.shelf_count; shelf++) {
+        if (shelf->slot_words > SQUARE_WORDS)
+            sort_words(slots + shelf->start, shelf->slot_words, &worker->errands);
+        else
+            sort_tile(slots + shelf->start, 0, vector_bits(shelf->slot_words), &worker->errands);
+    }
+    for (size_t i = 0; i < plan.move_count; i++)
+        store_unaligned(words + (u16)plan.moves[i], load_unaligned(slots + (plan.moves[i] >> 16)));
 }
 
 /* Sorts the words of each range. */
@@ -90,7 +111,7 @@ FUNCTION void sort_each_range(Worker *worker, const Batch *batch, GLOBAL u32 *wo
         for (u32 at = 0; at < total; at += length)
             sort_words(words + at, length, &worker->errands);
     } else {
-        sort_in_slots(worker, batch, words);
+        sort_on_shelves(worker, batch, words);
     }
 }
 

@@ -210,8 +210,7 @@ FUNCTION void sort_stacked(Worker *worker, Range place) {
             break;
         cleft = waiting[--waiting_count];
     }
-    while (worker->parked_count > parked_before)
-        sort_leaf(worker, unpark(worker));
+    sort_parked_runs(worker, parked_before);
 }
 
 INLINE void cleave(Worker *worker, const Range *range) {

@@ -99,14 +99,22 @@ INLINE void sort_by_place(Worker *worker, const Batch *batch, GLOBAL const Code 
     store_leaf(worker, &all, codes, words, mask);
 }
 
-INLINE void sort_by_position(Worker *worker, const Batch *batch) {
-    GLOBAL Code *codes = OWN(Code, worker, codes);
-    GLOBAL u32 *words =
-        posts_indices(worker, &batch->all) ? free_tray(worker) : OWN(u32, worker, words);
-    for (size_t at = 0; at < batch->all.count; at += CHUNK_ITEMS) {
-        encode(worker, &batch->all, at, MIN(batch->all.count - at, (u64)CHUNK_ITEMS), codes + at);
+/* Words that are made in a tray need no copying to be posted. */
+INLINE GLOBAL u32 *words_for(const Worker *worker, const Range *leaf) {
+    return posts_indices(worker, leaf) ? free_tray(worker) : OWN(u32, worker, words);
+}
+
+FUNCTION void encode_leaf(Worker *worker, const Range *leaf, GLOBAL Code *codes) {
+    for (size_t at = 0; at < leaf->count; at += CHUNK_ITEMS) {
+        encode(worker, leaf, at, MIN(leaf->count - at, (u64)CHUNK_ITEMS), codes + at);
         run_errand(&worker->errands);
     }
+}
+
+INLINE void sort_by_position(Worker *worker, const Batch *batch) {
+    GLOBAL Code *codes = OWN(Code, worker, codes);
+    GLOBAL u32 *words = words_for(worker, &batch->all);
+    encode_leaf(worker, &batch->all, codes);
     if (goes_side_by_side(worker, batch))
         sort_by_place(worker, batch, codes, words);
     else
@@ -132,6 +140,11 @@ INLINE void sort_leaf(Worker *worker, Range range) {
     Batch batch;
     make_batch_of_one(&batch, range);
     sort_batch(worker, &batch);
+}
+
+INLINE void sort_parked_runs(Worker *worker, u32 parked_before) {
+    while (worker->parked_count > parked_before)
+        sort_leaf(worker, unpark(worker));
 }
 
 #endif

@@ -87,4 +87,36 @@ FUNCTION bool order_rows(GLOBAL const Code *codes, u32 count, u32 length, Squeez
     return lanes_below(nearest, mask);
 }
 
+/* Sorts LANES neighbouring rows of any lengths, to the same places in another array. Both arrays
+ * have a column's worth more. */
+FUNCTION void sort_ragged_rows(GLOBAL const u32 *from, GLOBAL u32 *to, const Lanes *starts,
+                               const Lanes *lengths, Errands *errands) {
+    u32 longest = 0;
+    UNROLL_FULLY
+    for (int i = 0; i < LANES; i++)
+        longest = MAX(longest, lengths->lanes[i]);
+    Tile tile;
+    start_columns(&tile, longest, errands);
+    Vector v[LANES];
+    for (u32 at = 0; at < longest; at += LANES) {
+        UNROLL_FULLY
+        for (int i = 0; i < LANES; i++)
+            v[i] = load_unaligned(from + at + starts->lanes[i]);
+        transpose(v);
+        UNROLL_FULLY
+        for (u32 i = 0; i < LANES; i++)
+            v[i] = at + i < lengths->vector ? v[i] : (Vector)PADDING;
+        put_square(&tile, at, v);
+    }
+    merge_squares(&tile);
+    for (size_t square = tile.squares; square-- > 0;) {
+        finish_square(&tile, square, tile.squares > 2, v);
+        transpose(v);
+        UNROLL_FULLY
+        for (int i = 0; i < LANES; i++)
+            store_unaligned(to + square * LANES + starts->lanes[i], v[i]);
+        run_errand(errands);
+    }
+}
+
 #endif

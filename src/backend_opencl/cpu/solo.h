@@ -4,6 +4,7 @@
 
 #include "backend_opencl/cpu/cleave.h"
 #include "backend_opencl/cpu/deal.h"
+#include "backend_opencl/cpu/spread.h"
 #include "backend_opencl/cpu/survey.h"
 
 INLINE bool try_shortcut(const Worker *worker, const Range *range) {
@@ -18,6 +19,8 @@ INLINE bool try_shortcut(const Worker *worker, const Range *range) {
 /* Sorts a range if that takes no dealing. A survey would slow the shortest ranges down. */
 FUNCTION bool sort_directly(Worker *worker, const Range *range) {
     if (range->count == 0 || (range->count > MAX_SQUARE_WORDS && try_shortcut(worker, range)))
+        return true;
+    if (may_spread(worker, range) && spread_out(worker, range))
         return true;
     if (range->count > worker->job.leaf_items)
         return false;

@@ -91,7 +91,7 @@ FUNCTION void merge_rows(Tile *tile) {
 
 /* Merges each two squares in one pass, which just fits the registers. */
 INLINE void merge_pairs(Tile *tile) {
-    Vector *end = tile->rows + (tile->squares - 1) * LANES;
+    Vector *end = tile->rows + tile->squares / 2 * 2 * LANES;
     for (Vector *rows = tile->rows; rows < end; rows += 2 * LANES) {
         Vector v[2 * LANES];
         take_rows(v, rows, 1);
