@@ -89,10 +89,9 @@ static void reserve_desks(Schedule *schedule, CpuParams *params, const Job *job)
     uint64_t staged = params->solo_blocks || needs_staged_leaves(job, params) ? leaf : 0;
     uint64_t samples = most_piles(params, longest) * params->samples_a_pile;
     uint64_t codes = us_max(us_cpu_keys_are_words(job) ? MAX_TALLIED : network, samples);
-    /* Parked ranges never overlap. They are long piles, and the tied runs of one range in the
-     * cache. */
+    /* Parked ranges never overlap. They are long piles, and the tied runs of one network. */
     uint64_t parked = (params->solo_blocks ? longest / params->leaf_items : 0) +
-                      (us_cpu_keys_are_words(job) ? 0 : us_max(2 * leaf, network) / MAX_INSERTION);
+                      (us_cpu_keys_are_words(job) ? 0 : network / MAX_INSERTION);
 
     uint64_t code_bytes = us_cpu_code_bytes(job);
     Regions *at = &params->at;
@@ -103,7 +102,7 @@ static void reserve_desks(Schedule *schedule, CpuParams *params, const Job *job)
         reserve(schedule, us_cpu_keys_are_words(job) ? 0 : network + MAX_SQUARE_WORDS, code_bytes);
     at->words = reserve(
         schedule, us_max(us_max(network + NETWORK_OVERRUN, samples), params->workers), sizeof(u32));
-    at->slots = reserve(schedule, MAX_SLOT_WORDS, sizeof(u32));
+    at->slots = reserve(schedule, us_max(MAX_SLOT_WORDS, network + NETWORK_OVERRUN), sizeof(u32));
     for (size_t i = 0; i < 2 && params->streams && params->index_bytes == 8; i++)
         at->trays[i] = reserve(schedule, network + NETWORK_OVERRUN, sizeof(u32));
     if (leaf > params->part_items || params->slabs) {

@@ -148,6 +148,74 @@ static void segments_all_just_past_a_change(void **state) {
     end_test(suite);
 }
 
+/* ---- What a CPU's kernels choose for themselves ---- */
+
+/* Keys that never tie, that are equal, and that agree in their top bits only. */
+static const Distribution tying[] = {DIST_RANDOM,   DIST_FEW_DISTINCT, DIST_ZIPF,    DIST_NARROW,
+                                     DIST_CLUSTERS, DIST_LOW_ENTROPY,  DIST_HALF_NAN};
+
+static void check_rows(Suite *suite, Case what, uint64_t length, uint64_t rows) {
+    what.problem.row_length = length;
+    what.problem.count = length * rows;
+    check(suite, &what);
+}
+
+/* Rows go side by side from 4 or 8 of them, in groups of 8 or 16, and up to 128 or 512 items. */
+static void cpu_rows_side_by_side(void **state) {
+    static const uint64_t lengths[] = {1,   7,   16,  17,  33,  48,  65,
+                                       128, 129, 250, 257, 512, 513, 1024};
+    static const uint64_t rows[] = {3, 4, 7, 8, 16, 17, 32, 49};
+    Suite *suite = begin_sweep(state);
+    for (size_t w = 0; w < suite->width_count && suite->caps.is_cpu; w++) {
+        for (size_t i = 0; i < 2 * LENGTH_OF(lengths); i++) {
+            Case what = draw_case_of(suite, suite->widths[w]);
+            what.distribution = tying[roll_below(&suite->dice, LENGTH_OF(tying))];
+            const uint64_t many = 40 + suite->effort->usual_items / lengths[i / 2];
+            check_rows(suite, what, lengths[i / 2],
+                       i % 2 ? many : rows[roll_below(&suite->dice, LENGTH_OF(rows))]);
+        }
+    }
+    end_test(suite);
+}
+
+/* An argsort without keys counts ranges into columns, from above one network up to two leaves. */
+static void cpu_argsorts_by_columns(void **state) {
+    Suite *suite = begin_sweep(state);
+    const uint64_t leaf = suite->caps.leaf_limit;
+    const uint64_t lengths[] = {leaf ? leaf / 4 + 1 : 8193, leaf ? 2 * leaf : 20011,
+                                leaf ? 2 * leaf + 1 : 65537};
+    for (uint32_t key_bytes = 4; key_bytes <= 8 && suite->caps.is_cpu; key_bytes += 4) {
+        for (size_t i = 0; i < LENGTH_OF(lengths) * LENGTH_OF(tying); i++) {
+            Case what = draw_case_of(suite, (Widths){key_bytes, 4});
+            set_operation(suite, &what, UNISORT_ARGSORT, 0);
+            set_bit_range(&what, 0, 0);
+            what.distribution = tying[i % LENGTH_OF(tying)];
+            /* So many that no two threads share one. */
+            check_rows(suite, what, lengths[i / LENGTH_OF(tying)], leaf ? 40 : 2);
+        }
+    }
+    end_test(suite);
+}
+
+/* A batch ends at 256 segments or 4,096 items, and gives each a slot for its size. */
+static void cpu_segments_in_batches(void **state) {
+    static const uint64_t longest[] = {1, 17, 70, 300, 1100, 4200};
+    Suite *suite = begin_sweep(state);
+    for (size_t w = 0; w < suite->width_count && suite->caps.is_cpu; w++) {
+        for (size_t i = 0; i < LENGTH_OF(longest); i++) {
+            Case what = draw_case_of(suite, suite->widths[w]);
+            what.distribution = tying[roll_below(&suite->dice, LENGTH_OF(tying))];
+            List lengths = {0};
+            for (uint64_t total = 0; total < suite->effort->usual_items && lengths.count < 600;
+                 total += lengths.at[lengths.count - 1])
+                list_add(&lengths, roll_below(&suite->dice, longest[i] + 1));
+            set_segments(suite, &what, &lengths);
+            check(suite, &what);
+        }
+    }
+    end_test(suite);
+}
+
 /* ---- The largest cases ---- */
 
 /* With small groups, a bucket then has more runs than its readers can hold at a time. */
@@ -205,6 +273,9 @@ static const Test tests[] = {
     {cmocka_unit_test(every_short_length), FOR_ALL},
     {cmocka_unit_test(segments_round_each_change), FOR_ALL},
     {cmocka_unit_test(segments_all_just_past_a_change), FOR_ALL},
+    {cmocka_unit_test(cpu_rows_side_by_side), FOR_RADIX},
+    {cmocka_unit_test(cpu_argsorts_by_columns), FOR_RADIX},
+    {cmocka_unit_test(cpu_segments_in_batches), FOR_RADIX},
     {cmocka_unit_test(one_array_of_many_tiles), FOR_ALL},
     {cmocka_unit_test(large_cases), FOR_RADIX | FOR_QUICKSORT},
 };

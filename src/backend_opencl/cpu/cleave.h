@@ -180,7 +180,7 @@ FUNCTION void sort_stacked(Worker *worker, Range place) {
     if (place.count == 0)
         return;
     Cleft waiting[MAX_LEVELS];
-    u32 waiting_count = 0, parked_before = worker->parked_count;
+    u32 waiting_count = 0;
     for (Cleft cleft = {.count = (u32)place.count};;) {
         Tagged part = stack_at(worker, cleft.stack, cleft.tops[cleft.stack]);
         Code pivot;
@@ -210,7 +210,6 @@ FUNCTION void sort_stacked(Worker *worker, Range place) {
             break;
         cleft = waiting[--waiting_count];
     }
-    sort_parked_runs(worker, parked_before);
 }
 
 INLINE void cleave(Worker *worker, const Range *range) {

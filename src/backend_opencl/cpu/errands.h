@@ -64,7 +64,7 @@ INLINE void send_lines(Outbox *outbox, size_t most) {
                taken.base + convert_ulong8(vload8(i, taken.words) & taken.mask));
 }
 
-/* Due before the output is read, and before a kernel ends. */
+/* Due before a kernel ends. What is posted is final, so nothing reads it sooner. */
 FUNCTION void empty_outbox(Errands *errands) {
     send_lines(&errands->outbox, ~(size_t)0);
 }

@@ -180,7 +180,7 @@ typedef struct Regions {
     u64 codes;
     u64 picked; /* Code: see ties.h */
     u64 words;
-    u64 slots;         /* u32: a batch's words padded to equal lengths; later, a list of ties */
+    u64 slots;         /* u32: a batch's words padded to equal lengths; later, see ties.h */
     u64 trays[2];      /* u32: a network's words; the outbox may be sending those of one */
     u64 stacked_codes; /* see cleave.h */
     u64 stacked_tags;

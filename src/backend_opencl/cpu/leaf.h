@@ -121,30 +121,18 @@ INLINE void sort_by_position(Worker *worker, const Batch *batch) {
         store_leaf(worker, &batch->all, codes, words, order_positions(worker, batch, codes, words));
 }
 
-/* Sorts a batch, and then reuses it for the runs that it parks. Each time round, their codes have
- * at least 16 bits fewer to differ in. */
-FUNCTION void sort_batch(Worker *worker, Batch *batch) {
-    bool by_code = KEY_BYTES <= 4 && is_bare(worker);
+FUNCTION void sort_batch(Worker *worker, const Batch *batch) {
     expect_output(worker, &batch->all, batch->all.source == FROM_STAGE);
-    for (u32 parked_before = worker->parked_count;; make_batch_of_one(batch, unpark(worker))) {
-        if (by_code)
-            sort_by_code(worker, batch);
-        else
-            sort_by_position(worker, batch);
-        if (worker->parked_count == parked_before)
-            return;
-    }
+    if (KEY_BYTES <= 4 && is_bare(worker))
+        sort_by_code(worker, batch);
+    else
+        sort_by_position(worker, batch);
 }
 
 INLINE void sort_leaf(Worker *worker, Range range) {
     Batch batch;
     make_batch_of_one(&batch, range);
     sort_batch(worker, &batch);
-}
-
-INLINE void sort_parked_runs(Worker *worker, u32 parked_before) {
-    while (worker->parked_count > parked_before)
-        sort_leaf(worker, unpark(worker));
 }
 
 #endif

@@ -13,6 +13,8 @@ enum {
     JOINED_COLUMN_WORDS = MAX_COLUMN_WORDS / 2,
     /* Crowded codes show after one item in this many, before much time is lost. */
     TRIAL_SHARE = 16,
+    /* See are_uneven(). Normal floats come to about 3. */
+    MAX_UNEVENNESS = 6,
     /* Cursors are moved for this many items at once: as many as stay in registers. */
     CURSORS_AT_ONCE = 8,
     /* Columns are untied and written about this many words at a time, which stay in L1. */
@@ -67,6 +69,17 @@ FUNCTION u32 count_columns(const Spread *shared, size_t first, size_t end, Erran
     return tallest;
 }
 
+/* Whether an item's column is mostly much taller than the mean, so that tiles would be padding. */
+INLINE bool are_uneven(const Spread *spread) {
+    u32 used = 0, squares = 0;
+    VECTOR_LOOP
+    for (size_t column = 0; column < 1U << spread->column_bits; column++) {
+        used += spread->cursors[column] != 0;
+        squares += spread->cursors[column] * spread->cursors[column];
+    }
+    return (u64)squares * used > (u64)MAX_UNEVENNESS * spread->count * spread->count;
+}
+
 /* Joins neighbouring columns while they are short, and turns the counts into starts. */
 INLINE void place_columns(Spread *spread, u32 tallest) {
     GLOBAL u32 *cursors = spread->cursors;
@@ -106,8 +119,22 @@ FUNCTION void fill_columns(const Spread *shared, Errands *errands) {
     }
 }
 
+/* Leaves the ends of the others, and a tile's worth of empty ones after them. */
+INLINE void drop_empty_columns(const Spread *spread) {
+    GLOBAL u32 *ends = spread->cursors;
+    u32 kept = 0;
+    Vector starts = load_unaligned(ends - 1);
+    for (size_t column = 0; column < 1U << spread->column_bits; column += LANES) {
+        Vector own = load_unaligned(ends + column),
+               next = load_unaligned(ends + column + LANES - 1);
+        kept += keep_lanes(ends + kept, own, bits_of(own != starts));
+        starts = next;
+    }
+    store_unaligned(ends + kept, spread->count);
+}
+
 /* Sorts columns from `*column` on, which starts at `begin`, into `words`. Returns how many words
- * that makes: at least one, and at most MAX_BATCH_WORDS. */
+ * that makes: at most MAX_BATCH_WORDS. */
 INLINE u32 sort_stretch(const Spread *spread, u32 *column, u32 begin, GLOBAL u32 *words,
                         Errands *errands) {
     GLOBAL const u32 *ends = spread->cursors + *column;
@@ -118,8 +145,7 @@ INLINE u32 sort_stretch(const Spread *spread, u32 *column, u32 begin, GLOBAL u32
         sort_ragged_rows(spread->columns + begin, words, &starts, &lengths, errands);
         count = ends[LANES - 1] - begin;
         ends += LANES;
-    } while (begin + count < spread->count &&
-             (count == 0 || ends[LANES - 1] - begin <= STRETCH_WORDS));
+    } while (begin + count < spread->count && ends[LANES - 1] - begin <= STRETCH_WORDS);
     *column = (u32)(ends - spread->cursors);
     return count;
 }
@@ -148,7 +174,7 @@ INLINE bool may_spread(const Worker *worker, const Range *range) {
            range->count > job->part_items && range->count <= 2 * job->leaf_items;
 }
 
-/* Sorts a range and says so, unless a column would be too tall. */
+/* Sorts a range and says so, unless its columns would be too tall or uneven. */
 FUNCTION bool spread_out(Worker *worker, const Range *range) {
     u32 count = (u32)range->count, position_bits = bits_for_positions(count);
     Spread spread = {.codes = OWN(Code, worker, stacked_codes),
@@ -172,14 +198,12 @@ FUNCTION bool spread_out(Worker *worker, const Range *range) {
     if (count_columns(&spread, 0, tried, &worker->errands) > MAX_COLUMN_WORDS / TRIAL_SHARE + 4)
         return false;
     u32 tallest = count_columns(&spread, tried, count, &worker->errands);
-    if (tallest > MAX_COLUMN_WORDS)
+    if (tallest > MAX_COLUMN_WORDS || are_uneven(&spread))
         return false;
     place_columns(&spread, tallest);
     fill_columns(&spread, &worker->errands);
-
-    u32 parked_before = worker->parked_count;
+    drop_empty_columns(&spread);
     write_columns(worker, range, &spread, scale.shift + position_bits > 32 + spread.column_bits);
-    sort_parked_runs(worker, parked_before);
     return true;
 }
 

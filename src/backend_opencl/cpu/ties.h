@@ -96,8 +96,8 @@ INLINE bool refine_words(GLOBAL u32 *words, GLOBAL Code *picked, u32 count, u32 
 /* ---- A few ties ---- */
 
 /* Orders a run of tied words by their full codes, unless it is long and out of order. */
-INLINE bool settle_run(GLOBAL u32 *run, u32 count, GLOBAL const Code *codes, u32 mask) {
-    if (count == 2) { /* the usual case, and a toss-up, so it gets no branch either */
+INLINE bool insert_run(GLOBAL u32 *run, u32 count, GLOBAL const Code *codes, u32 mask) {
+    if (count == 2) { /* the usual case, and a toss-up, so it gets no branch */
         u32 swap = (run[0] ^ run[1]) * (codes[run[0] & mask] > codes[run[1] & mask]);
         run[0] ^= swap;
         run[1] ^= swap;
@@ -115,30 +115,54 @@ INLINE bool settle_run(GLOBAL u32 *run, u32 count, GLOBAL const Code *codes, u32
     return true;
 }
 
-/* Settles each run that has a mark. One that insertion would be slow on is parked, to be sorted
- * again on a scale of its own. */
+/* Settles the run of ties round word `at`, within `bounds`, or else parks it. Returns its end. */
+INLINE u32 settle_run(Worker *worker, GLOBAL const Code *codes, GLOBAL u32 *words, u32 mask, u32 at,
+                      Stripe bounds) {
+    u32 begin = at, end = at + 1;
+    while (begin > bounds.from && (words[begin - 1] ^ words[at]) <= mask)
+        begin--;
+    while (end < bounds.to && (words[end] ^ words[at]) <= mask)
+        end++;
+    if (!insert_run(words + begin, end - begin, codes, mask))
+        park(worker, (Range){begin, end - begin});
+    return end;
+}
+
 INLINE void settle_marked(Worker *worker, const Batch *batch, GLOBAL const Code *codes,
-                          GLOBAL u32 *words, u32 mask, GLOBAL u32 *ties) {
-    u32 listed = list_marks(ties, (u32)batch->all.count);
+                          GLOBAL u32 *words, u32 mask, GLOBAL u32 *marks) {
+    u32 listed = list_marks(marks, (u32)batch->all.count);
     for (u32 i = 0, r = 0, end = 0; i < listed; i++) {
-        u32 first = (ties[i] >> LANES) * LANES, lanes = ties[i] % (1 << LANES);
+        u32 first = (marks[i] >> LANES) * LANES, lanes = marks[i] % (1 << LANES);
         for (; lanes; lanes &= lanes - 1) {
-            u32 at = first + highest_bit(lanes & -lanes), begin = at;
+            u32 at = first + highest_bit(lanes & -lanes);
             if (at < end)
                 continue;
             while (batch->starts[r + 1] <= at)
                 r++;
-            while (begin > batch->starts[r] && (words[begin - 1] ^ words[at]) <= mask)
-                begin--;
-            end = at + 1;
-            while (end < batch->starts[r + 1] && (words[end] ^ words[at]) <= mask)
-                end++;
-            if (!settle_run(words + begin, end - begin, codes, mask))
-                park(worker, (Range){batch->all.begin + begin, end - begin,
-                                     batch->all.origin + r * worker->job.row_length,
-                                     output_source(worker)});
+            end = settle_run(worker, codes, words, mask, at,
+                             (Stripe){batch->starts[r], batch->starts[r + 1]});
         }
     }
+}
+
+/* Sorts a run again on a scale of its own. Any runs that this leaves span far fewer codes. */
+FUNCTION void sort_run(Worker *worker, GLOBAL const Code *codes, GLOBAL u32 *words, u32 mask,
+                       Stripe run) {
+    GLOBAL Code *picked = OWN(Code, worker, picked);
+    GLOBAL u32 *own = words + run.from, *finer = OWN(u32, worker, slots);
+    u32 count = (u32)(run.to - run.from), bits = 32 - bit_width(mask);
+    pick_codes(codes, own, mask, count, count, picked);
+    Scale scale = fit_scale(picked, count, bits, 0, false);
+    Squeeze squeeze = squeeze_for(scale, bits);
+    for (size_t i = 0; i < count; i += LANES)
+        store_unaligned(finer + i,
+                        make_words(picked + i, squeeze, mask) | (load_unaligned(own + i) & mask));
+    sort_words(finer, count, &worker->errands);
+    Vector beyond = load_unaligned(own + count);
+    copy_vectors(own, finer, count * sizeof(u32));
+    store_unaligned(own + count, beyond);
+    for (u32 at = (u32)run.from; at < run.to && scale.shift > 0;)
+        at = settle_run(worker, codes, words, mask, at, run);
 }
 
 /* The words are sorted, and start with their codes as `squeeze` makes them. */
@@ -160,7 +184,12 @@ FUNCTION void settle_ties(Worker *worker, const Batch *batch, GLOBAL const Code 
         if (is_exact)
             return;
     }
+    u32 parked_before = worker->parked_count;
     settle_marked(worker, batch, codes, words, mask, marks);
+    while (worker->parked_count > parked_before) {
+        Range run = unpark(worker);
+        sort_run(worker, codes, words, mask, (Stripe){run.begin, run.begin + run.count});
+    }
 }
 
 #endif

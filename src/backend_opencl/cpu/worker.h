@@ -56,13 +56,12 @@ INLINE bool sorts_in_place(const Worker *worker) {
            (value_size(worker) == 0 || worker->values_in == worker->values_out);
 }
 
-/* Leaves a range that has been written to the output for this worker to come back to. */
+/* Leaves a range for this worker to come back to. */
 INLINE void park(Worker *worker, Range range) {
     OWN(Range, worker, parked)[worker->parked_count++] = range;
 }
 
 INLINE Range unpark(Worker *worker) {
-    empty_outbox(&worker->errands);
     return OWN(Range, worker, parked)[--worker->parked_count];
 }
 
