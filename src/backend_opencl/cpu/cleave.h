@@ -19,7 +19,9 @@ enum {
     /* Shorter parts are not worth a sample. */
     MIN_CLEAVED = 2 * MAX_SQUARE_WORDS,
     /* Two clusters are soon parted. Keys that stay close for this many levels always will. */
-    MAX_CLOSE_LEVELS = 2
+    MAX_CLOSE_LEVELS = 2,
+    /* Crowded bins waste a fifth of a part's time, and its neighbours tend to be like it. */
+    BINS_REST = 8
 };
 
 typedef struct Cleft {
@@ -27,7 +29,6 @@ typedef struct Cleft {
     u32 stack;
     u32 count;
     u32 level;
-    bool is_uneven;   /* bins were tried, and were crowded */
     u32 close_levels; /* at which a network would have left many ties */
 } Cleft;
 
@@ -132,11 +133,24 @@ INLINE bool has_wide_codes(const Worker *worker) {
     return KEY_BYTES == 8 && is_bare(worker);
 }
 
+/* If so, it leaves the codes' span. */
+INLINE bool suits_bins(Worker *worker, GLOBAL const Code *codes, u32 count, const Poll *poll,
+                       Span *span) {
+    if (count <= MIN_CLEAVED || count > MAX_BINNED || poll->equal_pairs >= MANY_EQUAL_PAIRS)
+        return false;
+    if (worker->bins_rest > 0) {
+        worker->bins_rest--;
+        return false;
+    }
+    *span = span_from(codes, count, 0);
+    return looks_even(poll, *span);
+}
+
 typedef enum Verdict { CLEAVE, BIN, ORDER, ORDER_WIDE, ALL_EQUAL } Verdict;
 
 /* Decides what to do with a part. A pivot leaves neither half empty. Once samples have had their
  * chance, it halves the span of the codes, which bounds the levels for any input. */
-INLINE Verdict judge(const Worker *worker, GLOBAL const Code *codes, Cleft *cleft, Code *pivot,
+INLINE Verdict judge(Worker *worker, GLOBAL const Code *codes, Cleft *cleft, Code *pivot,
                      Span *span) {
     bool may_be_wide = has_wide_codes(worker);
     bool is_wide = may_be_wide && cleft->close_levels >= MAX_CLOSE_LEVELS;
@@ -152,12 +166,8 @@ INLINE Verdict judge(const Worker *worker, GLOBAL const Code *codes, Cleft *clef
         take_poll(worker, codes, cleft->count, &found);
     else
         take_quick_poll(codes, cleft->count, &found);
-    if (may_be_wide && !is_wide && !cleft->is_uneven && cleft->count > MIN_CLEAVED &&
-        cleft->count <= MAX_BINNED && found.equal_pairs < MANY_EQUAL_PAIRS) {
-        *span = span_from(codes, cleft->count, 0);
-        if (looks_even(&found, *span))
-            return BIN;
-    }
+    if (may_be_wide && !is_wide && suits_bins(worker, codes, cleft->count, &found, span))
+        return BIN;
     if (is_short && !is_wide && found.equal_pairs < MANY_EQUAL_PAIRS) {
         if (!may_be_wide || !has_close_codes(&found, 32 - bit_width(cleft->count)))
             return ORDER;
@@ -188,12 +198,12 @@ FUNCTION void sort_stacked(Worker *worker, Range place) {
         Verdict verdict = judge(worker, part.codes, &cleft, &pivot, &span);
         place.count = cleft.count;
         if (has_wide_codes(worker) && verdict == BIN && !bin_part(worker, &place, span, &part)) {
-            cleft.is_uneven = true;
+            worker->bins_rest = BINS_REST;
             continue;
         }
         if (verdict == CLEAVE) {
             Tagged lower = stack_at(worker, !cleft.stack, cleft.tops[!cleft.stack]);
-            u32 moved = (u32)partition(worker, &part, cleft.count, pivot, &lower, &part);
+            u32 moved = (u32)partition(worker, &part, cleft.count, pivot, &lower, &part, 0);
             cleft.level++;
             cleft.count -= moved;
             waiting[waiting_count++] = cleft;

@@ -202,12 +202,14 @@ FUNCTION void sort_buckets(Worker *worker) {
     Queue queue = {&SHARED(Board, worker, board)->next_pile, buckets, buckets};
     for (u32 bucket; (bucket = take_task(worker, &queue)) < buckets;) {
         Range place = bucket_place(worker, bucket);
-        bool is_sorted = tree->has_one_code[bucket];
-        if (is_sorted || place.count > worker->job.leaf_items) {
+        if (tree->has_one_code[bucket]) {
+            fill_bucket(worker, (Code)tree->lowest_code[bucket], place);
+            continue;
+        }
+        if (place.count > worker->job.leaf_items) {
             store_bucket(worker, bucket, place.begin);
             place.source = FROM_OUTPUT;
-            if (!is_sorted)
-                put_off(worker, place);
+            put_off(worker, place);
             continue;
         }
         stack_bucket(worker, bucket);

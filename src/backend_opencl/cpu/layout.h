@@ -123,6 +123,7 @@ typedef struct PileMap {
 typedef struct Tree {
     u32 buckets;
     u64 pivots[2 * MAX_BUCKETS];
+    u64 lowest_code[MAX_BUCKETS];
     u8 has_one_code[MAX_BUCKETS];
 } Tree;
 

@@ -142,7 +142,7 @@ INLINE size_t partition_entries(Tagged list, size_t count, Code pivot, Tagged lo
         moved += part_armful(&armful, ~0UL, pivot, skip(lower, moved), skip(upper, at - moved),
                              has_tags);
         armful = next;
-        if (at % (has_tags ? ERRAND_SPACING / 2 : ERRAND_SPACING) == 0)
+        if (errands && at % ERRAND_SPACING == 0)
             run_errand(errands);
     }
     return moved + part_armful(&armful, (1UL << (count - at)) - 1, pivot, skip(lower, moved),
@@ -150,12 +150,12 @@ INLINE size_t partition_entries(Tagged list, size_t count, Code pivot, Tagged lo
 }
 
 /* Moves the entries below `pivot` to `lower` and the others to `upper`, either of which may be the
- * list itself. Returns the number below. */
-FUNCTION size_t partition(Worker *worker, const Tagged *list, size_t count, Code pivot,
-                          const Tagged *lower, const Tagged *upper) {
-    return is_bare(worker)
-               ? partition_entries(*list, count, pivot, *lower, *upper, false, &worker->errands)
-               : partition_entries(*list, count, pivot, *lower, *upper, true, &worker->errands);
+ * list itself. Returns the number below. Bare keys run the `errands`, if there are any: that is for
+ * where no network follows, which would hide them better. */
+FUNCTION size_t partition(const Worker *worker, const Tagged *list, size_t count, Code pivot,
+                          const Tagged *lower, const Tagged *upper, Errands *errands) {
+    return is_bare(worker) ? partition_entries(*list, count, pivot, *lower, *upper, false, errands)
+                           : partition_entries(*list, count, pivot, *lower, *upper, true, 0);
 }
 
 #endif

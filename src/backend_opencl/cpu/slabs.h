@@ -6,6 +6,7 @@
 
 #include "backend_opencl/cpu/cleave.h"
 #include "backend_opencl/cpu/piles.h"
+#include "backend_opencl/cpu/tally.h"
 
 enum {
     /* Stands in the tree for a bucket. No code is below it, so it is no use as a pivot. */
@@ -58,17 +59,20 @@ FUNCTION void cut_along_tree(Worker *worker, u32 count, const Tagged *runs, u32 
         Tagged run = skip(*runs, placed);
         Code pivot = (Code)*node;
         if (pivot != NO_PIVOT) {
-            u32 below = (u32)partition(worker, &part, branch.count, pivot, &run, &top);
+            u32 below =
+                (u32)partition(worker, &part, branch.count, pivot, &run, &top, &worker->errands);
             waiting[depth++] = (Branch){branch.count - below, {pivot, branch.span.last}};
             top = skip(top, in_whole_vectors(branch.count - below));
             branch = (Branch){below, {branch.span.first, pivot - 1}};
             part = run;
             continue;
         }
-        if (part.codes != run.codes)
-            copy_vectors(run.codes, part.codes, branch.count * sizeof(Code));
-        if (grows)
+        if (grows) {
+            tree->lowest_code[bucket] = branch.span.first;
             tree->has_one_code[bucket] = branch.span.first == branch.span.last;
+        }
+        if (part.codes != run.codes && !tree->has_one_code[bucket])
+            copy_vectors(run.codes, part.codes, branch.count * sizeof(Code));
         run_starts(worker, bucket++)[slab] = placed;
         placed += branch.count;
         if (depth == 0)
@@ -92,9 +96,9 @@ INLINE u32 slab_length(const Worker *worker, u32 slab) {
 }
 
 INLINE void expect_slab(Worker *worker, u32 slab) {
-    expect(worker, (u64)slab * worker->job.slab_items, slab_length(worker, slab), FROM_INPUT);
     add_errands(&worker->errands, pooled_slab(worker, slab).codes,
                 slab_length(worker, slab) * sizeof(Code));
+    expect(worker, (u64)slab * worker->job.slab_items, slab_length(worker, slab), FROM_INPUT);
 }
 
 INLINE void cut_slab(Worker *worker, const Range *range, u32 slab) {
@@ -148,7 +152,13 @@ FUNCTION void stack_bucket(const Worker *worker, u32 bucket) {
     }
 }
 
-/* Joins them in the output instead. */
+/* A bucket of one code needs no more than the length of its runs. */
+INLINE void fill_bucket(const Worker *worker, Code code, Range place) {
+    write_run(worker->keys_out + place.begin, (Stripe){0, place.count}, 0, place.count,
+              (StoredKey)key_of_code(worker->job.order, code));
+}
+
+/* Joins a long bucket's runs in the output instead. */
 FUNCTION void store_bucket(const Worker *worker, u32 bucket, u64 position) {
     for (u32 slab = 0; slab < worker->job.slabs; slab++) {
         Run run = run_of(worker, bucket, slab);

@@ -32,10 +32,10 @@ FUNCTION Range gather_slice(Worker *worker, const Range *range) {
         Tagged top = skip(bottom, kept);
         make_entries(worker, range, at, count, &chunk);
         if (!is_first)
-            below = partition(worker, &chunk, count, low, &spare, is_last ? &top : &chunk);
+            below = partition(worker, &chunk, count, low, &spare, is_last ? &top : &chunk, 0);
         before += below;
-        kept +=
-            is_last ? count - below : partition(worker, &chunk, count - below, high, &top, &spare);
+        kept += is_last ? count - below
+                        : partition(worker, &chunk, count - below, high, &top, &spare, 0);
     }
     return (Range){range->begin + before, kept, range->origin, FROM_INPUT};
 }
