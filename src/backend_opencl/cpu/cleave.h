@@ -1,5 +1,6 @@
 /* Sorts a range that fits the cache but is too long for a network. Vector partitions halve it until
  * the parts are short or hold one value: each halving costs half as much as a network's merge.
+ * Parts of bare 64-bit keys may go into bins instead, or be halved down to a 64-bit network.
  *
  * Parts lie on two stacks. The one in hand is on top of its stack, and its lower half moves to the
  * top of the other, so neither outgrows the range and every part has free room after it. */

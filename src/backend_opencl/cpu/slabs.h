@@ -1,6 +1,6 @@
-/* Splits one array of bare keys into buckets by vector partitions, which take the
- * same time for any keys. A tree of pivots grows from a sample. Each slab of the array is cut along
- * that tree while it is in the cache, and leaves one run for each bucket in the pool. */
+/* Splits one array of bare keys into buckets by vector partitions, which take the same time for any
+ * keys. A tree of pivots grows from a sample. Each slab of the array is cut along that tree while
+ * it is in the cache, and leaves one run for each bucket in the pool. */
 #ifndef UNISORT_BACKEND_OPENCL_CPU_SLABS_H
 #define UNISORT_BACKEND_OPENCL_CPU_SLABS_H
 
