@@ -81,6 +81,18 @@ static bool needs_staged_leaves(const Job *job, const CpuParams *params) {
     return !job->bare && (params->writes_keys || us_cpu_item_bytes(job) != job->key_bytes + 4);
 }
 
+/* The room on each stack. A plain argsort lends both to a range that it counts into columns (see
+ * spread.h), which beats dealing up to a few leaves. */
+static uint32_t stack_items(const Job *job, const CpuParams *params) {
+    enum { SPREAD_LEAVES = 6 };
+    uint64_t longest = us_cpu_longest_range(job), room = us_min(longest, params->leaf_items);
+    if (room <= params->part_items && !params->slabs)
+        return 0;
+    if (!params->writes_keys && job->row_length <= params->shared_above)
+        room = us_max(room, us_min(longest, (uint64_t)SPREAD_LEAVES * params->leaf_items) / 2);
+    return (uint32_t)us_round_up(room + STACK_SLACK, MAX_SQUARE_WORDS);
+}
+
 static void reserve_desks(Schedule *schedule, CpuParams *params, const Job *job) {
     uint64_t longest = us_cpu_longest_range(job);
     uint64_t leaf = us_min(longest, params->leaf_items);
@@ -89,6 +101,8 @@ static void reserve_desks(Schedule *schedule, CpuParams *params, const Job *job)
     uint64_t staged = params->solo_blocks || needs_staged_leaves(job, params) ? leaf : 0;
     uint64_t samples = most_piles(params, longest) * params->samples_a_pile;
     uint64_t codes = us_max(us_cpu_keys_are_words(job) ? MAX_TALLIED : network, samples);
+    params->stack_items = stack_items(job, params);
+    codes = us_max(codes, params->stack_items / STACKED_A_COLUMN);
     /* Parked ranges never overlap. They are long piles, and the tied runs of one network. */
     uint64_t parked = (params->solo_blocks ? longest / params->leaf_items : 0) +
                       (us_cpu_keys_are_words(job) ? 0 : network / MAX_INSERTION);
@@ -105,8 +119,7 @@ static void reserve_desks(Schedule *schedule, CpuParams *params, const Job *job)
     at->slots = reserve(schedule, us_max(MAX_SLOT_WORDS, network + NETWORK_OVERRUN), sizeof(u32));
     for (size_t i = 0; i < 2 && params->streams && params->index_bytes == 8; i++)
         at->trays[i] = reserve(schedule, network + NETWORK_OVERRUN, sizeof(u32));
-    if (leaf > params->part_items || params->slabs) {
-        params->stack_items = (uint32_t)us_round_up(leaf + STACK_SLACK, MAX_SQUARE_WORDS);
+    if (params->stack_items) {
         at->stacked_codes = reserve(schedule, 2ULL * params->stack_items, code_bytes);
         uint64_t binned = job->bare && job->key_bytes == 8 ? us_min(leaf, MAX_BINNED) : 0;
         at->bin_counts = reserve(schedule, 2 * binned, sizeof(u16));

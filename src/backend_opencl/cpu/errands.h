@@ -23,6 +23,7 @@ typedef struct Outbox {
     GLOBAL ulong8 *end;
     u64 base;
     u32 mask;
+    u32 rest; /* after the whole lines */
 } Outbox;
 
 typedef struct Errands {
@@ -64,17 +65,32 @@ INLINE void send_lines(Outbox *outbox, size_t most) {
                taken.base + convert_ulong8(vload8(i, taken.words) & taken.mask));
 }
 
-/* Due before a kernel ends. What is posted is final, so nothing reads it sooner. */
-FUNCTION void empty_outbox(Errands *errands) {
-    send_lines(&errands->outbox, ~(size_t)0);
+INLINE void send_singly(const Outbox *outbox, GLOBAL u64 *indices, GLOBAL const u32 *words, size_t count) {
+    NO_UNROLL
+    for (size_t i = 0; i < count; i++)
+        STREAM(&indices[i], outbox->base + (words[i] & outbox->mask));
 }
 
-/* Lines go out evenly, if the next words take as many turns to sort as these did. A burst would
- * hold up all other stores. */
-INLINE void refill_outbox(Errands *errands, Outbox outbox) {
+/* Due before a kernel ends. What is posted is final, so nothing reads it sooner. */
+FUNCTION void empty_outbox(Errands *errands) {
+    Outbox *outbox = &errands->outbox;
+    send_lines(outbox, ~(size_t)0);
+    send_singly(outbox, (GLOBAL u64 *)outbox->end, outbox->words, outbox->rest);
+    outbox->rest = 0;
+}
+
+/* Takes `count` words. Their first part of a line goes out right after
+ * the last part of the words before, so that neighbours reach memory as one line. Whole lines go
+ * out evenly, if the next words take as many turns to sort as these did: a burst would hold up all
+ * other stores. */
+FUNCTION void refill_outbox(Errands *errands, GLOBAL u64 *indices, GLOBAL const u32 *words, u32 count, u32 mask, u64 base) {
+    u32 first = MIN((u32)((0 - (size_t)indices) % LINE_BYTES / sizeof(u64)), count);
+    u32 lines = (count - first) / 8;
+    GLOBAL ulong8 *line = (GLOBAL ulong8 *)(indices + first);
     empty_outbox(errands);
-    errands->outbox = outbox;
-    errands->lines_a_turn = (u32)(outbox.end - outbox.next_line) / MAX(errands->turns, 1U) + 1;
+    errands->outbox = (Outbox){words + first, line, line + lines, base, mask, (count - first) % 8};
+    send_singly(&errands->outbox, indices, words, first);
+    errands->lines_a_turn = lines / MAX(errands->turns, 1U) + 1;
     errands->turns = 0;
 }
 

@@ -42,6 +42,8 @@ enum {
     /* A batch has up to this many ranges. Padding may double each, or make 16 words of it. */
     MAX_BATCH_RANGES = 256,
     MAX_SLOT_WORDS = 2 * MAX_BATCH_WORDS + 16 * MAX_BATCH_RANGES + 2 * NETWORK_OVERRUN,
+    /* A range that is counted into columns has room for one cursor to this many stacked items. */
+    STACKED_A_COLUMN = 4,
     /* Runs of tied words up to this length are settled by insertion. */
     MAX_INSERTION = 12,
     /* Partitions in the cache: four times as many as even halves need, then one for each bit. */

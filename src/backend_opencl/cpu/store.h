@@ -145,23 +145,7 @@ INLINE GLOBAL u32 *free_tray(const Worker *worker) {
     return worker->errands.outbox.words < second ? second : first;
 }
 
-/* Makes errands of writing the indices under `mask` in the free tray, each `base` higher, from
- * `position` on. Only parts of cache lines are written at once. */
-FUNCTION void post_tray(Worker *worker, u64 position, size_t count, u32 mask, u64 base) {
-    GLOBAL const u32 *words = free_tray(worker);
-    GLOBAL u64 *indices = (GLOBAL u64 *)worker->values_out + position;
-    size_t first = MIN((0 - (size_t)indices) % LINE_BYTES / sizeof(u64), count);
-    size_t end = count - (count - first) % 8;
-    refill_outbox(&worker->errands, (Outbox){words + first, (GLOBAL ulong8 *)(indices + first),
-                                             (GLOBAL ulong8 *)(indices + end), base, mask});
-    NO_UNROLL
-    for (size_t i = 0; i < first; i++)
-        STREAM(&indices[i], base + (words[i] & mask));
-    NO_UNROLL
-    for (size_t i = end; i < count; i++)
-        STREAM(&indices[i], base + (words[i] & mask));
-}
-
+/* Makes errands of writing the indices. */
 INLINE void post_positions(Worker *worker, Range range, GLOBAL const u32 *words, u32 mask) {
     u32 row_length = (u32)worker->job.row_length;
     u64 room = MAX(worker->job.network_items, (u32)MAX_BATCH_WORDS);
@@ -171,7 +155,7 @@ INLINE void post_positions(Worker *worker, Range range, GLOBAL const u32 *words,
         for (size_t i = 0; i < count && (words != tray || range.row_inverse); i += LANES)
             store_unaligned(tray + i,
                             WITHIN_ROW(range, load_unaligned(words + at + i) & mask, row_length));
-        post_tray(worker, range.begin + at, count, mask, range.begin - range.origin);
+        refill_outbox(&worker->errands, (GLOBAL u64 *)worker->values_out + range.begin + at, tray, (u32)count, mask, range.begin - range.origin);
     }
 }
 
