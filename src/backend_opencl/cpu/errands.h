@@ -30,6 +30,7 @@ typedef struct Errands {
     Outbox outbox;
     u32 lines_a_turn;
     u32 turns; /* since the outbox was filled */
+    u32 skips; /* turns without a prefetch after each with one; one less than a power of two */
     u32 added;
     u32 done;
     GLOBAL const char *at[MAX_ERRANDS];
@@ -107,11 +108,10 @@ INLINE void run_all_errands(Errands *errands) {
 }
 
 INLINE void run_errand(Errands *errands) {
-    if (MAY_BE_INDEX) {
-        errands->turns++;
+    u32 turn = errands->turns++;
+    if (MAY_BE_INDEX)
         send_lines(&errands->outbox, errands->lines_a_turn);
-    }
-    if (errands->done < errands->added)
+    if (errands->done < errands->added && (turn & errands->skips) == 0)
         fetch_some(errands);
 }
 

@@ -37,7 +37,7 @@ INLINE void start_worker(Worker *worker, u32 id, const CpuParams *job,
     worker->workspace = workspace + (0 - (size_t)workspace) % LINE_BYTES;
     worker->desk = worker->workspace + id * job->at.desk_bytes;
     worker->errands.outbox = (Outbox){0};
-    worker->errands.lines_a_turn = worker->errands.turns = 0;
+    worker->errands.lines_a_turn = worker->errands.turns = worker->errands.skips = 0;
     clear_errands(&worker->errands);
 }
 

@@ -109,6 +109,10 @@ FUNCTION void sort_words(GLOBAL u32 *words, u32 word_count, Errands *errands) {
         store_unaligned(words + i, PADDING);
     u32 lane_bits = vector_bits(MIN(word_count, (u32)SQUARE_WORDS));
 
+    /* A long network has turns to spare, which come too quickly for the memory to keep up. So will
+     * those up to the next network, which is taken to be as long. */
+    errands->skips = count >= LANES / 2 ? 3 : 0;
+
     /* Each span is merged as soon as its last square is sorted, while it is still in the cache. */
     GLOBAL Vector *squares = (GLOBAL Vector *)words;
     for (u32 done = 0; done < count;) {
