@@ -84,7 +84,7 @@ static bool needs_staged_leaves(const Job *job, const CpuParams *params) {
 /* The room on each stack. A plain argsort lends both to a range that it counts into columns (see
  * spread.h), which beats dealing up to a few leaves. */
 static uint32_t stack_items(const Job *job, const CpuParams *params) {
-    enum { SPREAD_LEAVES = 6 };
+    enum { SPREAD_LEAVES = 4 };
     uint64_t longest = us_cpu_longest_range(job), room = us_min(longest, params->leaf_items);
     if (room <= params->part_items && !params->slabs)
         return 0;

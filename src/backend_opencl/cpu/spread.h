@@ -10,7 +10,7 @@ enum {
     /* The fullest column of normal floats has 12 times the mean, and must fit a tile. */
     ITEMS_A_COLUMN = MAX_COLUMN_WORDS / 32,
     /* Taller columns take more steps than they save in cache misses. */
-    JOINED_COLUMN_WORDS = MAX_COLUMN_WORDS / 2,
+    JOINED_COLUMN_WORDS = MAX_COLUMN_WORDS / 4,
     /* Crowded codes show after one item in this many, before much time is lost. */
     TRIAL_SHARE = 16,
     /* See are_uneven(). Normal floats come to about 3. */
@@ -56,6 +56,7 @@ FUNCTION u32 count_columns(const Spread *shared, size_t first, size_t end, Erran
     for (; first < end; first += SQUARE_WORDS) {
         Numbers columns;
         address_items(&spread, first, &columns, 0);
+        prefetch_bytes(spread.columns + first, sizeof(Numbers)); /* for fill_columns() */
         size_t count = MIN(end - first, (size_t)SQUARE_WORDS);
         SCALAR_LOOP
         for (size_t i = 0; i < count; i++)
