@@ -239,6 +239,15 @@ static void large_gpu_segments_need_about_one_spare_copy(void **state) {
     assert_lean_on_every_gpu(true);
 }
 
+static void very_many_long_rows_share_their_spare_copy(void **state) {
+    (void)state;
+    const unisort_problem problem = {
+        .size = sizeof problem, .key_type = UNISORT_F32, .count = 1 << 30, .row_length = 1 << 20};
+    Schedule schedule = make_schedule(&problem, &sm_90);
+    assert_in_range(schedule.workspace_bytes, 0, problem.count * sizeof(float) / 4);
+    us_schedule_free(&schedule);
+}
+
 static void top_k_of_a_long_array_needs_little_workspace(void **state) {
     (void)state;
     const unisort_problem problem = {.size = sizeof problem,
@@ -271,6 +280,7 @@ int main(void) {
         cmocka_unit_test(a_plan_depends_only_on_problem_and_capabilities),
         cmocka_unit_test(large_gpu_rows_need_about_one_spare_copy),
         cmocka_unit_test(large_gpu_segments_need_about_one_spare_copy),
+        cmocka_unit_test(very_many_long_rows_share_their_spare_copy),
         cmocka_unit_test(top_k_of_a_long_array_needs_little_workspace),
         cmocka_unit_test(no_items_need_no_steps),
     };

@@ -4,7 +4,7 @@
 #include "core/gpu.h"
 #include "core/solvers.h"
 
-/* The pauses between batches then cost about 3%. */
+/* The pauses between batches then cost about 2%. */
 enum { BATCH_ITEMS_A_UNIT = 1000000 };
 
 static bool applies(const Job *job, const Capabilities *caps) {
