@@ -66,7 +66,8 @@ INLINE void send_lines(Outbox *outbox, size_t most) {
                taken.base + convert_ulong8(vload8(i, taken.words) & taken.mask));
 }
 
-INLINE void send_singly(const Outbox *outbox, GLOBAL u64 *indices, GLOBAL const u32 *words, size_t count) {
+INLINE void send_singly(const Outbox *outbox, GLOBAL u64 *indices, GLOBAL const u32 *words,
+                        size_t count) {
     NO_UNROLL
     for (size_t i = 0; i < count; i++)
         STREAM(&indices[i], outbox->base + (words[i] & outbox->mask));
@@ -84,7 +85,8 @@ FUNCTION void empty_outbox(Errands *errands) {
  * the last part of the words before, so that neighbours reach memory as one line. Whole lines go
  * out evenly, if the next words take as many turns to sort as these did: a burst would hold up all
  * other stores. */
-FUNCTION void refill_outbox(Errands *errands, GLOBAL u64 *indices, GLOBAL const u32 *words, u32 count, u32 mask, u64 base) {
+FUNCTION void refill_outbox(Errands *errands, GLOBAL u64 *indices, GLOBAL const u32 *words,
+                            u32 count, u32 mask, u64 base) {
     u32 first = MIN((u32)((0 - (size_t)indices) % LINE_BYTES / sizeof(u64)), count);
     u32 lines = (count - first) / 8;
     GLOBAL ulong8 *line = (GLOBAL ulong8 *)(indices + first);
@@ -93,6 +95,12 @@ FUNCTION void refill_outbox(Errands *errands, GLOBAL u64 *indices, GLOBAL const 
     send_singly(&errands->outbox, indices, words, first);
     errands->lines_a_turn = lines / MAX(errands->turns, 1U) + 1;
     errands->turns = 0;
+}
+
+/* Says how many `turns` are to come, or 0 if there may be few. Those of a long network come too
+ * quickly for the memory to keep up. The spacing holds until the next network, likely as long. */
+INLINE void space_errands(Errands *errands, u32 turns) {
+    errands->skips = turns == 0 ? 0 : 4 * (errands->added - errands->done) <= turns ? 3 : 1;
 }
 
 INLINE void fetch_some(Errands *errands) {

@@ -83,6 +83,9 @@ FUNCTION void merge_halves(GLOBAL Vector *squares, u32 count, u32 first, u32 spa
 
 /* ---- Whole ranges ---- */
 
+/* At least, in a network of several squares. */
+enum { TURNS_A_SQUARE = 3 * LANE_BITS };
+
 /* The logarithm of the number of vectors that hold the words, rounded up. */
 INLINE u32 vector_bits(u32 word_count) {
     return highest_bit((MAX(word_count, 1U) - 1) / LANES * 2 + 1);
@@ -109,9 +112,7 @@ FUNCTION void sort_words(GLOBAL u32 *words, u32 word_count, Errands *errands) {
         store_unaligned(words + i, PADDING);
     u32 lane_bits = vector_bits(MIN(word_count, (u32)SQUARE_WORDS));
 
-    /* A long network has turns to spare, which come too quickly for the memory to keep up. So will
-     * those up to the next network, which is taken to be as long. */
-    errands->skips = count >= LANES / 2 ? 3 : 0;
+    space_errands(errands, count >= LANES / 2 ? count * TURNS_A_SQUARE : 0);
 
     /* Each span is merged as soon as its last square is sorted, while it is still in the cache. */
     GLOBAL Vector *squares = (GLOBAL Vector *)words;

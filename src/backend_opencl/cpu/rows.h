@@ -11,7 +11,7 @@
 INLINE void start_columns(Tile *tile, u32 length, Errands *errands) {
     tile->squares = (length + LANES - 1) / LANES;
     tile->errands = errands;
-    errands->skips = 0;
+    space_errands(errands, 0);
 }
 
 /* For the vector from place `at` of a row on. */

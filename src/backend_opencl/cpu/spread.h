@@ -171,7 +171,8 @@ INLINE void write_columns(Worker *worker, const Range *range, const Spread *spre
 /* A range takes the room of both stacks of cleave.h. */
 INLINE bool may_spread(const Worker *worker, const Range *range) {
     const CpuParams *job = &worker->job;
-    return needs_only_positions(worker, range) && range->count > job->part_items && range->count + NETWORK_OVERRUN <= 2 * job->stack_items;
+    return needs_only_positions(worker, range) && range->count > job->part_items &&
+           range->count + NETWORK_OVERRUN <= 2 * job->stack_items;
 }
 
 /* Sorts a range and says so, unless its columns would be too tall or uneven. */
@@ -182,7 +183,8 @@ FUNCTION bool spread_out(Worker *worker, const Range *range) {
                      .cursors = OWN(u32, worker, codes) + LANES,
                      .count = count,
                      .column_bits = MIN(bits_for_positions(count / ITEMS_A_COLUMN),
-                                        highest_bit(MAX(worker->job.stack_items / STACKED_A_COLUMN, (u32)MAX_BATCH_WORDS))),
+                                        highest_bit(MAX(worker->job.stack_items / STACKED_A_COLUMN,
+                                                        (u32)MAX_BATCH_WORDS))),
                      .mask = (1U << position_bits) - 1};
     encode_leaf(worker, range, spread.codes);
     Scale scale = fit_scale(spread.codes, count, 0, 0, true);

@@ -155,7 +155,8 @@ INLINE void post_positions(Worker *worker, Range range, GLOBAL const u32 *words,
         for (size_t i = 0; i < count && (words != tray || range.row_inverse); i += LANES)
             store_unaligned(tray + i,
                             WITHIN_ROW(range, load_unaligned(words + at + i) & mask, row_length));
-        refill_outbox(&worker->errands, (GLOBAL u64 *)worker->values_out + range.begin + at, tray, (u32)count, mask, range.begin - range.origin);
+        refill_outbox(&worker->errands, (GLOBAL u64 *)worker->values_out + range.begin + at, tray,
+                      (u32)count, mask, range.begin - range.origin);
     }
 }
 
