@@ -42,6 +42,8 @@ enum {
     STAGES_IN_TWO_ROUNDS = 8,
     /* From here on, writing the output past the cache is faster than fetching it ahead. */
     MIN_STREAMED_ITEMS = 12000000,
+    /* The same for 8-byte indices, which go out in whole lines while the networks run. */
+    MIN_STREAMED_INDICES = 2000000,
     /* With fewer ranges than this for each worker, they would finish unevenly. */
     RANGES_A_WORKER = 8,
     /* Handing out pieces takes a launch before, which pieces this long make up for. */
@@ -87,7 +89,8 @@ static void size_leaves(CpuParams *params, const Job *job, const Capabilities *c
 
 static void size_piles(CpuParams *params, const Job *job, const Capabilities *caps) {
     params->pile_items = (uint32_t)us_min(PILE_ITEMS, params->leaf_items / 4);
-    params->streams = job->count >= limited(MIN_STREAMED_ITEMS, 4 * caps->leaf_limit, 1);
+    uint32_t streamed_from = params->index_bytes == 8 ? MIN_STREAMED_INDICES : MIN_STREAMED_ITEMS;
+    params->streams = job->count >= limited(streamed_from, 4 * caps->leaf_limit, 1);
     uint64_t longest = us_cpu_longest_range(job);
     uint64_t piles = us_min(longest, job->count / params->workers) / HAND_PILE_ITEMS;
     params->all_piles = (uint32_t)us_clamp(us_max(piles, longest / (params->leaf_items / 2)),

@@ -36,6 +36,8 @@ INLINE void exchange_unshuffled(Vector *low, Vector *high) {
 #define EIGHTS(lane, half) (lane % 2 * LANES + half * (LANES / 2) + lane / 8 * 4 + lane % 8 / 2)
 #define SIXTEENS(lane, half) (lane % 2 * LANES + half * 4 + lane / 8 * 8 + lane % 8 / 2)
 
+#define FLIPPED(lane, bits) (lane ^ (bits))
+
 #define SHUFFLE(low, high, source)                                                                 \
     do {                                                                                           \
         Vector a = low, b = high;                                                                  \

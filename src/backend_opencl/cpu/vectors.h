@@ -4,31 +4,41 @@
 
 #include "backend_opencl/cpu/hints.h"
 
-/* EACH_LANE() lists a macro's value for every lane. */
+/* EACH_LANE() lists f(lane, ...) for every lane. LANE_OF() takes a constant. */
 #if VECTOR_BYTES == 64
 typedef uint16 Vector;
 typedef int16 Truths;
 enum { LANE_BITS = 4 };
-#define EACH_LANE(f, x)                                                                            \
-    FOUR_LANES(f, x, 0), FOUR_LANES(f, x, 4), FOUR_LANES(f, x, 8), FOUR_LANES(f, x, 12)
+#define EACH_LANE(f, a, b, c, d) EIGHT_LANES(f, 0, a, b, c, d), EIGHT_LANES(f, 8, a, b, c, d)
+#define LANE_OF(v, i) ((i)&8 ? ONE_OF_8((v).hi, i) : ONE_OF_8((v).lo, i))
+#define LANE_NUMBERS ((Vector)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
 #else
 typedef uint8 Vector;
 typedef int8 Truths;
 enum { LANE_BITS = 3 };
-#define EACH_LANE(f, x) FOUR_LANES(f, x, 0), FOUR_LANES(f, x, 4)
+#define EACH_LANE(f, a, b, c, d) EIGHT_LANES(f, 0, a, b, c, d)
+#define LANE_OF ONE_OF_8
+#define LANE_NUMBERS ((Vector)(0, 1, 2, 3, 4, 5, 6, 7))
 #endif
-#define FOUR_LANES(f, x, first)                                                                    \
-    f((first), x), f((first + 1), x), f((first + 2), x), f((first + 3), x)
 
-/* A vector whose lane i is lane source(i, x) of `a` and `b` end to end. */
+#define TWO_LANES(f, i, a, b, c, d) f((i), a, b, c, d), f((i + 1), a, b, c, d)
+#define FOUR_LANES(f, i, a, b, c, d) TWO_LANES(f, i, a, b, c, d), TWO_LANES(f, i + 2, a, b, c, d)
+#define EIGHT_LANES(f, i, a, b, c, d) FOUR_LANES(f, i, a, b, c, d), FOUR_LANES(f, i + 4, a, b, c, d)
+
+#define ONE_OF_2(v, i) ((i)&1 ? (v).hi : (v).lo)
+#define ONE_OF_4(v, i) ((i)&2 ? ONE_OF_2((v).hi, i) : ONE_OF_2((v).lo, i))
+#define ONE_OF_8(v, i) ((i)&4 ? ONE_OF_4((v).hi, i) : ONE_OF_4((v).lo, i))
+
+/* A vector whose lane i is lane source(i, x) of `a` and `b` end to end. PoCL makes poor code of
+ * shuffle2(), and at times loses sight of its constants. */
 #ifdef CLANG_ON_X86
-#define PICK(a, b, source, x) __builtin_shufflevector(a, b, EACH_LANE(source, x))
+#define PICKED(lane, a, b, source, x) source(lane, x)
+#define PICK(a, b, source, x) __builtin_shufflevector(a, b, EACH_LANE(PICKED, a, b, source, x))
 #else
-#define PICK(a, b, source, x) shuffle2(a, b, (Vector)(EACH_LANE(source, x)))
+#define PICKED(lane, a, b, source, x)                                                              \
+    (source(lane, x) < LANES ? LANE_OF(a, source(lane, x)) : LANE_OF(b, source(lane, x)))
+#define PICK(a, b, source, x) ((Vector)(EACH_LANE(PICKED, a, b, source, x)))
 #endif
-
-#define FLIPPED(lane, bits) (lane ^ (bits))
-#define LANE_NUMBERS ((Vector)(EACH_LANE(FLIPPED, 0)))
 
 enum { LANES = 1 << LANE_BITS };
 
