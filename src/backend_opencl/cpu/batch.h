@@ -27,8 +27,7 @@ INLINE bool goes_side_by_side(const Worker *worker, const Batch *batch) {
            batch->count >= LANES / 2;
 }
 
-/* ---- Ranges of mixed lengths. Each is padded to a slot, and slots of one size share squares. ----
- */
+/* ---- Mixed lengths: each range is padded to a slot, and slots of one size share squares ---- */
 
 /* A square of slots that have `slot_words` each, or the slot of one longer range. */
 typedef struct Shelf {
@@ -103,16 +102,13 @@ FUNCTION void sort_on_shelves(Worker *worker, const Batch *batch, GLOBAL u32 *wo
 /* Sorts the words of each range. */
 FUNCTION void sort_each_range(Worker *worker, const Batch *batch, GLOBAL u32 *words) {
     u32 length = batch->starts[1], total = (u32)batch->all.count;
-    bool are_rows = worker->job.row_length;
-    if (goes_side_by_side(worker, batch)) {
-        KeyOrder as_they_are = {0};
+    KeyOrder as_they_are = {0};
+    if (goes_side_by_side(worker, batch))
         sort_rows(words, words, total, length, &as_they_are, &worker->errands);
-    } else if (batch->count == 1 || (are_rows && room_for(length) == length)) {
-        for (u32 at = 0; at < total; at += length)
-            sort_words(words + at, length, &worker->errands);
-    } else {
+    else if (batch->count == 1)
+        sort_words(words, total, &worker->errands);
+    else
         sort_on_shelves(worker, batch, words);
-    }
 }
 
 #endif

@@ -5,26 +5,33 @@
 #include "backend_opencl/cpu/leaf.h"
 #include "backend_opencl/cpu/shape.h"
 
-/* A batch this long spreads its set-up thinly, and still keeps its arrays in L1. */
-enum { USUAL_BATCH_WORDS = 2048, MIXED_BATCH_WORDS = 4096, ITEMS_AHEAD = 4096 };
+enum {
+    /* A batch of rows this long spreads its set-up thinly, and still keeps its arrays in L1. */
+    ROW_BATCH_WORDS = 2048,
+    /* Segments leave a shelf of each size partly empty, so their batches are longer. */
+    SEGMENT_BATCH_WORDS = 4096,
+    /* Longer rows are worth a look for shortcuts. */
+    MAX_BATCHED_ROW = 1024,
+    /* Input is fetched at least this far ahead. */
+    ITEMS_AHEAD = 4096
+};
 
-/* Takes as many of `most` rows as fit, if they are short. */
+/* Takes as many of `most` rows as go side by side, or else one, or none if they are long. */
 INLINE void batch_rows(u64 most, Batch *batch) {
-    u32 length = (u32)MIN(batch->all.count, USUAL_BATCH_WORDS + 1UL);
-    u32 count = MIN(USUAL_BATCH_WORDS / length, (u32)MAX_BATCH_RANGES);
-    if (length <= MAX_COLUMN_WORDS)
-        count = MAX(count / LANES, 1U) * LANES;
-    batch->count = length > USUAL_BATCH_WORDS / 2 ? 0 : (u32)MIN((u64)count, most);
+    u32 length = (u32)MIN(batch->all.count, MAX_BATCHED_ROW + 1UL);
+    u32 groups = MAX(MIN(ROW_BATCH_WORDS / length, (u32)MAX_BATCH_RANGES) / LANES, 1U);
+    batch->count = length <= MAX_COLUMN_WORDS ? (u32)MIN((u64)groups * LANES, most)
+                                              : length <= MAX_BATCHED_ROW;
     VECTOR_LOOP
     for (u32 r = 0; r <= batch->count; r++)
         batch->starts[r] = r * length;
-    batch->all.row_inverse = (1 << 24) / length + 1;
+    batch->all.row_inverse = batch->count > 1 ? (1 << 24) / length + 1 : 0;
 }
 
 /* Takes as many of `most` segments as fit. */
 INLINE void batch_segments(const Worker *worker, GLOBAL const u64 *offsets, u64 most,
                            Batch *batch) {
-    u64 room = MIN(worker->job.shared_above, (u64)MIXED_BATCH_WORDS);
+    u64 room = MIN(worker->job.shared_above, (u64)SEGMENT_BATCH_WORDS);
     u32 count = 0, limit = (u32)MIN(most, (u64)MAX_BATCH_RANGES);
     batch->starts[0] = 0;
     for (; count < limit && offsets[count + 1] - offsets[0] <= room; count++)
@@ -40,6 +47,24 @@ INLINE void expect_input(Worker *worker, u64 *fetched, u64 end) {
     *fetched = MAX(*fetched, end);
 }
 
+/* Sees that a batch has been asked for, since no processor foresees reads from many rows at once.
+ */
+INLINE void fetch_batch(Worker *worker, const Batch *batch, u64 *fetched) {
+    *fetched = MAX(*fetched, batch->all.begin);
+    expect_input(worker, fetched, batch->all.begin + batch->all.count);
+    run_all_errands(&worker->errands);
+}
+
+/* Makes errands of range `number`, if there is one before `end`, or as much of it as fits a leaf.
+ */
+INLINE void expect_next(Worker *worker, u64 number, u64 end, u64 *fetched) {
+    u64 begin = start_of(worker, number),
+        length = number < end ? start_of(worker, number + 1) - begin : 0;
+    *fetched = MAX(*fetched, begin);
+    expect_input(worker, fetched,
+                 begin + MAX(MIN(length, (u64)worker->job.leaf_items), (u64)ITEMS_AHEAD));
+}
+
 FUNCTION void sort_ranges(Worker *worker, u64 first, u64 end) {
     for (u64 fetched = 0; first < end;) {
         Batch batch;
@@ -52,18 +77,10 @@ FUNCTION void sort_ranges(Worker *worker, u64 first, u64 end) {
         first += MAX(batch.count, 1U);
         batch.has_margin = (end - first) * worker->job.row_length >= LANES;
 
-        /* A batch is read a vector from each row at a time, which no processor foresees. */
-        u64 next = range.begin + (batch.count ? batch.all.count : range.count);
-        fetched = MAX(fetched, range.begin);
-        if (batch.count) {
-            expect_input(worker, &fetched, next);
-            run_all_errands(&worker->errands);
-        }
-        fetched = MAX(fetched, next);
-        u64 next_length = first < end ? input_range(worker, first).count : 0;
-        if (next - range.begin <= worker->job.leaf_items)
-            expect_input(worker, &fetched, next + MAX(MIN(next_length, (u64)worker->job.leaf_items), (u64)ITEMS_AHEAD));
-
+        if (batch.count > 0)
+            fetch_batch(worker, &batch, &fetched);
+        if (range.count <= worker->job.leaf_items)
+            expect_next(worker, first, end, &fetched);
         if (batch.all.count > 0)
             sort_batch(worker, &batch);
         else if (range.count <= worker->job.shared_above)

@@ -24,8 +24,8 @@ INLINE void sort_by_code(Worker *worker, const Batch *batch) {
     store_codes(worker, batch->all.begin, codes, count);
 }
 
-/* Normal floats tie 14 times as often with their gap as without. It is worth a pass to find it once
- * there are more pairs of words than this share of the numbers that they have room for. */
+/* Normal floats tie 14 times as often with their gap as without. Finding it is worth a pass once a
+ * batch has one pair of words in the same range for every 2^FEW_PAIRS_BITS scaled codes. */
 enum { FEW_PAIRS_BITS = 8 };
 
 INLINE Scale scale_for(const Batch *batch, GLOBAL const Code *codes, u32 bits) {

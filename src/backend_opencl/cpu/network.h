@@ -110,7 +110,6 @@ FUNCTION void sort_words(GLOBAL u32 *words, u32 word_count, Errands *errands) {
     u32 count = squares_for(word_count);
     for (u32 i = word_count, end = room_for(word_count); i < end; i += LANES)
         store_unaligned(words + i, PADDING);
-    u32 lane_bits = vector_bits(MIN(word_count, (u32)SQUARE_WORDS));
 
     space_errands(errands, count >= LANES / 2 ? count * TURNS_A_SQUARE : 0);
 
@@ -118,6 +117,7 @@ FUNCTION void sort_words(GLOBAL u32 *words, u32 word_count, Errands *errands) {
     GLOBAL Vector *squares = (GLOBAL Vector *)words;
     for (u32 done = 0; done < count;) {
         u32 bits = highest_bit(MIN(count - done, (u32)LANES)), start = done;
+        u32 lane_bits = vector_bits(MIN(word_count - done * SQUARE_WORDS, (u32)SQUARE_WORDS));
         sort_tile(words + done * SQUARE_WORDS, bits, lane_bits, errands);
         done += 1 << bits;
         while (1 << bits++ < count) {

@@ -1,7 +1,7 @@
 /* Sorts short rows side by side, each as a column of a tile, so that no step crosses the lanes and
  * a length need not be a power of two. A last group of fewer than LANES rows takes along whatever
- * follows it. Rows are written in whole vectors, so their ends go first: the next row then covers
- * the excess. */
+ * follows it. Rows are written in whole vectors, so their ends go first: the rows after them then
+ * cover the excess. */
 #ifndef UNISORT_BACKEND_OPENCL_CPU_ROWS_H
 #define UNISORT_BACKEND_OPENCL_CPU_ROWS_H
 

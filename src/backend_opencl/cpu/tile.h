@@ -1,4 +1,4 @@
-/* Sorts a tile: up to LANES squares, in L1. The words in each lane are first sorted as one long
+/* Sorts a tile, which is a few squares in L1. The words in each lane are first sorted as one long
  * column, which takes no shuffles. A column may be a short range of its own. Otherwise the columns
  * are merged across the lanes, and only the last pass turns them back into neighbouring words. */
 #ifndef UNISORT_BACKEND_OPENCL_CPU_TILE_H
