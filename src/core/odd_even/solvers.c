@@ -10,9 +10,9 @@ enum {
     SHORTEST_NETWORK = 16,
     GPU_ROW_PAST_A_NETWORK = 18,
     GPU_ROW_WITH_WIDE_VALUES = 32,
-    CPU_BARE_ROW = 11,
-    CPU_STABLE_ROW = 9,
-    CPU_STABLE_ROW_OF_WIDE_KEYS = 6
+    CPU_BARE_ROW = 7,
+    CPU_STABLE_ROW = 4,
+    CPU_STABLE_ROW_OF_WIDE_KEYS = 3
 };
 
 static uint64_t longest_cpu_row(const Job *job) {
