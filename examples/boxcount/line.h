@@ -7,7 +7,7 @@
 /* A scale as a fit sees it. */
 typedef struct Mark {
     double size;
-    double fitted_size; /* in an automatic fit, that of a box's contents */
+    double fitted_size; /* in an automatic fit, corrected for what the boxes hold */
     double count;       /* the mean, if there are several grids */
 } Mark;
 

@@ -78,7 +78,8 @@ static void print_marks(const Fit *fit) {
 static void print_window(const Fit *fit) {
     static const char *const reasons[] = {[CHOICE_STRAIGHT] = "a straight run",
                                           [CHOICE_UNSATURATED] = "all unsaturated",
-                                          [CHOICE_SATURATED] = "the least saturated"};
+                                          [CHOICE_SATURATED] = "the least saturated",
+                                          [CHOICE_FILLED] = "those that fill space"};
     double first = fit->marks[0].size, last = fit->marks[fit->length - 1].size;
     printf("fit         sizes %.*g to %.*g", digits_of(first), first, digits_of(last), last);
     if (fit->choice == CHOICE_GIVEN) {
@@ -87,7 +88,7 @@ static void print_window(const Fit *fit) {
     }
     printf(" (automatic: %s)\n            %s\n\n", reasons[fit->choice],
            fit->is_of_halvings
-               ? "boxes halve the bounding box; the fitted size is the mean of what they contain"
+               ? "boxes halve the bounding box; the fitted size allows for partly filled ones"
                : "the fitted size is that at which as many boxes would span the bounding box");
     print_marks(fit);
 }
@@ -103,6 +104,10 @@ void print_table(const Result *result) {
     printf(", R^2 %.5f\n", fit->line.r_squared);
     if (fit->choice == CHOICE_SATURATED)
         printf("note        too few sizes show the shape, so the fit takes in saturated ones\n");
+    if (fit->choice == CHOICE_FILLED)
+        printf("note        the foreground fills space from size %g up;\n"
+               "            to measure its finer detail, give --fit MIN:MAX\n",
+               fit->marks[0].size);
     double slopes[2];
     const Mark *bend = find_bend(fit, slopes);
     if (result->true_dimension > 0)
@@ -171,7 +176,9 @@ void print_json(const Result *result) {
         append(object, "fitted_counts", json_number(mark->count));
         append(object, "fitted_weights", json_number(1));
     }
-    put(object, "fit_is_saturated", json_object_new_boolean(fit->choice == CHOICE_SATURATED));
+    put(object, "fit_is_saturated",
+        json_object_new_boolean(fit->choice == CHOICE_SATURATED || fit->choice == CHOICE_FILLED));
+    put(object, "fills_space", json_object_new_boolean(fit->choice == CHOICE_FILLED));
     put_input(object, result);
     json_print(object);
 }

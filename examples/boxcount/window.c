@@ -5,13 +5,11 @@
  *
  * It leaves out saturated sizes, and takes a straight run at either end of the rest, or else all of
  * them: a run in the middle is too often luck, and makes the result jump between similar images.
- *
- * The constants were tuned on some 2,000 lines, solids, fractals and chaos games, while crops of a
- * real image kept their dimension. tests/boxcount/accuracy.py measures them on others. */
+ * The constants were tuned on the kinds of shape in tests/boxcount/accuracy.py, with other seeds.
+ */
 #include "window.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -19,16 +17,13 @@ enum {
     MIN_RUN = 5,          /* fewer sizes often agree by luck */
     ENOUGH_SCALES = 6,    /* above it, a size that is only a little bent can be spared */
     MIN_POINTS_A_BOX = 4, /* with fewer, a sample misses boxes that its shape touches */
-    MIN_DOTS_A_BOX = 32,  /* the same for scattered pixels, whose gaps are not made up for */
     MIN_PIXELS_A_BOX = 2, /* with fewer, boxes show the pixels more than the shape */
-    MIN_SAMPLE_SPAN = 4   /* boxes across; fewer show a sample's outline more than its inside */
+    MIN_INNER_SPAN = 4    /* boxes across; fewer show a shape's outline more than its inside */
 };
 
 static const Range no_run = {1, 0};
-
-static Range longer(Range a, Range b) {
-    return length_of(a) > length_of(b) ? a : b;
-}
+static const double full = 0.99;     /* a share of the boxes over the bounds */
+static const double line_like = 1.2; /* a slope */
 
 /* Points or pixels a box. */
 static double population(const Counts *counts, size_t index) {
@@ -37,37 +32,21 @@ static double population(const Counts *counts, size_t index) {
 
 /* ---- Fitted sizes ---- */
 
-static int longer_first(const void *a, const void *b) {
-    return (*(const double *)a < *(const double *)b) - (*(const double *)a > *(const double *)b);
-}
-
 /* The geometric mean of the contents' `count` longest sides. */
 static double content_size(const Scale *scale, int count) {
-    double sides[AXES], product = 1;
-    memcpy(sides, scale->sides, sizeof sides);
-    qsort(sides, AXES, sizeof *sides, longer_first);
-    for (int i = 0; i < count; i++)
-        product *= sides[i];
-    return pow(product, 1.0 / count);
+    const double x = scale->sides[X], y = scale->sides[Y], z = scale->sides[Z];
+    if (count == 1)
+        return fmax(x, fmax(y, z));
+    return count == 2 ? sqrt(fmax(x * y, fmax(x * z, y * z))) : cbrt(x * y * z);
 }
 
-static bool has_measured_pixels(const Counts *counts) {
-    return counts->are_halvings && !counts->is_sample;
-}
-
-/* How many times smaller the contents are than any line's would be. Above 1, they are specks. */
-static double speckiness(const Counts *counts, const Scale *scale) {
-    return has_measured_pixels(counts) ? scale->size / counts->axes / content_size(scale, 1) : 1;
-}
-
-/* Specks pull the mean down, so it is raised to a line's, and until a box holds its pixels. */
+/* Specks pull the mean down, so it is raised until a box holds its pixels. */
 static void mark_contents(const Counts *counts, int sides, Mark *marks) {
-    const double pixel = has_measured_pixels(counts) ? counts->scales[0].size : 0;
+    const double pixel = counts->are_halvings && !counts->is_sample ? counts->scales[0].size : 0;
     for (size_t i = 0; i < counts->length; i++) {
-        const Scale *scale = &counts->scales[i];
-        double size = content_size(scale, sides) * fmax(1, speckiness(counts, scale));
+        double size = content_size(&counts->scales[i], sides);
         size = fmax(size, pixel * pow(population(counts, i), 1.0 / counts->axes));
-        marks[i] = (Mark){scale->size, size, mean_count(counts, i)};
+        marks[i] = (Mark){counts->scales[i].size, size, mean_count(counts, i)};
     }
 }
 
@@ -82,23 +61,16 @@ static void mark_scales(const Counts *counts, Range range, Mark *marks) {
 
 /* ---- Saturation ---- */
 
-static bool is_scattered(const Counts *counts) {
-    const double barely_falling = 0.4; /* a local slope */
-    bool has_specks = !counts->are_halvings && local_slope(&counts->scales[1]) < barely_falling;
-    for (size_t i = 0; i < counts->length; i++)
-        has_specks |= speckiness(counts, &counts->scales[i]) > 1;
-    return has_specks;
-}
-
 /* A solid shape fills its bounds at every size, and that is no saturation. */
 static bool hides_gaps(const Scale *scale, const Scale *finest) {
-    const double sparse = 0.2, mostly_full = 0.8, full = 0.99; /* shares of the bounds' boxes */
+    const double sparse = 0.2, mostly_full = 0.8; /* shares of the bounds' boxes */
     return scale->is_broad && finest->fill < mostly_full &&
            scale->fill >= (finest->fill < sparse ? mostly_full : full);
 }
 
 static Range unsaturated(const Counts *counts, Range range) {
-    const int least = counts->is_sample ? MIN_POINTS_A_BOX : is_scattered(counts) * MIN_DOTS_A_BOX;
+    const bool is_scattered = local_slope(&counts->scales[1]) < 0.4; /* the count barely falls */
+    const int least = counts->is_sample ? MIN_POINTS_A_BOX : is_scattered * MIN_PIXELS_A_BOX;
     while (range.first < range.last && population(counts, range.first) < least)
         range.first++;
     size_t last = range.first;
@@ -118,10 +90,6 @@ static Range widened(Range range, Range limits) {
 
 /* ---- Straight runs ---- */
 
-static bool is_line_like(const Mark *marks, Range range) {
-    return regress(marks, range).dimension < 1.2;
-}
-
 /* Whether the slope falls short of that of space by no more than an outline explains. */
 static bool is_solid(const Counts *counts, const Mark *marks, Range range) {
     const double outline = 1.75; /* over the boxes across; a square on its tip has the most */
@@ -134,14 +102,10 @@ static bool is_solid(const Counts *counts, const Mark *marks, Range range) {
     return true;
 }
 
-/* The sizes from the finest on at which the shape fills space. The first step may be too short to
- * tell, so the second speaks for it. */
+/* The sizes from the finest on at which the shape fills space. */
 static Range solid_run(const Counts *counts, const Mark *marks, Range range) {
-    const double solid = counts->axes - 0.05;
     Range run = {range.first, range.first};
-    if (length_of(range) >= MIN_SCALES && fitted_slope(&marks[range.first + 2]) > solid)
-        run.last++;
-    while (run.last < range.last && fitted_slope(&marks[run.last + 1]) > solid)
+    while (run.last < range.last && fitted_slope(&marks[run.last + 1]) > counts->axes - 0.05)
         run.last++;
     return run;
 }
@@ -161,8 +125,8 @@ static Range fine_run(const Mark *marks, Range range) {
 
 /* Where a shape is drawn with some thickness, the slope starts high, and its excess over the last
  * one then about halves with each size. Above `steep` it shrinks more slowly. */
-static bool falls_as_thickness(const Mark *mark, const Mark *last, double noise) {
-    const double steep = 0.5, first_excess = 0.7, decay = 0.55, wobble = 0.06;
+static bool falls_as_thickness(const Mark *mark, const Mark *last) {
+    const double steep = 0.5, first_excess = 0.7, decay = 0.55, wobble = 0.06, noise = 0.04;
     const double slope = fitted_slope(last);
     bool falls = fitted_slope(mark) > slope;
     for (; mark < last && fitted_slope(mark) > slope + steep; mark++)
@@ -186,42 +150,69 @@ static Range coarse_run(const Mark *marks, Range range) {
     while (run.first > range.first && fabs(fitted_slope(&marks[run.first]) - slope) < scatter)
         run.first--;
     bool is_long = 2 * length_of(run) + (length_of(run) >= MIN_RUN) > length_of(range);
-    /* A longer run is surer, and a few boxes more may bend the sizes just before it. */
-    double noise = length_of(run) >= MIN_RUN ? last_fall : scatter;
-    return is_long || falls_as_thickness(&marks[range.first + 1], last, noise) ? run : no_run;
+    return is_long || falls_as_thickness(&marks[range.first + 1], last) ? run : no_run;
 }
 
-/* A shape that is solid at fine sizes alone shows there how thickly it is drawn, so those leave the
- * range. A sample's few sizes would agree by luck, unless it has a line's many. */
+/* Sizes at which only the finest detail is solid show its thickness, and leave the range. */
 static Range straight_run(const Counts *counts, const Mark *marks, Range *range) {
-    if (counts->is_sample)
-        return is_line_like(marks, *range) ? coarse_run(marks, *range) : no_run;
     const Range solid = solid_run(counts, marks, *range);
     if (is_solid(counts, marks, *range))
-        return longer(widened(solid, *range), fine_run(marks, *range));
+        return widened(solid, *range);
     if (length_of((Range){solid.last, range->last}) >= MIN_RUN)
         range->first = solid.last;
-    return longer(fine_run(marks, *range), coarse_run(marks, *range));
+    const Range fine = fine_run(marks, *range), coarse = coarse_run(marks, *range);
+    return length_of(fine) > length_of(coarse) ? fine : coarse;
+}
+
+/* The sizes at which a texture fills its bounds, each box with an equal share. There are none if
+ * enough finer ones show a fractal, which is neither a solid nor a line. */
+static Range filled_run(const Counts *counts, Mark *marks, Range range, Range run) {
+    const double nearly_full = 0.95; /* a carpet's 8 x 8 boxes have 0.94 */
+    const Scale *scales = counts->scales, *start = &scales[run.last];
+    while (start > &scales[run.first] && start[-1].fill >= nearly_full)
+        start--;
+    run.first = (size_t)(start - scales);
+    if (scales->fill >= nearly_full || !start->is_broad || length_of(run) < MIN_SCALES ||
+        (run.first > solid_run(counts, marks, range).last + MIN_SCALES &&
+         (length_of(run) < MIN_RUN || local_slope(start - 1) > line_like)))
+        return no_run;
+    run.first += start->fill < full;
+    const double axes = local_slope(start + 1) > 2.05 ? counts->axes : 2; /* it may be one slice */
+    const double boxes = marks[start - scales].count / start->fill;
+    for (size_t i = run.first; i <= run.last; i++)
+        marks[i].fitted_size = start->size * pow(boxes * scales[i].fill / marks[i].count, 1 / axes);
+    return run;
 }
 
 /* ---- Without a straight run, the ends that bend most are left out ---- */
 
-static Range trim_sample(const Counts *counts, const Mark *marks, Range range) {
-    if (is_line_like(marks, range)) /* it has no outline but its ends */
-        return range;
-    while (length_of(range) > MIN_SCALES && counts->scales[range.last].span < MIN_SAMPLE_SPAN)
+static Range trim_outline(const Counts *counts, Range range) {
+    while (length_of(range) > MIN_SCALES && counts->scales[range.last].span < MIN_INNER_SPAN)
         range.last--;
     return range;
 }
 
-static Range trim_pixels(const Counts *counts, const Mark *marks, Range range) {
-    const double dotted = 0.85; /* of the slope, where pixels do not touch; a sponge keeps 0.88 */
-    for (; length_of(range) > ENOUGH_SCALES; range.first++) {
-        const Range rest = {range.first + 1, range.last};
+/* A thin, rough shape's contents bend its curve about as far as the boxes do, but the other way. So
+ * it is fitted between the two, unless the boxes' own sizes give a far straighter line. */
+static Range trim_pixels(const Counts *counts, Mark *marks, Range range, bool is_thin) {
+    const double dense = 0.85 * counts->axes; /* a sponge has 0.91 */
+    const bool is_rough = is_thin && range.last + 1 >= ENOUGH_SCALES &&
+                          length_of(range) > MIN_SCALES && regress(marks, range).dimension < dense;
+    const double dotted = is_rough ? 0.95 : 0.9; /* of the slope; more would cut into a sponge */
+    range = is_rough ? trim_outline(counts, range) : range;
+    Mark plain[MAX_SIZES];
+    for (size_t i = 0; is_rough && i < counts->length; i++) {
+        plain[i] = (Mark){marks[i].size, marks[i].size, marks[i].count};
+        marks[i].fitted_size = marks[i].size * pow(marks[i].fitted_size / marks[i].size, 0.45);
+    }
+    for (; length_of(range) > (is_rough ? MIN_SCALES : ENOUGH_SCALES); range.first++) {
+        const Range head = {range.first, range.first + 2}, rest = {range.first + 1, range.last};
         if (population(counts, range.first) >= MIN_PIXELS_A_BOX &&
-            fitted_slope(&marks[rest.first]) > dotted * regress(marks, rest).dimension)
+            regress(marks, head).dimension > dotted * regress(marks, rest).dimension)
             break;
     }
+    if (is_rough && 2 * regress(plain, range).standard_error < regress(marks, range).standard_error)
+        memcpy(marks, plain, counts->length * sizeof *marks);
     return range;
 }
 
@@ -230,16 +221,24 @@ Range choose_window(const Counts *counts, Range limits, Mark *marks, Choice *cho
     const Range clear = unsaturated(counts, limits);
     Range range = widened(clear, limits);
     mark_scales(counts, range, marks);
+    Range run = counts->is_sample ? no_run : filled_run(counts, marks, range, limits);
+    *choice = CHOICE_FILLED;
+    if (length_of(run) > 0)
+        return run;
     if (length_of(range) >= ENOUGH_SCALES &&
         fitted_slope(&marks[range.last]) > fitted_slope(&marks[range.last - 1]) + leap)
         range.last--;
-    const Range run = straight_run(counts, marks, &range);
+    if (!counts->is_sample)
+        run = straight_run(counts, marks, &range);
+    else if (regress(marks, range).dimension < line_like)
+        run = coarse_run(marks, range); /* other samples' few sizes would agree by luck */
+    else
+        range = trim_outline(counts, range);
     *choice = length_of(clear) < MIN_SCALES ? CHOICE_SATURATED
               : length_of(run) > 0          ? CHOICE_STRAIGHT
                                             : CHOICE_UNSATURATED;
-    if (length_of(run) > 0)
-        return run;
-    if (counts->is_sample)
-        return trim_sample(counts, marks, range);
-    return counts->are_halvings ? trim_pixels(counts, marks, range) : range;
+    if (length_of(run) > 0 || counts->is_sample || !counts->are_halvings)
+        return length_of(run) > 0 ? run : range;
+    const bool is_thin = range.first <= clear.first + 1; /* solid for one step at most */
+    return trim_pixels(counts, marks, range, is_thin);
 }

@@ -5,7 +5,13 @@
 #include "counts.h"
 #include "line.h"
 
-typedef enum Choice { CHOICE_GIVEN, CHOICE_STRAIGHT, CHOICE_UNSATURATED, CHOICE_SATURATED } Choice;
+typedef enum Choice {
+    CHOICE_GIVEN,
+    CHOICE_STRAIGHT,
+    CHOICE_UNSATURATED,
+    CHOICE_SATURATED,
+    CHOICE_FILLED
+} Choice;
 
 /* Gives a mark for each scale, and a range of two or more within `limits`. */
 Range choose_window(const Counts *counts, Range limits, Mark *marks, Choice *choice);

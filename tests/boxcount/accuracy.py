@@ -12,6 +12,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import textbook
 from shapes import CARPET, SPONGE, TRIANGLE, chaos_game, fractal
 
 EQUILATERAL = np.array([[0, 0], [1, 0], [0.5, 0.866]])
@@ -79,11 +80,65 @@ def dotted(rng):
 
 
 def koch(rng):
-    curve = np.array([0, 1], complex)
-    for _ in range(8):
-        bumps = np.array([0, 1, 1.5 + 0.866j, 2]) / 3
-        curve = np.append(curve[:-1, None] + np.diff(curve)[:, None] * bumps, 1)
-    return drawn(np.stack([curve.real, curve.imag], 1) * between(rng, 250, 1500))
+    return drawn(textbook.refined([0, 1], textbook.KOCH, 8) * between(rng, 250, 1500))
+
+
+def curve(corners, bumps, levels):
+    return lambda rng: drawn(textbook.refined(corners, bumps, levels) * between(rng, 250, 1500))
+
+
+def hexaflake(rng):
+    return drawn(textbook.hexaflake(7) * between(rng, 200, 700))
+
+
+def hilbert(rng):
+    return drawn(textbook.joined(textbook.hilbert(rng.integers(5, 8)) * rng.integers(2, 9)))
+
+
+def graph(heights, hurst):
+    """As high as it is wide."""
+
+    def draw(rng):
+        side = between(rng, 500, 2000)
+        y = heights(rng, 8 * side, hurst)
+        points = np.stack([np.arange(8 * side) / 8, y * side / np.ptp(y)], 1)
+        return drawn(textbook.joined(points))
+
+    return draw
+
+
+def noise(axes, least, greatest):
+    return lambda rng: rng.random([between(rng, least, greatest)] * axes) < rng.uniform(0.2, 0.8)
+
+
+def checkerboard(rng):
+    return (np.indices([between(rng, 128, 1000)] * 2) // rng.integers(1, 9)).sum(0) % 2 == 0
+
+
+def dither(rng):
+    order = np.array([[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]])
+    side = between(rng, 64, 1000)
+    return np.tile(order < rng.integers(1, 16), (250, 250))[:side, :side]
+
+
+def cantor_row(rng):
+    return fractal(textbook.CANTOR, rng.integers(5, 10))[None]
+
+
+def cantor_bars(rng):
+    row = fractal(textbook.CANTOR, rng.integers(4, 8))
+    return np.tile(row, (len(row), 1))
+
+
+def plane(rng):
+    x, y = np.indices([between(rng, 32, 128)] * 2).reshape(2, -1)
+    return drawn(np.stack([x, y, x * rng.uniform(-0.5, 0.5) + y * rng.uniform(-0.5, 0.5)], 1))
+
+
+def sphere(rng):
+    radius = between(rng, 20, 80)
+    x, y, z = np.ogrid[(slice(-radius, radius + 1),) * 3]
+    return abs(np.sqrt(x * x + y * y + z * z) - radius) < 0.5
 
 
 def line(least, greatest, axes=2, width=1):
@@ -175,6 +230,27 @@ FAMILIES = {
     "turned squares": (turned_square(64, 600), 2, 0.03),
     "small turned squares": (turned_square(16, 64), 2, 0.03),
     "discs": (disc, 2, 0.03),
+    "noise": (noise(2, 64, 1000), 2, 0.03),
+    "noise in 3D": (noise(3, 32, 128), 3, 0.03),
+    "checkerboards": (checkerboard, 2, 0.03),
+    "dithers": (dither, 2, 0.03),
+    "Hilbert curves": (hilbert, 2, 0.03),
+    "Cantor rows": (cantor_row, np.log(2) / LOG3, 0.06),
+    "Cantor bars": (cantor_bars, np.log(6) / LOG3, 0.06),
+    "Cantor dusts": (exact(textbook.DUST, range(4, 7), 2), np.log(4) / LOG3, 0.06),
+    "Cantor dusts in 3D": (exact(textbook.DUST_3D, [4, 5], 1), np.log(8) / LOG3, 0.06),
+    "Vicsek crosses": (exact(textbook.CROSS, range(4, 7), 2), np.log(5) / LOG3, 0.06),
+    "Vicsek saltires": (exact(textbook.SALTIRE, range(4, 7), 2), np.log(5) / LOG3, 0.06),
+    "hexaflakes": (hexaflake, np.log(7) / LOG3, 0.06),
+    "tetrahedra": (exact(textbook.TETRAHEDRON, range(4, 7), 3), 2, 0.06),
+    "snowflakes": (curve([0, 0.5 + 0.866j, 1, 0], textbook.KOCH, 7), np.log(4) / LOG3, 0.06),
+    "quadratic Koch curves": (curve([0, 1], textbook.QUADRATIC_KOCH, 7), np.log(5) / LOG3, 0.06),
+    "Minkowski sausages": (curve([0, 1], textbook.SAUSAGE, 6), 1.5, 0.06),
+    "Brownian graphs": (graph(textbook.brownian, 0.5), 1.5, 0.1),
+    "Weierstrass graphs": (graph(textbook.weierstrass, 0.5), 1.5, 0.1),
+    "planes": (plane, 2, 0.06),
+    "spheres": (sphere, 2, 0.06),
+    "Henon clouds": (lambda rng: textbook.henon(rng, between(rng, 1e4, 3e5)), 1.26, 0.06),
     "line clouds": (line_cloud(1e3, 1e5), 1, 0.03),
     "small line clouds": (line_cloud(100, 1e3), 1, 0.03),
     "square clouds": (square_cloud, 2, 0.03),

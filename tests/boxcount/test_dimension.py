@@ -4,8 +4,9 @@ import os
 
 import numpy as np
 import pytest
-from accuracy import FAMILIES, errors, line, placed
+from accuracy import FAMILIES, drawn, errors, line, placed
 from shapes import CARPET, SPONGE, TRIANGLE, chaos_game, fractal, measure, measure_all
+from textbook import CANTOR, DUST, DUST_3D, QUADRATIC_KOCH, percolation, refined
 
 
 def dimensions(example, arrays, *arguments):
@@ -26,6 +27,7 @@ def test_fractals(example, pattern, levels):
 # docs/boxcount.md says how often these miss.
 ROUGH = ["Koch curves", "dotted triangles", "short strokes"]
 ROUGH += ["small resized sponges", "small turned squares", "small line clouds"]
+ROUGH += ["Cantor dusts", "Vicsek crosses", "Brownian graphs", "Weierstrass graphs", "spheres"]
 
 
 @pytest.mark.parametrize("family", [name for name in FAMILIES if "large" not in name])
@@ -103,6 +105,7 @@ def test_lines_and_squares_of_any_size(example):
     assert dimensions(example, squares) == pytest.approx(2, abs=1e-9)
     lines = [np.pad(np.ones((1, n), bool), margin) for n in sides for margin in margins]
     lines += [np.eye(n, dtype=bool)[::step] for n in sides for step in (1, -1)]
+    lines += [drawn(np.arange(n)[:, None] * [1, 0.8]) for n in range(17, 44)]
     rng = np.random.default_rng(3)
     lines += [line(2, 200, axes)(rng) for axes in (2, 3) for _ in range(40)]
     assert dimensions(example, lines) == pytest.approx(1, abs=1e-9)
@@ -133,6 +136,37 @@ def test_saturated_sizes_are_left_out(example):
     result = measure(example, dust)
     assert result["fit_window"][0] >= 16
     assert result["dimension"] == pytest.approx(np.log2(3), abs=0.06)
+
+
+def test_textures_fill_space(example):
+    rng = np.random.default_rng(4)
+    shapes = [(512, 512), (50, 700), (64, 64, 64), (12, 70, 130)]
+    noises = [rng.random(shape) < share for shape in shapes for share in (0.2, 0.5, 0.8)]
+    for noise, result in zip(noises, measure_all(example, noises), strict=True):
+        assert result["dimension"] == pytest.approx(noise.ndim, abs=0.01)
+        assert result["fills_space"]
+    assert "fills space from size 4 up" in example.text("1.npy")
+    one_slice = np.pad(noises[1][None, :64, :64], 3)
+    assert measure(example, one_slice)["dimension"] == pytest.approx(2, abs=0.01)
+    others = measure_all(example, [np.ones((99, 99)), fractal(CARPET, 3), fractal(SPONGE, 3)])
+    assert not any(result["fills_space"] for result in others)
+
+
+def test_dusts_keep_their_fine_sizes(example):
+    dusts = [fractal(DUST, 6), fractal(CANTOR, 7)[None], fractal(DUST_3D, 4)]
+    results = measure_all(example, dusts)
+    found = [result["dimension"] for result in results]
+    assert found == pytest.approx(np.log([4, 2, 8]) / np.log(3), abs=0.06)
+    assert all(result["fit_window"][0] < 12 for result in results)
+    corners = fractal(np.outer(*[[1, 0, 0, 1]] * 2), 4)  # its count falls at every second size
+    assert measure(example, corners)["dimension"] == pytest.approx(1, abs=0.04)
+
+
+def test_the_outline_does_not_tilt_a_rough_shape(example):
+    flat = drawn(refined([0, 1], QUADRATIC_KOCH, 7) * 600)
+    square = percolation(np.random.default_rng(5), 9, 0.7)
+    truths = [np.log(5) / np.log(3), 2 + np.log2(0.7)]
+    assert dimensions(example, [flat, square]) == pytest.approx(truths, abs=0.05)
 
 
 def test_one_pixel_and_two_sizes(example):
