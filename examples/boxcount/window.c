@@ -35,9 +35,8 @@ static double population(const Counts *counts, size_t index) {
 /* The geometric mean of the contents' `count` longest sides. */
 static double content_size(const Scale *scale, int count) {
     const double x = scale->sides[X], y = scale->sides[Y], z = scale->sides[Z];
-    if (count == 1)
-        return fmax(x, fmax(y, z));
-    return count == 2 ? sqrt(fmax(x * y, fmax(x * z, y * z))) : cbrt(x * y * z);
+    const double one = fmax(x, fmax(y, z)), two = fmax(x * y, fmax(x * z, y * z));
+    return pow(count == 1 ? one : count == 2 ? two : x * y * z, 1.0 / count);
 }
 
 /* Specks pull the mean down, so it is raised until a box holds its pixels. */
@@ -102,10 +101,13 @@ static bool is_solid(const Counts *counts, const Mark *marks, Range range) {
     return true;
 }
 
-/* The sizes from the finest on at which the shape fills space. */
+/* The sizes from the finest on that are solid. The second step speaks for a short first one. */
 static Range solid_run(const Counts *counts, const Mark *marks, Range range) {
+    const double solid = counts->axes - 0.05;
     Range run = {range.first, range.first};
-    while (run.last < range.last && fitted_slope(&marks[run.last + 1]) > counts->axes - 0.05)
+    if (length_of(range) >= MIN_SCALES && fitted_slope(&marks[range.first + 2]) > solid)
+        run.last++;
+    while (run.last < range.last && fitted_slope(&marks[run.last + 1]) > solid)
         run.last++;
     return run;
 }
@@ -131,10 +133,8 @@ static bool falls_as_thickness(const Mark *mark, const Mark *last) {
     bool falls = fitted_slope(mark) > slope;
     for (; mark < last && fitted_slope(mark) > slope + steep; mark++)
         falls &= fitted_slope(mark + 1) < fitted_slope(mark) + wobble;
-    for (double excess = first_excess; mark < last; mark++) {
+    for (double excess = first_excess; mark < last; mark++, excess *= decay)
         falls &= fitted_slope(mark) - slope < excess + noise;
-        excess *= decay;
-    }
     return falls;
 }
 
@@ -195,9 +195,10 @@ static Range trim_outline(const Counts *counts, Range range) {
 /* A thin, rough shape's contents bend its curve about as far as the boxes do, but the other way. So
  * it is fitted between the two, unless the boxes' own sizes give a far straighter line. */
 static Range trim_pixels(const Counts *counts, Mark *marks, Range range, bool is_thin) {
-    const double dense = 0.85 * counts->axes; /* a sponge has 0.91 */
-    const bool is_rough = is_thin && range.last + 1 >= ENOUGH_SCALES &&
-                          length_of(range) > MIN_SCALES && regress(marks, range).dimension < dense;
+    const double bent = 0.015, dense = 0.85; /* lines and triangles bend less; sponges are 0.91 */
+    const Line line = regress(marks, range);
+    const bool is_rough = is_thin && range.last >= ENOUGH_SCALES && line.standard_error > bent &&
+                          line.dimension < dense * counts->axes;
     const double dotted = is_rough ? 0.95 : 0.9; /* of the slope; more would cut into a sponge */
     range = is_rough ? trim_outline(counts, range) : range;
     Mark plain[MAX_SIZES];

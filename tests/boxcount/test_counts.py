@@ -63,19 +63,30 @@ def contents(places, boxes):
 
 
 def check_marks(result, counts, sides, tolerance, pixels=0):
-    """A fitted size is the geometric mean of the longest one, two or three mean sides."""
+    """A fitted size is the geometric mean of the longest one, two or three mean sides.
+    A rough shape's is the box's own size, or lies between the two."""
     assert result["fitted_counts"] == pytest.approx(counts, rel=tolerance)
     sides = -np.sort(-np.array(sides))
-    raised = np.maximum(1, bool(pixels) / sides[:, 0] * result["fitted_boxes"] / sides.shape[1])
     means = np.cumprod(sides, 1) ** (1 / np.arange(1, sides.shape[1] + 1))
-    sizes = np.maximum(means.T * raised, (pixels / np.array(counts)) ** (1 / sides.shape[1]))
-    assert pytest.approx(result["fitted_sizes"], rel=tolerance) in list(sizes)
+    sizes = np.maximum(means.T, (pixels / np.array(counts)) ** (1 / sides.shape[1]))
+    boxes = np.array(result["fitted_boxes"])
+    rough = [*sizes**0.45 * boxes**0.55, boxes] if pixels else []
+    assert pytest.approx(result["fitted_sizes"], rel=tolerance) in [*sizes, *rough]
 
 
 def check_halvings(device, shapes):
     masks = [*random_masks(shapes, seed=5), *random_masks(shapes, seed=6)]
+    for mask in masks:  # a hole, as a texture that fills space is not fitted by its contents
+        low, high = np.argwhere(mask).min(0), np.argwhere(mask).max(0) + 1
+        hole = [*map(slice, (3 * low + high + 3) // 4, (low + 3 * high) // 4)]
+        if mask.ndim == 3:
+            hole[np.argmin(high - low)] = slice(None)
+        mask[tuple(hole)] = False
     masks += [fractal(CARPET, 4)[5:, :70], fractal(SPONGE, 3)[:20, 1:]]
-    for mask, result in zip(masks, measure_all(device, masks), strict=True):
+    results = measure_all(device, masks)
+    show_contents = [result["fitted_sizes"] != result["fitted_boxes"] for result in results]
+    assert np.mean(show_contents) > 0.5
+    for mask, result in zip(masks, results, strict=True):
         cells = np.argwhere(np.atleast_2d(mask))
         cells -= cells.min(0)
         cells = np.where(2 * cells.mean(0) > cells.max(0), cells.max(0) - cells, cells)
