@@ -19,18 +19,21 @@ INLINE void prefetch_bytes(GLOBAL const void *from, size_t bytes) {
 /* Words that are to be written past the cache, as 8-byte indices from `base` up. */
 typedef struct Outbox {
     GLOBAL const u32 *words;
-    GLOBAL ulong8 *next_line;
-    GLOBAL ulong8 *end;
+    GLOBAL ulong8 *lines;
     u64 base;
     u32 mask;
     u32 rest; /* after the whole lines */
+    u64 line_count;
+    u64 lines_a_turn;
+    /* It keeps counting past the last line. One counter does for all, since a store of it among
+     * those of vectors costs as much as several of them. */
+    u64 sent;
 } Outbox;
 
 typedef struct Errands {
     Outbox outbox;
-    u32 lines_a_turn;
-    u32 turns; /* since the outbox was filled */
     u32 skips; /* turns without a prefetch after each with one; one less than a power of two */
+    u32 tries;
     u32 added;
     u32 done;
     GLOBAL const char *at[MAX_ERRANDS];
@@ -53,17 +56,18 @@ INLINE bool add_errands(Errands *errands, GLOBAL const void *from, size_t bytes)
     return added < MAX_ERRANDS;
 }
 
-INLINE void send_lines(Outbox *outbox, size_t most) {
-    size_t lines = MIN(most, (size_t)(outbox->end - outbox->next_line));
-    if (lines == 0)
-        return;
-    Outbox taken = *outbox;
-    outbox->words += 8 * lines;
-    outbox->next_line += lines;
+INLINE void start_errands(Errands *errands) {
+    errands->outbox = (Outbox){.lines_a_turn = 1};
+    errands->skips = errands->tries = 0;
+    clear_errands(errands);
+}
+
+INLINE void send_lines(Outbox *outbox, u64 most) {
+    Outbox was = *outbox;
+    outbox->sent += most;
     NO_UNROLL
-    for (size_t i = 0; i < lines; i++)
-        STREAM(taken.next_line + i,
-               taken.base + convert_ulong8(vload8(i, taken.words) & taken.mask));
+    for (size_t i = was.sent; i < MIN(was.sent + most, was.line_count); i++)
+        STREAM(was.lines + i, was.base + convert_ulong8(vload8(i, was.words) & was.mask));
 }
 
 INLINE void send_singly(const Outbox *outbox, GLOBAL u64 *indices, GLOBAL const u32 *words,
@@ -76,8 +80,8 @@ INLINE void send_singly(const Outbox *outbox, GLOBAL u64 *indices, GLOBAL const 
 /* Due before a kernel ends. What is posted is final, so nothing reads it sooner. */
 FUNCTION void empty_outbox(Errands *errands) {
     Outbox *outbox = &errands->outbox;
-    send_lines(outbox, ~(size_t)0);
-    send_singly(outbox, (GLOBAL u64 *)outbox->end, outbox->words, outbox->rest);
+    send_lines(outbox, outbox->line_count);
+    send_singly(outbox, (GLOBAL u64 *)(outbox->lines + outbox->line_count), outbox->words + 8 * outbox->line_count, outbox->rest);
     outbox->rest = 0;
 }
 
@@ -89,12 +93,10 @@ FUNCTION void refill_outbox(Errands *errands, GLOBAL u64 *indices, GLOBAL const 
                             u32 count, u32 mask, u64 base) {
     u32 first = MIN((u32)((0 - (size_t)indices) % LINE_BYTES / sizeof(u64)), count);
     u32 lines = (count - first) / 8;
-    GLOBAL ulong8 *line = (GLOBAL ulong8 *)(indices + first);
+    u64 turns = errands->outbox.sent / errands->outbox.lines_a_turn;
     empty_outbox(errands);
-    errands->outbox = (Outbox){words + first, line, line + lines, base, mask, (count - first) % 8};
+    errands->outbox = (Outbox){.words = words + first, .lines = (GLOBAL ulong8 *)(indices + first), .base = base, .mask = mask, .rest = (count - first) % 8, .line_count = lines, .lines_a_turn = lines / MAX(turns, 1UL) + 1};
     send_singly(&errands->outbox, indices, words, first);
-    errands->lines_a_turn = lines / MAX(errands->turns, 1U) + 1;
-    errands->turns = 0;
 }
 
 /* Says how many `turns` are to come, or 0 if there may be few. Those of a long network come too
@@ -116,10 +118,9 @@ INLINE void run_all_errands(Errands *errands) {
 }
 
 INLINE void run_errand(Errands *errands) {
-    u32 turn = errands->turns++;
     if (MAY_BE_INDEX)
-        send_lines(&errands->outbox, errands->lines_a_turn);
-    if (errands->done < errands->added && (turn & errands->skips) == 0)
+        send_lines(&errands->outbox, errands->outbox.lines_a_turn);
+    if (errands->done < errands->added && (errands->tries++ & errands->skips) == 0)
         fetch_some(errands);
 }
 

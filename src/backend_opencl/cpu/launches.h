@@ -36,9 +36,7 @@ INLINE void start_worker(Worker *worker, u32 id, const CpuParams *job,
     worker->offsets = offsets;
     worker->workspace = workspace + (0 - (size_t)workspace) % LINE_BYTES;
     worker->desk = worker->workspace + id * job->at.desk_bytes;
-    worker->errands.outbox = (Outbox){0};
-    worker->errands.lines_a_turn = worker->errands.turns = worker->errands.skips = 0;
-    clear_errands(&worker->errands);
+    start_errands(&worker->errands);
 }
 
 /* Whether an earlier launch has left this one nothing to do. */

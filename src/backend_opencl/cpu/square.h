@@ -67,20 +67,24 @@ INLINE void transpose(Vector *v) {
     }
 }
 
-/* Batcher's odd-even merge sort, in every lane at once. */
-INLINE void sort_columns(Vector *v) {
+/* Batcher's odd-even merge, in every lane at once, of each two sorted runs of 2^level vectors. It
+ * takes fewer steps than a bitonic merge, but cannot be cut into passes. */
+INLINE void merge_odd_even(Vector *v, int count, int level) {
     UNROLL_FULLY
-    for (int level = 0; level < LANE_BITS; level++) {
+    for (int bit = LANE_BITS; bit >= 0; bit--) {
         UNROLL_FULLY
-        for (int bit = LANE_BITS - 1; bit >= 0; bit--) {
-            UNROLL_FULLY
-            for (int pair = 0; pair < LANES / 2; pair++) {
-                int i = lower_of_pair(pair, bit) + (bit < level ? 1 << bit : 0), j = i + (1 << bit);
-                if (bit <= level && i >> (level + 1) == j >> (level + 1))
-                    exchange_unshuffled(&v[i], &v[j]);
-            }
+        for (int pair = 0; pair < count / 2; pair++) {
+            int i = lower_of_pair(pair, bit) + (bit < level ? 1 << bit : 0), j = i + (1 << bit);
+            if (bit <= level && i >> (level + 1) == j >> (level + 1))
+                exchange_unshuffled(&v[i], &v[j]);
         }
     }
+}
+
+INLINE void sort_columns(Vector *v) {
+    UNROLL_FULLY
+    for (int level = 0; level < LANE_BITS; level++)
+        merge_odd_even(v, LANES, level);
 }
 
 /* The first step of merging runs into groups of 2^bits vectors: each run meets the mirror image of

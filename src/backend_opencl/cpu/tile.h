@@ -96,10 +96,10 @@ INLINE void merge_pairs(Tile *tile) {
         Vector v[2 * LANES];
         take_rows(v, rows, 1);
         take_rows(v + LANES, rows + LANES, 1);
-        fold(v, 2 * LANES, LANE_BITS + 1, false);
-        put_merged_rows(rows, 1, v);
+        merge_odd_even(v, 2 * LANES, LANE_BITS);
+        put_rows(rows, 1, v);
+        put_rows(rows + LANES, 1, v + LANES);
         run_errand(tile->errands);
-        put_merged_rows(rows + LANES, 1, v + LANES);
     }
 }
 
