@@ -14,7 +14,7 @@ typedef __SIZE_TYPE__ size_t;
 typedef uchar uchar8 VECTOR_OF(8), uchar16 VECTOR_OF(16);
 typedef ushort ushort8 VECTOR_OF(8), ushort16 VECTOR_OF(16);
 typedef int int8 VECTOR_OF(8), int16 VECTOR_OF(16);
-typedef uint uint8 VECTOR_OF(8), uint16 VECTOR_OF(16);
+typedef uint uint4 VECTOR_OF(4), uint8 VECTOR_OF(8), uint16 VECTOR_OF(16);
 typedef long long8 VECTOR_OF(8), long16 VECTOR_OF(16);
 typedef ulong ulong4 VECTOR_OF(4), ulong8 VECTOR_OF(8), ulong16 VECTOR_OF(16);
 typedef float float8 VECTOR_OF(8);

@@ -57,6 +57,14 @@ INLINE Codes load_code_vector(GLOBAL const Code *from) {
     return ((GLOBAL const UnalignedCodes *)from)->codes;
 }
 
+INLINE Codes load_code_halves(GLOBAL const Code *low, GLOBAL const Code *high) {
+#if KEY_BYTES == 8
+    return (Codes)(load_code_vector(low).lo, load_code_vector(high).lo);
+#else
+    return load_halves(low, high);
+#endif
+}
+
 INLINE void store_code_vector(GLOBAL Code *to, Codes codes) {
     ((GLOBAL UnalignedCodes *)to)->codes = codes;
 }

@@ -81,7 +81,8 @@ INLINE void send_singly(const Outbox *outbox, GLOBAL u64 *indices, GLOBAL const 
 FUNCTION void empty_outbox(Errands *errands) {
     Outbox *outbox = &errands->outbox;
     send_lines(outbox, outbox->line_count);
-    send_singly(outbox, (GLOBAL u64 *)(outbox->lines + outbox->line_count), outbox->words + 8 * outbox->line_count, outbox->rest);
+    send_singly(outbox, (GLOBAL u64 *)(outbox->lines + outbox->line_count),
+                outbox->words + 8 * outbox->line_count, outbox->rest);
     outbox->rest = 0;
 }
 
@@ -95,7 +96,13 @@ FUNCTION void refill_outbox(Errands *errands, GLOBAL u64 *indices, GLOBAL const 
     u32 lines = (count - first) / 8;
     u64 turns = errands->outbox.sent / errands->outbox.lines_a_turn;
     empty_outbox(errands);
-    errands->outbox = (Outbox){.words = words + first, .lines = (GLOBAL ulong8 *)(indices + first), .base = base, .mask = mask, .rest = (count - first) % 8, .line_count = lines, .lines_a_turn = lines / MAX(turns, 1UL) + 1};
+    errands->outbox = (Outbox){.words = words + first,
+                               .lines = (GLOBAL ulong8 *)(indices + first),
+                               .base = base,
+                               .mask = mask,
+                               .rest = (count - first) % 8,
+                               .line_count = lines,
+                               .lines_a_turn = lines / MAX(turns, 1UL) + 1};
     send_singly(&errands->outbox, indices, words, first);
 }
 

@@ -51,7 +51,8 @@ FUNCTION u32 order_positions(Worker *worker, const Batch *batch, GLOBAL const Co
         UNROLL_FULLY
         for (size_t i = 0; i < SQUARE_WORDS; i += LANES, positions += LANES)
             store_unaligned(words + first + i,
-                            make_words(codes + first + i, squeeze, mask) | positions);
+                            make_words(load_code_vector(codes + first + i), squeeze, mask) |
+                                positions);
         run_errand(&worker->errands);
     }
     sort_each_range(worker, batch, words);

@@ -41,9 +41,12 @@ FUNCTION void sort_rows(GLOBAL const u32 *from, GLOBAL u32 *to, u32 count, u32 l
         for (u32 at = 0; at < length; at += LANES) {
             Vector padding = padding_beyond(length, at);
             UNROLL_FULLY
-            for (size_t i = 0; i < LANES; i++)
-                v[i] = TO_WORDS(order, load_unaligned(from + first + at + i * length)) | padding;
-            transpose(v);
+            for (size_t i = 0; i < LANES; i++) {
+                GLOBAL const u32 *words = from + first + at + half_row(i) * length + half_offset(i);
+                v[i] = load_halves(words, words + 4UL * length);
+                v[i] = TO_WORDS(order, v[i]) | halves_of(padding, i);
+            }
+            transpose_halves(v);
             put_square(&tile, at, v);
         }
         merge_squares(&tile);
@@ -71,9 +74,12 @@ FUNCTION bool order_rows(GLOBAL const Code *codes, u32 count, u32 length, Squeez
         for (u32 at = 0; at < length; at += LANES) {
             Vector places = (LANE_NUMBERS + at) | padding_beyond(length, at);
             UNROLL_FULLY
-            for (size_t i = 0; i < LANES; i++)
-                v[i] = make_words(codes + first + at + i * length, squeeze, mask) | places;
-            transpose(v);
+            for (size_t i = 0; i < LANES; i++) {
+                GLOBAL const Code *own = codes + first + at + half_row(i) * length + half_offset(i);
+                Codes halves = load_code_halves(own, own + 4UL * length);
+                v[i] = make_words(halves, squeeze, mask) | halves_of(places, i);
+            }
+            transpose_halves(v);
             put_square(&tile, at, v);
         }
         merge_squares(&tile);
@@ -101,9 +107,12 @@ FUNCTION void sort_ragged_rows(GLOBAL const u32 *from, GLOBAL u32 *to, const Lan
     Vector v[LANES];
     for (u32 at = 0; at < longest; at += LANES) {
         UNROLL_FULLY
-        for (int i = 0; i < LANES; i++)
-            v[i] = load_unaligned(from + at + starts->lanes[i]);
-        transpose(v);
+        for (size_t i = 0; i < LANES; i++) {
+            GLOBAL const u32 *words = from + at + half_offset(i);
+            const u32 *start = starts->lanes + half_row(i);
+            v[i] = load_halves(words + start[0], words + start[4]);
+        }
+        transpose_halves(v);
         UNROLL_FULLY
         for (u32 i = 0; i < LANES; i++)
             v[i] = at + i < lengths->vector ? v[i] : (Vector)PADDING;

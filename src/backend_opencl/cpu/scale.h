@@ -73,15 +73,14 @@ INLINE Squeeze squeeze_for(Scale scale, u32 bits) {
 }
 
 /* The scaled codes at the top, and below them the bits that the scale has no room for. */
-INLINE Codes squeezed(GLOBAL const Code *from, Squeeze squeeze) {
-    Codes codes = load_code_vector(from);
+INLINE Codes squeezed(Codes codes, Squeeze squeeze) {
     Codes below = MIN(codes, (Codes)squeeze.gap_begin), above = MAX(codes, (Codes)squeeze.gap_end);
     return (below + above - squeeze.offset) << squeeze.rise;
 }
 
 /* The scaled codes above the bits of `mask`, which are clear. */
-INLINE Vector make_words(GLOBAL const Code *from, Squeeze squeeze, u32 mask) {
-    return top_words(squeezed(from, squeeze)) & ~mask;
+INLINE Vector make_words(Codes codes, Squeeze squeeze, u32 mask) {
+    return top_words(squeezed(codes, squeeze)) & ~mask;
 }
 
 #endif

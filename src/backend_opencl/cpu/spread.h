@@ -42,7 +42,8 @@ INLINE void address_items(const Spread *spread, size_t first, Numbers *columns, 
     Vector positions = LANE_NUMBERS + (u32)first;
     NO_UNROLL
     for (size_t i = 0; i < LANES; i++, positions += LANES) {
-        Codes codes = squeezed(spread->codes + first + i * LANES, spread->squeeze);
+        Codes codes =
+            squeezed(load_code_vector(spread->codes + first + i * LANES), spread->squeeze);
         columns->vectors[i] = top_words(codes) >> (32 - spread->column_bits);
         if (words)
             words->vectors[i] =

@@ -50,11 +50,11 @@ INLINE int lower_of_pair(int pair, int bit) {
     return pair + (pair >> bit << bit);
 }
 
-/* Turns each block of four by four, and then the blocks. x86 and Arm have an instruction for each
- * shuffle. */
-INLINE void transpose(Vector *v) {
+/* A transposition turns each block of four by four, and then the blocks. x86 and Arm have an
+ * instruction for each shuffle. */
+INLINE void transpose_in_steps(Vector *v, int steps) {
     UNROLL_FULLY
-    for (int step = 0; step < LANE_BITS; step++) {
+    for (int step = 0; step < steps; step++) {
         int bit = step < 2 ? 1 - step : step;
         UNROLL_FULLY
         for (int pair = 0; pair < LANES / 2; pair++) {
@@ -65,6 +65,29 @@ INLINE void transpose(Vector *v) {
                 SHUFFLE(v[i], v[i + (1 << bit)], ALTERNATE_QUADS);
         }
     }
+}
+
+INLINE void transpose(Vector *v) {
+    transpose_in_steps(v, LANE_BITS);
+}
+
+/* Loading half a vector from each of two rows is cheaper than a step of transposing them. Vector i
+ * then takes the halves that lie at half_offset(i) in half_row(i), and four rows on. */
+INLINE size_t half_row(size_t i) {
+    return i % 4 + i % (LANES / 2) / 4 * 8;
+}
+
+INLINE size_t half_offset(size_t i) {
+    return i / (LANES / 2) * (LANES / 2);
+}
+
+/* What vector i would take from rows that were all `row`. */
+INLINE Vector halves_of(Vector row, size_t i) {
+    return half_offset(i) ? (Vector)(row.hi, row.hi) : (Vector)(row.lo, row.lo);
+}
+
+INLINE void transpose_halves(Vector *v) {
+    transpose_in_steps(v, LANE_BITS - 1);
 }
 
 /* Batcher's odd-even merge, in every lane at once, of each two sorted runs of 2^level vectors. It

@@ -65,7 +65,7 @@ INLINE u32 list_marks(GLOBAL u32 *marks, u32 count) {
 INLINE Code bits_in_dispute(GLOBAL const u32 *words, GLOBAL Code *picked, size_t count, u32 mask,
                             Squeeze squeeze) {
     for (size_t i = 0; i < count; i += LANES)
-        store_code_vector(picked + i, squeezed(picked + i, squeeze));
+        store_code_vector(picked + i, squeezed(load_code_vector(picked + i), squeeze));
     Code disputed = 0;
     VECTOR_LOOP
     for (size_t i = 0; i < count - 1; i++) {
@@ -155,8 +155,8 @@ FUNCTION void sort_run(Worker *worker, GLOBAL const Code *codes, GLOBAL u32 *wor
     Scale scale = fit_scale(picked, count, bits, 0, false);
     Squeeze squeeze = squeeze_for(scale, bits);
     for (size_t i = 0; i < count; i += LANES)
-        store_unaligned(finer + i,
-                        make_words(picked + i, squeeze, mask) | (load_unaligned(own + i) & mask));
+        store_unaligned(finer + i, make_words(load_code_vector(picked + i), squeeze, mask) |
+                                       (load_unaligned(own + i) & mask));
     sort_words(finer, count, &worker->errands);
     Vector beyond = load_unaligned(own + count);
     copy_vectors(own, finer, count * sizeof(u32));

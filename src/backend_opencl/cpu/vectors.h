@@ -7,6 +7,7 @@
 /* EACH_LANE() lists f(lane, ...) for every lane. LANE_OF() takes a constant. */
 #if VECTOR_BYTES == 64
 typedef uint16 Vector;
+typedef uint8 HalfVector;
 typedef int16 Truths;
 enum { LANE_BITS = 4 };
 #define EACH_LANE(f, a, b, c, d) EIGHT_LANES(f, 0, a, b, c, d), EIGHT_LANES(f, 8, a, b, c, d)
@@ -14,6 +15,7 @@ enum { LANE_BITS = 4 };
 #define LANE_NUMBERS ((Vector)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
 #else
 typedef uint8 Vector;
+typedef uint4 HalfVector;
 typedef int8 Truths;
 enum { LANE_BITS = 3 };
 #define EACH_LANE(f, a, b, c, d) EIGHT_LANES(f, 0, a, b, c, d)
@@ -54,6 +56,15 @@ typedef struct __attribute__((packed)) Unaligned {
 
 INLINE Vector load_unaligned(GLOBAL const void *from) {
     return ((GLOBAL const Unaligned *)from)->vector;
+}
+
+typedef struct __attribute__((packed)) UnalignedHalf {
+    HalfVector vector;
+} UnalignedHalf;
+
+INLINE Vector load_halves(GLOBAL const void *low, GLOBAL const void *high) {
+    return (Vector)(((GLOBAL const UnalignedHalf *)low)->vector,
+                    ((GLOBAL const UnalignedHalf *)high)->vector);
 }
 
 INLINE void store_unaligned(GLOBAL void *to, Vector vector) {
