@@ -5,10 +5,6 @@
 #include "backend_opencl/cpu/layout.h"
 #include "core/planner.h"
 
-static inline uint64_t us_clamp(uint64_t x, uint64_t low, uint64_t high) {
-    return us_min(us_max(x, low), high);
-}
-
 static inline uint64_t us_cpu_longest_range(const Job *job) {
     return job->row_length ? job->row_length : job->count;
 }

@@ -109,6 +109,10 @@ static inline uint64_t us_max(uint64_t a, uint64_t b) {
     return a > b ? a : b;
 }
 
+static inline uint64_t us_clamp(uint64_t x, uint64_t low, uint64_t high) {
+    return us_min(us_max(x, low), high);
+}
+
 static inline uint64_t us_div_up(uint64_t a, uint64_t b) {
     return (a + b - 1) / b;
 }

@@ -33,7 +33,7 @@ static void sort_in_batches(Schedule *schedule, const Job *job, const Capabiliti
     uint64_t rows = us_range_count(job), top = schedule->workspace_top;
     uint64_t least = caps->least_batch != 0 ? caps->least_batch
                                             : (uint64_t)caps->compute_units * BATCH_ITEMS_A_UNIT;
-    uint64_t batches = us_min(us_max(job->count / least, 1), rows);
+    uint64_t batches = us_clamp(job->count / least, 1, rows);
     if (batches > 1)
         us_explain(schedule, "%" PRIu64 " batches of rows", batches);
     for (uint64_t i = 0; i < batches; i++) {

@@ -61,7 +61,7 @@ INLINE void copy_to_source(SortParams params, Arrays arrays, RowTile tile) {
     }
 }
 
-/* By blocks, since too few narrow loads can be in flight to keep memory busy. */
+/* Order does not matter to a count, so the keys can be read in the widest accesses. */
 INLINE void count_tile(SortParams params, Arrays arrays, RowTile tile, LOCAL u32 *counts) {
     u64 start = tile.row_start + tile.position;
     i32 lead = (i32)keys_past_boundary(arrays.in.keys + start);
