@@ -63,6 +63,7 @@ foreach run : [
   ['GPU sorts on a CPU', 'sort', 'tiny-gpu,starved,small-gpu', all_widths, 'quick', 3],
   ['64-bit positions', 'sort', 'wide-gpu', '4:0,4:8', 'quick', 1],
   ['small CPUs', 'sort', 'tiny-cpu,starved-cpu,cpu-16', all_widths, 'quick', 2],
+  ['small CPUs with 64-byte vectors', 'sort', 'tiny-cpu-64', '4:4,8:0', 'quick', 1],
   ['32-byte vectors', 'sort', 'cpu-32', '1:0,2:0,4:0,4:8,8:0', 'quick', 1],
   ['top-k and runs', operations, 'native', all_widths, 'quick', 0],
   ['top-k and runs on small CPUs', operations, 'tiny-cpu', '2:0,4:0,4:4,8:4', 'light', 0],

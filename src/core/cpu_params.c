@@ -34,12 +34,12 @@ enum {
     PILE_ITEMS = 1920,
     /* With less on each of a worker's piles, too many of their blocks are partly empty. */
     HAND_PILE_ITEMS = 3640,
-    /* Piles then vary by a third, which costs the networks little. */
+    /* For a table. Piles then vary by a third, which costs the networks little. */
     SAMPLES_A_PILE = 8,
-    /* Holds the piles of 2 * 10^8 items, so that they need only one round. */
-    STAGE_BYTES = 2 << 20,
+    /* Piles of this much are sorted at once, even if that takes another deal. */
+    STAGE_BYTES = 1 << 20,
     /* One thread finishes what two rounds leave of this many stages sooner than a third would. */
-    STAGES_IN_TWO_ROUNDS = 8,
+    STAGES_IN_TWO_ROUNDS = 16,
     /* From here on, writing the output past the cache is faster than fetching it ahead. */
     MIN_STREAMED_ITEMS = 12000000,
     /* The same for 8-byte indices, which go out in whole lines while the networks run. */

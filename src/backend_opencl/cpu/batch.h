@@ -45,11 +45,11 @@ typedef struct Shelving {
     size_t shelf_count;
 } Shelving;
 
-INLINE void plan_shelves(const Batch *batch, Shelving *plan) {
+INLINE void plan_shelves(const Batch *batch, Width width, Shelving *plan) {
     u32 next_slot[LANE_BITS + 1] = {0}, used = 0;
     size_t moves = 0, shelves = 0;
     for (size_t r = 0; r < batch->count; r++) {
-        u32 start = batch->starts[r], count = batch->starts[r + 1] - start;
+        u32 start = batch->starts[r] << width, count = (batch->starts[r + 1] << width) - start;
         u32 vectors = (count + LANES - 1) / LANES, slot = used;
         if (RARELY(count > SQUARE_WORDS)) {
             plan->shelves[shelves++] = (Shelf){(u16)used, (u16)(vectors * LANES)};
@@ -58,7 +58,7 @@ INLINE void plan_shelves(const Batch *batch, Shelving *plan) {
             for (u32 i = 0; i < vectors; i++)
                 plan->moves[moves + i] = (slot << 16 | start) + i * LANES * 0x10001;
         } else {
-            u32 bits = vector_bits(count);
+            u32 bits = vector_bits(count, width);
             bool needs_shelf = next_slot[bits] % SQUARE_WORDS == 0;
             slot = needs_shelf ? used : next_slot[bits];
             next_slot[bits] = slot + (LANES << bits);
@@ -70,15 +70,15 @@ INLINE void plan_shelves(const Batch *batch, Shelving *plan) {
         }
         moves += vectors;
     }
-    plan->moves[moves] = (u32)batch->all.count;
+    plan->moves[moves] = (u32)batch->all.count << width;
     plan->move_count = moves;
     plan->shelf_count = shelves;
 }
 
-FUNCTION void sort_on_shelves(Worker *worker, const Batch *batch, GLOBAL u32 *words) {
+FUNCTION void sort_on_shelves(Worker *worker, const Batch *batch, GLOBAL u32 *words, Width width) {
     GLOBAL u32 *slots = OWN(u32, worker, slots);
     Shelving plan;
-    plan_shelves(batch, &plan);
+    plan_shelves(batch, width, &plan);
     for (size_t i = 0; i < plan.shelf_count; i++) {
         UNROLL_FULLY
         for (size_t at = 0; at < SQUARE_WORDS; at += LANES)
@@ -91,24 +91,25 @@ FUNCTION void sort_on_shelves(Worker *worker, const Batch *batch, GLOBAL u32 *wo
     }
     for (const Shelf *shelf = plan.shelves; shelf < plan.shelves + plan.shelf_count; shelf++) {
         if (shelf->slot_words > SQUARE_WORDS)
-            sort_words(slots + shelf->start, shelf->slot_words, &worker->errands);
+            sort_words(slots + shelf->start, shelf->slot_words, width, &worker->errands);
         else
-            sort_tile(slots + shelf->start, 0, vector_bits(shelf->slot_words), &worker->errands);
+            sort_tile(slots + shelf->start, 0, vector_bits(shelf->slot_words, width), width,
+                      &worker->errands);
     }
     for (size_t i = 0; i < plan.move_count; i++)
         store_unaligned(words + (u16)plan.moves[i], load_unaligned(slots + (plan.moves[i] >> 16)));
 }
 
 /* Sorts the words of each range. */
-FUNCTION void sort_each_range(Worker *worker, const Batch *batch, GLOBAL u32 *words) {
+FUNCTION void sort_each_range(Worker *worker, const Batch *batch, GLOBAL u32 *words, Width width) {
     u32 length = batch->starts[1], total = (u32)batch->all.count;
     KeyOrder as_they_are = {0};
     if (goes_side_by_side(worker, batch))
-        sort_rows(words, words, total, length, &as_they_are, &worker->errands);
+        sort_rows(words, words, total, length, &as_they_are, width, &worker->errands);
     else if (batch->count == 1)
-        sort_words(words, total, &worker->errands);
+        sort_words(words, total << width, width, &worker->errands);
     else
-        sort_on_shelves(worker, batch, words);
+        sort_on_shelves(worker, batch, words, width);
 }
 
 #endif

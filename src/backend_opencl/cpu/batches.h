@@ -4,7 +4,7 @@
 
 #include "backend_opencl/cpu/leaf.h"
 #include "backend_opencl/cpu/shape.h"
-#include "backend_opencl/cpu/trend.h"
+#include "backend_opencl/cpu/two_values.h"
 
 enum {
     /* A batch of rows this long spreads its set-up thinly, and still keeps its arrays in L1. */
@@ -66,17 +66,14 @@ INLINE void expect_next(Worker *worker, u64 number, u64 end, u64 *fetched) {
                  begin + MAX(MIN(length, (u64)worker->job.leaf_items), (u64)ITEMS_AHEAD));
 }
 
-/* Whether a batch is of one bare key. Other shortcuts would cost short ranges too much to seek. */
-INLINE bool is_all_one_key(const Worker *worker, const Range *all) {
-    GLOBAL const StoredKey *keys = keys_of(worker, *all);
-    return is_bare(worker) && keys[0] == keys[all->count - 1] &&
-           !(find_trend(worker, all, (Stripe){0, all->count}) & NOT_IN_ORDER);
-}
-
 FUNCTION void sort_ranges(Worker *worker, u64 first, u64 end) {
     for (u64 fetched = 0; first < end;) {
         Batch batch;
         Range range = batch.all = input_range(worker, first);
+        if (sort_if_two_valued(worker, &range)) {
+            first++;
+            continue;
+        }
         if (worker->job.row_length)
             batch_rows(end - first, &batch);
         else
@@ -85,13 +82,13 @@ FUNCTION void sort_ranges(Worker *worker, u64 first, u64 end) {
         first += MAX(batch.count, 1U);
         batch.has_margin = (end - first) * worker->job.row_length >= LANES;
 
+        if (batch.count > 1 && sort_if_constant(worker, &batch.all))
+            continue;
         if (batch.count > 0)
             fetch_batch(worker, &batch, &fetched);
         if (range.count <= worker->job.leaf_items)
             expect_next(worker, first, end, &fetched);
-        if (batch.all.count > 0 && is_all_one_key(worker, &batch.all))
-            keep_order(worker, &batch.all, (Stripe){0, batch.all.count});
-        else if (batch.all.count > 0)
+        if (batch.all.count > 0)
             sort_batch(worker, &batch);
         else if (range.count <= worker->job.shared_above)
             sort_alone(worker, range);

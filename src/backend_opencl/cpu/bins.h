@@ -5,7 +5,7 @@
 #define UNISORT_BACKEND_OPENCL_CPU_BINS_H
 
 #include "backend_opencl/cpu/scale.h"
-#include "backend_opencl/cpu/wide.h"
+#include "backend_opencl/cpu/square.h"
 #include "backend_opencl/cpu/worker.h"
 
 enum {
@@ -13,7 +13,9 @@ enum {
     PHASES = 8,
     /* Bins this full would take longer to settle than a network takes. */
     CROWDED_BIN = 32,
-    CODES_AN_ERRAND = 128
+    /* The three passes then have turns enough to fetch as many codes, and their place in the
+       output. */
+    CODES_AN_ERRAND = 64
 };
 
 typedef struct Bins {
@@ -85,26 +87,24 @@ FUNCTION void fill_bins(Worker *worker, const Bins *fitted, GLOBAL const Code *c
     }
 }
 
-#define EVEN_LANE(lane) (2 * (lane))
-#define ODD_LANE(lane) (2 * (lane) + 1)
-#define LANE_BEFORE(lane) ((lane) + WIDE_LANES - 1)
-
 /* Runs all PHASES in one sweep. Each phase pairs a code with its other neighbour by delaying the
  * stream one place, so codes come out PHASES places later than they went in. */
 FUNCTION void transpose_neighbours(Worker *worker, GLOBAL Code *codes, size_t count) {
-    Wide held[PHASES] = {0};
+    Vector held[PHASES] = {0};
     for (size_t at = 0; at < count + PHASES; at += 2 * WIDE_LANES) {
-        GLOBAL Wide *in = (GLOBAL Wide *)(codes + at), *out = in - PHASES / WIDE_LANES;
-        Wide left = PICK_WIDE(in[0], in[1], EVEN_LANE), right = PICK_WIDE(in[0], in[1], ODD_LANE);
+        GLOBAL Vector *in = (GLOBAL Vector *)(codes + at), *out = in - PHASES / WIDE_LANES;
+        Vector left = in[0], right = in[1];
+        SHUFFLE(left, right, WIDE_EVERY_OTHER);
         UNROLL_FULLY
         for (int phase = 0; phase < PHASES; phase++) {
-            Wide higher = MAX(left, right);
-            right = MIN(left, right);
-            left = PICK_WIDE(held[phase], higher, LANE_BEFORE);
+            exchange(&right, &left, WIDE);
+            Vector higher = left;
+            left = PICK(held[phase], higher, LANE_BELOW, 2);
             held[phase] = higher;
         }
-        out[0] = PICK_WIDE(left, right, ZIP_LOW);
-        out[1] = PICK_WIDE(left, right, ZIP_HIGH);
+        SHUFFLE(left, right, WIDE_INTERLEAVED);
+        out[0] = left;
+        out[1] = right;
         if (at % CODES_AN_ERRAND == 0)
             run_errand(&worker->errands);
     }
@@ -121,6 +121,7 @@ INLINE bool is_in_order(GLOBAL const Code *codes, size_t count) {
 /* Returns the codes in order, or nothing if too many share a bin. */
 FUNCTION GLOBAL Code *sort_in_bins(Worker *worker, GLOBAL const Code *codes, u32 count, Span span) {
     Bins bins = fit_bins(worker, span, count);
+    space_errands(&worker->errands, 3 * count / CODES_AN_ERRAND);
     count_into_bins(worker, &bins, codes, count);
     u32 fullest = start_bins(bins); /* or up to twice that */
     if (bins.shift > 0 && fullest >= CROWDED_BIN)

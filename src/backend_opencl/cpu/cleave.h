@@ -1,6 +1,6 @@
 /* Sorts a range that fits the cache but is too long for a network. Vector partitions halve it until
  * the parts are short or hold one value: each halving costs half as much as a network's merge.
- * Parts of bare 64-bit keys may go into bins instead, or be halved down to a 64-bit network.
+ * Parts of bare 64-bit keys may go into bins instead.
  *
  * Parts lie on two stacks. The one in hand is on top of its stack, and its lower half moves to the
  * top of the other, so neither outgrows the range and every part has free room after it. */
@@ -11,7 +11,6 @@
 #include "backend_opencl/cpu/leaf.h"
 #include "backend_opencl/cpu/partition.h"
 #include "backend_opencl/cpu/pivots.h"
-#include "backend_opencl/cpu/wide.h"
 
 enum {
     /* With this many equal pairs in the sample, a part has so few values that partitions finish it
@@ -19,8 +18,7 @@ enum {
     MANY_EQUAL_PAIRS = 6,
     /* Shorter parts are not worth a sample. */
     MIN_CLEAVED = 2 * MAX_SQUARE_WORDS,
-    /* Two clusters are soon parted. Keys that stay close for this many levels always will. */
-    MAX_CLOSE_LEVELS = 2,
+
     /* Crowded bins waste a fifth of a part's time, and its neighbours tend to be like it. */
     BINS_REST = 8
 };
@@ -30,7 +28,6 @@ typedef struct Cleft {
     u32 stack;
     u32 count;
     u32 level;
-    u32 close_levels; /* at which a network would have left many ties */
 } Cleft;
 
 INLINE Tagged stack_at(const Worker *worker, u32 stack, u32 at) {
@@ -90,21 +87,27 @@ INLINE Tagged order_part(Worker *worker, const Range *place, Tagged part) {
     size_t count = place->count;
     Range output = as_stored(worker, *place);
     expect_output(worker, &output, place->source == FROM_STAGE);
-    if (KEY_BYTES <= 4 && is_bare(worker)) {
-        sort_words((GLOBAL u32 *)part.codes, (u32)count, &worker->errands);
-        return part;
-    }
     Batch batch;
     make_batch_of_one(&batch, *place);
+    if (sorts_by_code(worker, &batch)) {
+        sort_words((GLOBAL u32 *)part.codes, (u32)count << CODE_WIDTH, CODE_WIDTH,
+                   &worker->errands);
+        return part;
+    }
+
     Tagged sorted = {OWN(Code, worker, codes), OWN(u32, worker, words)};
     GLOBAL u32 *words = sorted.tags;
+    if (tags_are_indices(worker) && posts_indices(worker, place))
+        sorted.tags = free_tray(worker);
+    if (sorts_by_pairs(worker)) {
+        sort_pairs(worker, &batch, part.codes, part.tags, ~0U, sorted.tags);
+        return sorted;
+    }
     u32 mask = order_positions(worker, &batch, part.codes, words);
     if (is_bare(worker)) {
         pick_codes(part.codes, words, mask, count, count, sorted.codes);
         return sorted;
     }
-    if (tags_are_indices(worker) && posts_indices(worker, place))
-        sorted.tags = free_tray(worker);
     SCALAR_LOOP
     for (size_t i = 0; i < count; i++)
         sorted.tags[i] = part.tags[words[i] & mask];
@@ -129,7 +132,7 @@ INLINE void store_part(Worker *worker, Range place, Tagged part) {
     store_in_order(worker, &place, part.tags, ~0U);
 }
 
-/* Whether 64-bit codes are all there is to sort, which bins.h and wide.h are for. */
+/* Whether 64-bit codes are all there is to sort, which bins.h is for. */
 INLINE bool has_wide_codes(const Worker *worker) {
     return KEY_BYTES == 8 && is_bare(worker);
 }
@@ -137,7 +140,8 @@ INLINE bool has_wide_codes(const Worker *worker) {
 /* If so, it leaves the codes' span. */
 INLINE bool suits_bins(Worker *worker, GLOBAL const Code *codes, u32 count, const Poll *poll,
                        Span *span) {
-    if (count <= MIN_CLEAVED || count > MAX_BINNED || poll->equal_pairs >= MANY_EQUAL_PAIRS)
+    bool is_quick_in_network = count <= worker->job.part_items * 3 / 8;
+    if (is_quick_in_network || count > MAX_BINNED || poll->equal_pairs >= MANY_EQUAL_PAIRS)
         return false;
     if (worker->bins_rest > 0) {
         worker->bins_rest--;
@@ -147,33 +151,23 @@ INLINE bool suits_bins(Worker *worker, GLOBAL const Code *codes, u32 count, cons
     return looks_even(poll, *span);
 }
 
-typedef enum Verdict { CLEAVE, BIN, ORDER, ORDER_WIDE, ALL_EQUAL } Verdict;
+typedef enum Verdict { CLEAVE, BIN, ORDER, ALL_EQUAL } Verdict;
 
 /* Decides what to do with a part. A pivot leaves neither half empty. Once samples have had their
  * chance, it halves the span of the codes, which bounds the levels for any input. */
-INLINE Verdict judge(Worker *worker, GLOBAL const Code *codes, Cleft *cleft, Code *pivot,
+INLINE Verdict judge(Worker *worker, GLOBAL const Code *codes, const Cleft *cleft, Code *pivot,
                      Span *span) {
-    bool may_be_wide = has_wide_codes(worker);
-    bool is_wide = may_be_wide && cleft->close_levels >= MAX_CLOSE_LEVELS;
     bool is_short = cleft->count <= worker->job.part_items;
     bool is_sampled = cleft->level < worker->job.sampled_levels;
-    if (may_be_wide && cleft->count <= WIDE_ITEMS)
-        return ORDER_WIDE;
-    if ((cleft->count <= MIN_CLEAVED && !cleft->close_levels) || (is_short && !is_sampled))
+    if (cleft->count <= MIN_CLEAVED || (is_short && !is_sampled))
         return ORDER;
 
     Poll found;
-    if (cleft->count > MIN_CLEAVED || !is_wide)
-        take_poll(worker, codes, cleft->count, &found);
-    else
-        take_quick_poll(codes, cleft->count, &found);
-    if (may_be_wide && !is_wide && suits_bins(worker, codes, cleft->count, &found, span))
+    take_poll(worker, codes, cleft->count, &found);
+    if (has_wide_codes(worker) && suits_bins(worker, codes, cleft->count, &found, span))
         return BIN;
-    if (is_short && !is_wide && found.equal_pairs < MANY_EQUAL_PAIRS) {
-        if (!may_be_wide || !has_close_codes(&found, 32 - bit_width(cleft->count)))
-            return ORDER;
-        cleft->close_levels++;
-    }
+    if (is_short && found.equal_pairs < MANY_EQUAL_PAIRS)
+        return ORDER;
 
     *pivot = found.median;
     if (found.has_lower && is_sampled)
@@ -192,12 +186,16 @@ FUNCTION void sort_stacked(Worker *worker, Range place) {
         return;
     Cleft waiting[MAX_LEVELS];
     u32 waiting_count = 0;
+    u64 end = place.begin + place.count;
+    hold_errands(&worker->errands);
     for (Cleft cleft = {.count = (u32)place.count};;) {
         Tagged part = stack_at(worker, cleft.stack, cleft.tops[cleft.stack]);
         Code pivot;
         Span span;
         Verdict verdict = judge(worker, part.codes, &cleft, &pivot, &span);
         place.count = cleft.count;
+        if (verdict != CLEAVE)
+            release_errands(&worker->errands, cleft.count, end - place.begin);
         if (has_wide_codes(worker) && verdict == BIN && !bin_part(worker, &place, span, &part)) {
             worker->bins_rest = BINS_REST;
             continue;
@@ -213,8 +211,6 @@ FUNCTION void sort_stacked(Worker *worker, Range place) {
             cleft.count = moved;
             continue;
         }
-        if (has_wide_codes(worker) && verdict == ORDER_WIDE)
-            sort_wide((GLOBAL u64 *)part.codes, cleft.count);
         store_part(worker, place, verdict == ORDER ? order_part(worker, &place, part) : part);
         place.begin += cleft.count;
         if (waiting_count == 0)

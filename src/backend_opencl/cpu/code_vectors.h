@@ -81,21 +81,14 @@ INLINE Vector top_words(Codes codes) {
     return CONVERT(codes >> (8 * sizeof(Code) - 32), uint);
 }
 
-/* As flip_negative() does to one. */
-INLINE Codes flip_negatives(KeyOrder order, Codes keys) {
-    SignedCodes at_top = CONVERT(keys << (8 * (sizeof(Key) - KEY_BYTES)), SIGNED_TYPE);
-    return keys ^ (CONVERT(at_top >> (8 * sizeof(Key) - 1), CODE_TYPE) & (Code)order.negative_flip);
-}
-
-/* As bare_code() does to one, but with stray bits above a narrow key's. */
-INLINE Codes bare_codes(KeyOrder order, Codes keys) {
-    return (flip_negatives(order, keys) + (Code)(order.sign_flip - order.rotation)) ^
-           (Code)order.reverse;
-}
-
-INLINE Codes keys_of_codes(KeyOrder order, Codes codes) {
-    return flip_negatives(order,
-                          (codes ^ (Code)order.reverse) - (Code)(order.sign_flip - order.rotation));
-}
+/* As flip_negative(), bare_code() and key_of_code() do to one, for a vector of any length. Codes
+ * have stray bits above a narrow key's. */
+#define FLIP_NEGATIVES(order, keys)                                                                \
+    ((keys) ^ ((0 - ((keys) >> (8 * KEY_BYTES - 1) & 1)) & (Code)(order).negative_flip))
+#define CODE_OFFSET(order) ((Code)((order).sign_flip - (order).rotation))
+#define BARE_CODES(order, keys)                                                                    \
+    ((FLIP_NEGATIVES(order, keys) + CODE_OFFSET(order)) ^ (Code)(order).reverse)
+#define KEYS_OF_CODES(order, codes)                                                                \
+    FLIP_NEGATIVES(order, ((codes) ^ (Code)(order).reverse) - CODE_OFFSET(order))
 
 #endif

@@ -115,7 +115,7 @@ FUNCTION void deal_shared(Worker *worker) {
     u32 piles = 0;
     for (u32 number = 0; number < shared_count(worker) && !has_histograms(worker); number++)
         piles += SHARED(PileMap, worker, maps)[number].pile_count;
-    start_hand(worker, hand, piles, true, stripe_of(job->count, worker->id, job->workers).from);
+    start_hand(worker, hand, piles, stripe_of(job->count, worker->id, job->workers).from);
     for (u32 number = 0; number < shared_count(worker); number++) {
         SharedRange shared = shared_range(worker, number);
         if (!take_shortcut(worker, &shared.range, shared.stripe, shared.surveys, shared.histograms,

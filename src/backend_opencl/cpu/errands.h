@@ -6,9 +6,11 @@
 #include "backend_opencl/cpu/item.h"
 #include "backend_opencl/cpu/layout.h"
 
-/* Processors drop prefetches that come in longer bursts. All errands together are a quarter of a
- * MiB, which leaves room in L2 for the work in hand. */
-enum { ERRAND_BYTES = 512, MAX_ERRANDS = 512 };
+/* Processors drop prefetches that come in longer bursts. All errands together cover a leaf. */
+enum { ERRAND_BYTES = 512, MAX_ERRANDS = 2048 };
+
+/* In turns. More may be asked for before the next network sets its own spacing. */
+enum { MAX_SPACING = 8 };
 
 INLINE void prefetch_bytes(GLOBAL const void *from, size_t bytes) {
     UNROLL_FULLY
@@ -30,35 +32,45 @@ typedef struct Outbox {
     u64 sent;
 } Outbox;
 
+/* The prefetches form a stack, since what is asked for last is needed first. */
 typedef struct Errands {
     Outbox outbox;
-    u32 skips; /* turns without a prefetch after each with one; one less than a power of two */
-    u32 tries;
-    u32 added;
-    u32 done;
+    u32 count;
+    u32 held;    /* at the bottom, which are not to be run yet */
+    u32 spacing; /* in turns */
+    u32 wait;
     GLOBAL const char *at[MAX_ERRANDS];
 } Errands;
 
 /* Forgets those that it is too late for. */
 INLINE void clear_errands(Errands *errands) {
-    errands->added = errands->done = 0;
+    errands->count = errands->held = 0;
 }
 
 /* Says whether there is room for more. */
 INLINE bool add_errands(Errands *errands, GLOBAL const void *from, size_t bytes) {
-    if (errands->done == errands->added)
-        clear_errands(errands);
-    u32 added = errands->added;
+    u32 count = errands->count;
+    size_t added = MIN((bytes + ERRAND_BYTES - 1) / ERRAND_BYTES, (size_t)MAX_ERRANDS - count);
     NO_UNROLL
-    for (size_t at = 0; at < bytes && added < MAX_ERRANDS; at += ERRAND_BYTES)
-        errands->at[added++] = (GLOBAL const char *)from + at;
-    errands->added = added;
-    return added < MAX_ERRANDS;
+    while (added-- > 0)
+        errands->at[count++] = (GLOBAL const char *)from + added * ERRAND_BYTES;
+    errands->count = count;
+    return count < MAX_ERRANDS;
+}
+
+/* Work that is done in parts holds its errands, and releases them as each `part` of the `rest` is
+ * begun. The first part would otherwise wait for them all. */
+INLINE void hold_errands(Errands *errands) {
+    errands->held = errands->count;
+}
+
+INLINE void release_errands(Errands *errands, u64 part, u64 rest) {
+    errands->held -= (u32)(errands->held * part / rest);
 }
 
 INLINE void start_errands(Errands *errands) {
     errands->outbox = (Outbox){.lines_a_turn = 1};
-    errands->skips = errands->tries = 0;
+    errands->spacing = errands->wait = 1;
     clear_errands(errands);
 }
 
@@ -106,29 +118,32 @@ FUNCTION void refill_outbox(Errands *errands, GLOBAL u64 *indices, GLOBAL const 
     send_singly(&errands->outbox, indices, words, first);
 }
 
-/* Says how many `turns` are to come, or 0 if there may be few. Those of a long network come too
- * quickly for the memory to keep up. The spacing holds until the next network, likely as long. */
+/* Spreads the errands over the `turns` that are to come, which may be 0 if they are few. Bursts
+ * would wait for the memory.  */
 INLINE void space_errands(Errands *errands, u32 turns) {
-    errands->skips = turns == 0 ? 0 : 4 * (errands->added - errands->done) <= turns ? 3 : 1;
+    errands->spacing = MAX(MIN(turns / (errands->count - errands->held + 1), (u32)MAX_SPACING), 1U);
+    errands->wait = 1;
 }
 
 INLINE void fetch_some(Errands *errands) {
-    GLOBAL const char *from = errands->at[errands->done++];
+    GLOBAL const char *from = errands->at[--errands->count];
     UNROLL_FULLY
     for (int byte = 0; byte < ERRAND_BYTES; byte += LINE_BYTES)
         PREFETCH_TO_WRITE(from + byte);
 }
 
 INLINE void run_all_errands(Errands *errands) {
-    while (errands->done < errands->added)
+    while (errands->count > errands->held)
         fetch_some(errands);
 }
 
 INLINE void run_errand(Errands *errands) {
     if (MAY_BE_INDEX)
         send_lines(&errands->outbox, errands->outbox.lines_a_turn);
-    if (errands->done < errands->added && (errands->tries++ & errands->skips) == 0)
+    if (errands->count > errands->held && --errands->wait == 0) {
+        errands->wait = errands->spacing;
         fetch_some(errands);
+    }
 }
 
 #endif

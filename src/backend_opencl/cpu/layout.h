@@ -17,6 +17,9 @@ enum {
     /* Items that follow each other onto one pile wait for its cursor, so copies of a heavy bare key
      * take turns among this many. */
     HEAVY_BINS = 16,
+    /* Two registers hold a number for each ramp; see ramps.h. */
+    RAMP_BITS = 5,
+    RAMPS = 1 << RAMP_BITS,
     /* Ranges that all workers sort together in one round. */
     MAX_SHARED = 32,
     /* Enough for clusters within clusters. Single workers finish what is left. */
@@ -39,9 +42,9 @@ enum {
     NETWORK_OVERRUN = 5 * MAX_SQUARE_WORDS,
     /* Short ranges go through the networks together, in up to this many words. */
     MAX_BATCH_WORDS = 8192,
-    /* A batch has up to this many ranges. Padding may double each, or make 16 words of it. */
+    /* A batch has up to this many ranges. Padding may double each, or make 16 wide words of it. */
     MAX_BATCH_RANGES = 256,
-    MAX_SLOT_WORDS = 2 * MAX_BATCH_WORDS + 16 * MAX_BATCH_RANGES + 2 * NETWORK_OVERRUN,
+    MAX_SLOT_WORDS = 2 * MAX_BATCH_WORDS + 32 * MAX_BATCH_RANGES + 2 * NETWORK_OVERRUN,
     /* A range that is counted into columns has room for one cursor to this many stacked items. */
     STACKED_A_COLUMN = 4,
     /* Runs of tied words up to this length are settled by insertion. */
@@ -51,8 +54,8 @@ enum {
     MAX_LEVELS = SAMPLED_LEVELS + 64,
     /* Entries that a partition may touch past the end of a list. */
     PARTITION_OVERRUN = 128,
-    /* Entries that bins.h can count in 16 bits, and the padding that it puts round them. */
-    MAX_BINNED = 65535,
+    /* For bins.h: more entries are quicker halved first. Some padding goes round them. */
+    MAX_BINNED = 32768,
     BINNED_OVERRUN = 48,
     /* The tree of slabs.h. Its buckets vary by a third, which partitions even out later. */
     MAX_BUCKETS = 2048,
@@ -99,24 +102,34 @@ typedef struct Scale {
 } Scale;
 
 /* Cuts one crowded bin into finer ones. */
-typedef struct Zoom {
+typedef struct __attribute__((packed)) Zoom {
     u64 low;
-    u64 high;
     u32 cut; /* first bin << 16 | log2(bins) << 8 | shift */
 } Zoom;
 
-/* Each kind takes one step more than the one before, and is used only where it is needed. */
-typedef enum MapKind { BINS_ARE_PILES, BINS_IN_TABLE, ZOOMS_IN_TABLE } MapKind;
+/* Stretches a scale, so that each code has a place of 32 bits; see piles.h. */
+typedef struct Ruler {
+    Scale scale;
+    u32 stretch;
+} Ruler;
+
+typedef struct Ramps {
+    u32 feet[RAMPS]; /* the height that each would have at place 0 */
+    u32 slopes[RAMPS];
+} Ramps;
+
+/* Each kind is slower than the one before, and is used only where it is needed. */
+typedef enum MapKind { PILES_ON_RAMPS, BINS_IN_TABLE, ZOOMS_IN_TABLE } MapKind;
 
 /* A monotone map from codes to piles of about equal size. */
 typedef struct PileMap {
-    Scale scale;
-    u32 bins_a_step; /* of the scale, in fixed point */
+    Ruler ruler;
     u32 kind;
     u32 first_pile;
     u32 pile_count;
     u64 has_heavy;
     u64 heavy; /* the code of a bare key so common that it gets bins of its own */
+    Ramps ramps;
     u16 table[2 * MAX_BINS + 2 * HEAVY_BINS]; /* zooms add up to as many bins again */
     Zoom zooms[MAX_BINS];
 } PileMap;
@@ -183,6 +196,7 @@ typedef struct Regions {
     u64 codes;
     u64 picked; /* Code: see ties.h */
     u64 words;
+    u64 pairs;         /* u64: see wide.h */
     u64 slots;         /* u32: a batch's words padded to equal lengths; later, see ties.h */
     u64 trays[2];      /* u32: a network's words; the outbox may be sending those of one */
     u64 stacked_codes; /* see cleave.h */
@@ -251,8 +265,8 @@ typedef struct CpuParams {
     u32 tree_samples;
     u32 max_buckets;
 
-    u32 solo_blocks;   /* each worker's own, for dealing alone */
-    u64 shared_blocks; /* and for dealing shared ranges */
+    u64 own_blocks;    /* of the pool, for each worker */
+    u64 shared_blocks; /* those of them that a round deals into */
     u64 spill_blocks;
     Regions at;
 } CpuParams;

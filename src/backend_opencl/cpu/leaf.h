@@ -1,8 +1,8 @@
-/* Sorts ranges that fit the cache: each item becomes a 32-bit word, and a network sorts the words.
+/* Sorts ranges that fit the cache: each item becomes a word, and a network sorts the words.
  *
  * A bare key of up to 32 bits is its own word. Any other item becomes its scaled code above its
  * position, which makes the sort stable, and is fetched by that position afterwards. The few items
- * that the scale failed to tell apart are then put right. */
+ * that the scale failed to tell apart are then put right. If they are many, see wide.h. */
 #ifndef UNISORT_BACKEND_OPENCL_CPU_LEAF_H
 #define UNISORT_BACKEND_OPENCL_CPU_LEAF_H
 
@@ -11,17 +11,17 @@
 
 INLINE void sort_by_code(Worker *worker, const Batch *batch) {
     GLOBAL Code *codes = OWN(Code, worker, words);
-    size_t count = batch->all.count;
-    if (ROWS_TAKE_KEYS && batch->has_margin && batch->count % LANES == 0 &&
+    Range all = batch->all;
+    if (rows_take_keys(CODE_WIDTH) && batch->has_margin && batch->count % LANES == 0 &&
         goes_side_by_side(worker, batch)) {
-        sort_rows((GLOBAL const u32 *)worker->keys_in + batch->all.begin,
-                  (GLOBAL u32 *)worker->keys_out + batch->all.begin, (u32)count, batch->starts[1],
-                  &worker->job.order, &worker->errands);
+        sort_rows((GLOBAL const u32 *)(worker->keys_in + all.begin),
+                  (GLOBAL u32 *)(worker->keys_out + all.begin), (u32)all.count, batch->starts[1],
+                  &worker->job.order, CODE_WIDTH, &worker->errands);
         return;
     }
-    encode(worker, &batch->all, 0, count, codes);
-    sort_each_range(worker, batch, (GLOBAL u32 *)codes);
-    store_codes(worker, batch->all.begin, codes, count);
+    encode(worker, &all, 0, all.count, codes);
+    sort_each_range(worker, batch, (GLOBAL u32 *)codes, CODE_WIDTH);
+    store_codes(worker, all.begin, codes, all.count);
 }
 
 /* Normal floats tie 14 times as often with their gap as without. Finding it is worth a pass once a
@@ -55,7 +55,7 @@ FUNCTION u32 order_positions(Worker *worker, const Batch *batch, GLOBAL const Co
                                 positions);
         run_errand(&worker->errands);
     }
-    sort_each_range(worker, batch, words);
+    sort_each_range(worker, batch, words, NARROW);
     if (scale.shift > 0)
         settle_ties(worker, batch, codes, words, mask, squeeze);
     return mask;
@@ -106,17 +106,34 @@ INLINE GLOBAL u32 *words_for(const Worker *worker, const Range *leaf) {
 }
 
 FUNCTION void encode_leaf(Worker *worker, const Range *leaf, GLOBAL Code *codes) {
-    for (size_t at = 0; at < leaf->count; at += CHUNK_ITEMS) {
-        encode(worker, leaf, at, MIN(leaf->count - at, (u64)CHUNK_ITEMS), codes + at);
+    for (size_t at = 0; at < leaf->count; at += MAX_SQUARE_WORDS) {
+        encode(worker, leaf, at, MIN(leaf->count - at, (u64)MAX_SQUARE_WORDS), codes + at);
         run_errand(&worker->errands);
     }
+}
+
+/* Indices need only each item's place in its row. */
+INLINE void sort_by_pairs(Worker *worker, const Batch *batch, GLOBAL const Code *codes,
+                          GLOBAL u32 *words) {
+    Range tagged = batch->all, stored = batch->all;
+    if (needs_only_positions(worker, &batch->all))
+        stored.row_inverse = 0;
+    else
+        tagged.row_inverse = 0;
+    u32 row_length = (u32)worker->job.row_length;
+    for (u32 i = 0; i < tagged.count; i += LANES)
+        store_unaligned(words + i, WITHIN_ROW(tagged, LANE_NUMBERS + i, row_length));
+    sort_pairs(worker, batch, codes, words, ~0U, words);
+    store_in_order(worker, &stored, words, ~0U);
 }
 
 INLINE void sort_by_position(Worker *worker, const Batch *batch) {
     GLOBAL Code *codes = OWN(Code, worker, codes);
     GLOBAL u32 *words = words_for(worker, &batch->all);
     encode_leaf(worker, &batch->all, codes);
-    if (goes_side_by_side(worker, batch))
+    if (sorts_by_pairs(worker))
+        sort_by_pairs(worker, batch, codes, words);
+    else if (goes_side_by_side(worker, batch))
         sort_by_place(worker, batch, codes, words);
     else
         store_leaf(worker, &batch->all, codes, words, order_positions(worker, batch, codes, words));
@@ -124,7 +141,7 @@ INLINE void sort_by_position(Worker *worker, const Batch *batch) {
 
 FUNCTION void sort_batch(Worker *worker, const Batch *batch) {
     expect_output(worker, &batch->all, batch->all.source == FROM_STAGE);
-    if (KEY_BYTES <= 4 && is_bare(worker))
+    if (sorts_by_code(worker, batch))
         sort_by_code(worker, batch);
     else
         sort_by_position(worker, batch);

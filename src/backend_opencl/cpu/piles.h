@@ -3,13 +3,18 @@
 #define UNISORT_BACKEND_OPENCL_CPU_PILES_H
 
 #include "backend_opencl/cpu/load.h"
+#include "backend_opencl/cpu/ramps.h"
 #include "backend_opencl/cpu/scale.h"
 
 enum {
-    /* A scaled code times the number of bins must fit 32 bits. */
+    /* A scaled code is stretched to a place of 32 bits. */
     SCALE_BITS = 18,
-    /* Uniform keys hardly ever put this many times its share of the sample into one pile. */
-    UNEVEN = 4,
+    /* Ramps have so few numbers to fit that this many samples do. */
+    FEW_SAMPLES = 2048,
+    /* See is_even(). Piles of twice their share take one more halving, which costs less than the
+     * table would. Bending the ramps is free, but adds a little noise. */
+    EVEN_ENOUGH = 200,
+    NEARLY_EVEN = 125,
     /* Normal floats put less than this many shares into any bin, and gain nothing from zooms. */
     CROWDED = 8,
     /* With this many, a key is seldom missed for others that are merely common. */
@@ -48,33 +53,47 @@ INLINE void part_heavy(Code heavy, GLOBAL const Code *codes, size_t count, GLOBA
             codes[i] < heavy ? 0 : 1 + (codes[i] == heavy ? (u32)i % HEAVY_BINS : HEAVY_BINS);
 }
 
-INLINE u32 bin_on_scale(Code code, Scale scale, u32 bins_a_step) {
-    return scaled(code, scale) * bins_a_step >> SCALE_BITS;
+INLINE u32 place_of(Code code, Ruler ruler) {
+    return scaled(code, ruler.scale) * ruler.stretch;
 }
 
-/* The bin of each code, counting from `first_bin`. */
-FUNCTION void find_bins(GLOBAL const PileMap *map, GLOBAL const Code *codes, size_t count,
-                        u32 first_bin, GLOBAL u32 *bins) {
-    Scale scale = map->scale;
-    u32 bins_a_step = map->bins_a_step;
+/* For a table, a place is a bin with SCALE_BITS below the point. Without one, bins are piles. */
+INLINE Vector bins_at(Vector places, MapKind kind, const Ramps *ramps) {
+    return kind == PILES_ON_RAMPS ? climb(ramps, places) : places >> SCALE_BITS;
+}
+
+INLINE size_t pile_of(size_t bin, MapKind kind, GLOBAL const PileMap *map) {
+    return kind == PILES_ON_RAMPS ? bin : map->table[bin];
+}
+
+INLINE void find_places(Ruler ruler, GLOBAL const Code *codes, size_t count, GLOBAL u32 *places) {
     VECTOR_LOOP
     for (size_t i = 0; i < count; i++)
-        bins[i] = first_bin + bin_on_scale(codes[i], scale, bins_a_step);
-    if (map->kind == ZOOMS_IN_TABLE)
+        places[i] = place_of(codes[i], ruler);
+}
+
+FUNCTION void find_bins(GLOBAL const PileMap *map, GLOBAL const Code *codes, size_t count,
+                        GLOBAL u32 *bins) {
+    Ramps ramps = map->ramps;
+    MapKind kind = map->kind;
+    find_places(map->ruler, codes, count, bins);
+    for (size_t i = 0; i < count; i += LANES)
+        store_unaligned(bins + i, bins_at(load_unaligned(bins + i), kind, &ramps));
+    if (kind == ZOOMS_IN_TABLE)
         zoom_bins(map->zooms, codes, count, bins);
     if (MAY_BE_BARE && map->has_heavy)
         part_heavy((Code)map->heavy, codes, count, bins);
 }
 
 /* Piles come out just under a power of two, where the networks are at their best, unless they are
- * too long for the networks anyway. */
+ * too long for the networks anyway. Longer ones vary less, and so need less of a margin. */
 INLINE u32 piles_for(const Worker *worker, u64 count, u32 most) {
     most = MIN(most, worker->job.max_piles);
-    u64 piles = count / worker->job.pile_items;
-    for (u32 items = worker->job.pile_items; piles > most; piles /= 2)
-        if ((items *= 2) > worker->job.network_items / 2)
+    u32 items = worker->job.pile_items;
+    while (count / items > most)
+        if ((items += items + items / 32) > worker->job.network_items / 2)
             return most;
-    return MAX((u32)piles, (u32)MIN_PILES);
+    return MAX((u32)(count / items), (u32)MIN_PILES);
 }
 
 /* One key from each of `count` equal stretches. No input can foresee the run's seed. */
@@ -94,14 +113,15 @@ typedef struct Sample {
     u32 count;
 } Sample;
 
-INLINE void cut_scale(GLOBAL PileMap *map, u32 bins) {
-    u32 steps = scaled((Code)map->scale.high, map->scale) + 1;
-    map->bins_a_step = ((bins << SCALE_BITS) - 1) / steps;
+INLINE void cut_scale(GLOBAL PileMap *map, MapKind kind, u32 bins) {
+    u32 steps = scaled((Code)map->ruler.scale.high, map->ruler.scale) + 1;
+    map->kind = kind;
+    map->ruler.stretch = (u32)((((u64)bins << SCALE_BITS) - 1) / steps);
 }
 
 /* Leaves the number of samples in each bin in the table, and returns the highest. */
 FUNCTION u32 count_sample(GLOBAL PileMap *map, Sample sample, u32 bins) {
-    find_bins(map, sample.codes, sample.count, 0, sample.bins);
+    find_bins(map, sample.codes, sample.count, sample.bins);
     VECTOR_LOOP
     for (u32 bin = 0; bin < bins; bin++)
         map->table[bin] = 0;
@@ -121,13 +141,17 @@ INLINE u32 zoom_in(GLOBAL PileMap *map, Sample sample, u32 bins, u32 crowd) {
     for (u32 i = 0; i < sample.count; i++) {
         GLOBAL Zoom *zoom = &map->zooms[sample.bins[i]];
         zoom->low = MIN(zoom->low, (u64)sample.codes[i]);
-        zoom->high = MAX(zoom->high, (u64)sample.codes[i]);
+    }
+    /* Until it is made, a cut is the number of bits that the bin's samples span. */
+    for (u32 i = 0; i < sample.count; i++) {
+        GLOBAL Zoom *zoom = &map->zooms[sample.bins[i]];
+        zoom->cut = MAX(zoom->cut, bit_width(sample.codes[i] - (Code)zoom->low));
     }
     u32 fine_bins = 0, spared = 0;
     for (u32 bin = 0; bin < bins; bin++) {
         GLOBAL Zoom *zoom = &map->zooms[bin];
         u32 count = map->table[bin], bits = highest_bit(count * bins / sample.count | 1);
-        u32 length = bits ? bit_width((Code)(zoom->high - zoom->low)) : 0;
+        u32 length = bits ? zoom->cut : 0;
         bits = MIN(bits, length);
         zoom->cut = fine_bins << 16 | bits << 8 | (length - bits);
         fine_bins += 1 << bits;
@@ -167,27 +191,57 @@ INLINE void group_bins(GLOBAL PileMap *map, u32 samples, u32 bins) {
     }
 }
 
-/* A table makes dealing a quarter slower, and zooms half as slow again. If the keys crowd a few
+/* Whether an item's pile has, on average, under `most` percent of its share. The pairs of samples
+ * that share a pile tell that, however few the samples are. */
+FUNCTION bool is_even(GLOBAL PileMap *map, Sample sample, u32 most) {
+    u32 first = map->first_pile, end = first + map->pile_count, squares = 0;
+    count_sample(map, sample, end);
+    VECTOR_LOOP
+    for (size_t pile = first; pile < end; pile++)
+        squares += (u32)map->table[pile] * map->table[pile];
+    u64 pairs = squares - sample.count, all_pairs = (u64)sample.count * (sample.count - 1);
+    return 100 * pairs * map->pile_count < most * all_pairs;
+}
+
+/* A straight map is free of the sample's noise, so it is tried first. */
+INLINE bool fits_ramps(GLOBAL PileMap *map, Sample sample) {
+    cut_scale(map, PILES_ON_RAMPS, 1 << (32 - SCALE_BITS));
+    straighten_ramps(&map->ramps, map->first_pile, map->pile_count);
+    if (is_even(map, sample, HAS_RAMPS ? NEARLY_EVEN : EVEN_ENOUGH))
+        return true;
+    if (!HAS_RAMPS)
+        return false;
+    find_places(map->ruler, sample.codes, sample.count, sample.bins);
+    fit_ramps(&map->ramps, map->first_pile, map->pile_count, sample.bins, sample.count);
+    return is_even(map, sample, EVEN_ENOUGH);
+}
+
+/* Draws a sample, and fits the map's scale to it. */
+FUNCTION Sample take_sample(const Worker *worker, const Range *range, u32 count,
+                            GLOBAL PileMap *map) {
+    GLOBAL Code *codes = OWN(Code, worker, codes);
+    draw_sample(worker, *range, count, codes);
+    map->ruler.scale = fit_scale(codes, count, SCALE_BITS, 1, true);
+    return (Sample){codes, OWN(u32, worker, words), count};
+}
+
+/* A table makes dealing a fifth slower, and zooms half as slow again. If the keys crowd a few
  * bins, it gives up unless it `persists`. */
 FUNCTION bool choose_piles(const Worker *worker, const Range *range, u32 first_pile, u32 piles,
                            GLOBAL PileMap *map, bool persists) {
-    Sample sample = {OWN(Code, worker, codes), OWN(u32, worker, words),
-                     piles * worker->job.samples_a_pile};
-    draw_sample(worker, *range, sample.count, OWN(Code, worker, codes));
-    map->scale = fit_scale(sample.codes, sample.count, SCALE_BITS, 1, true);
     map->first_pile = first_pile;
     map->pile_count = piles;
-
-    map->kind = BINS_ARE_PILES;
     map->has_heavy = false;
-    cut_scale(map, piles);
-    if (count_sample(map, sample, piles) < MIN(UNEVEN * sample.count / piles, sample.count / 2))
+    u32 all_samples = piles * worker->job.samples_a_pile;
+    Sample sample = take_sample(worker, range, MIN(all_samples, (u32)FEW_SAMPLES), map);
+    if (fits_ramps(map, sample))
         return true;
+    if (sample.count < all_samples)
+        sample = take_sample(worker, range, all_samples, map);
 
     /* A bin costs about as much as an item, so one for every 64 items goes unnoticed. */
     u32 bins = (u32)MIN(256 + range->count / 64, piles > USUAL_PILES ? MAX_BINS : USUAL_BINS);
-    map->kind = BINS_IN_TABLE;
-    cut_scale(map, bins);
+    cut_scale(map, BINS_IN_TABLE, bins);
     u32 a_leaf = (u32)((u64)sample.count * worker->job.leaf_items / range->count);
     u32 crowd = MAX(a_leaf, MIN(CROWDED * sample.count / piles, sample.count / 4));
     bool is_crowded = count_sample(map, sample, bins) > crowd;

@@ -57,14 +57,6 @@ FUNCTION void take_poll(const Worker *worker, GLOBAL const Code *codes, u32 coun
     poll->equal_pairs = equal_pairs;
 }
 
-/* For lists that take no longer to partition than to poll. It finds only a median, of three. */
-INLINE void take_quick_poll(GLOBAL const Code *codes, u32 count, Poll *poll) {
-    Code a = codes[count / 4], b = codes[count / 2], c = codes[count - count / 4];
-    poll->median = MAX(MIN(a, b), MIN(MAX(a, b), c));
-    poll->has_lower = MIN(MIN(a, b), c) < poll->median;
-    poll->equal_pairs = 0;
-}
-
 /* Whether the drawn codes lie in enough different sixteenths of their list's span. Even ones fill
  * ten on average, and fewer than seven once in 500 times. */
 INLINE bool looks_even(const Poll *poll, Span span) {
@@ -73,19 +65,6 @@ INLINE bool looks_even(const Poll *poll, Span span) {
     for (u32 i = 0; i < POLLED; i++)
         filled |= 1U << (poll->drawn[i] - span.first) / sixteenth;
     return popcount(filled) >= 7;
-}
-
-/* Whether any of the drawn codes differ, but not in the top `bits` bits of their span. */
-INLINE bool has_close_codes(const Poll *poll, u32 bits) {
-    Code lowest = ~(Code)0, highest = 0, nearest = ~(Code)0;
-    for (u32 other = 0; other < POLLED; other++) {
-        lowest = MIN(lowest, poll->drawn[other]);
-        highest = MAX(highest, poll->drawn[other]);
-        VECTOR_LOOP
-        for (u32 i = 0; i < POLLED; i++)
-            nearest = MIN(nearest, poll->drawn[i] - poll->drawn[other] - 1);
-    }
-    return nearest < (highest - lowest) >> bits;
 }
 
 #endif

@@ -1,5 +1,5 @@
 /* Sorts short rows side by side, each as a column of a tile, so that no step crosses the lanes and
- * a length need not be a power of two. A last group of fewer than LANES rows takes along whatever
+ * a length need not be a power of two. A last group of fewer rows than columns takes along whatever
  * follows it. Rows are written in whole vectors, so their ends go first: the rows after them then
  * cover the excess. */
 #ifndef UNISORT_BACKEND_OPENCL_CPU_ROWS_H
@@ -14,52 +14,63 @@ INLINE void start_columns(Tile *tile, u32 length, Errands *errands) {
     space_errands(errands, 0);
 }
 
-/* For the vector from place `at` of a row on. */
-INLINE Vector padding_beyond(u32 length, u32 at) {
-    return LANE_NUMBERS + at < length ? (Vector)0 : (Vector)PADDING;
+/* For the words at these places of a row. */
+INLINE Vector padding_beyond(u32 length, Vector places) {
+    return places < length ? (Vector)0 : (Vector)PADDING;
 }
 
 /* Whether sort_rows() turns keys into codes and back, which spares bare keys two passes. */
-#define ROWS_TAKE_KEYS (KEY_BYTES == 4 && MAY_BE_BARE)
+INLINE bool rows_take_keys(Width width) {
+    return MAY_BE_BARE && KEY_BYTES == sizeof(u32) << width;
+}
 
-#if ROWS_TAKE_KEYS
-#define TO_WORDS bare_codes
-#define FROM_WORDS keys_of_codes
+#if KEY_BYTES == 8
+#define AS_CODES AS_WIDE
 #else
-#define TO_WORDS(order, words) (words)
-#define FROM_WORDS(order, words) (words)
+#define AS_CODES(words) (words)
 #endif
 
-/* Sorts the rows that `count` words make. Both arrays have a vector more, which stays as it is. */
+/* Sorts the rows that fill a tile's columns. */
+INLINE void sort_some_rows(Tile *tile, GLOBAL const u32 *from, GLOBAL u32 *to, u32 length,
+                           KeyOrder order, Width width) {
+    const size_t pitch = (size_t)length << width;
+    Vector v[LANES];
+    for (u32 at = 0; at < length; at += LANES) {
+        UNROLL_FULLY
+        for (size_t i = 0; i < LANES; i++) {
+            GLOBAL const u32 *words = from + (at << width) + half_offset(i, width);
+            v[i] = load_halves(words + half_row(i, 0, width) * pitch,
+                               words + half_row(i, 1, width) * pitch);
+            if (rows_take_keys(width))
+                v[i] = AS_VECTOR(BARE_CODES(order, AS_CODES(v[i])));
+            v[i] |= padding_beyond(length - at, half_places(i, width));
+        }
+        transpose_halves(v, width);
+        put_square(tile, at, v, width);
+    }
+    merge_squares(tile, width);
+    GLOBAL u32 *end = to + LANES * length;
+    Vector beyond[2] = {load_unaligned(end), load_unaligned(end + width * LANES)};
+    for (size_t square = tile->squares; square-- > 0;) {
+        finish_square(tile, square, tile->squares > 2, v, width);
+        UNROLL_FULLY
+        for (int i = 0; i < LANES; i++)
+            if (rows_take_keys(width))
+                v[i] = AS_VECTOR(KEYS_OF_CODES(order, AS_CODES(v[i])));
+        write_square(tile, v, to + (square * LANES << width), pitch, width);
+    }
+    store_unaligned(end, beyond[0]);
+    store_unaligned(end + width * LANES, beyond[1]);
+}
+
+/* Sorts the rows that `count` words make. Both arrays have LANES more, which stay as they are. */
 FUNCTION void sort_rows(GLOBAL const u32 *from, GLOBAL u32 *to, u32 count, u32 length,
-                        const KeyOrder *key_order, Errands *errands) {
+                        const KeyOrder *key_order, Width chosen, Errands *errands) {
     KeyOrder order = *key_order;
     Tile tile;
     start_columns(&tile, length, errands);
-    for (size_t first = 0; first < count; first += LANES * length) {
-        Vector v[LANES];
-        for (u32 at = 0; at < length; at += LANES) {
-            Vector padding = padding_beyond(length, at);
-            UNROLL_FULLY
-            for (size_t i = 0; i < LANES; i++) {
-                GLOBAL const u32 *words = from + first + at + half_row(i) * length + half_offset(i);
-                v[i] = load_halves(words, words + 4UL * length);
-                v[i] = TO_WORDS(order, v[i]) | halves_of(padding, i);
-            }
-            transpose_halves(v);
-            put_square(&tile, at, v);
-        }
-        merge_squares(&tile);
-        Vector beyond = load_unaligned(to + first + LANES * length);
-        for (size_t square = tile.squares; square-- > 0;) {
-            finish_square(&tile, square, tile.squares > 2, v);
-            UNROLL_FULLY
-            for (int i = 0; i < LANES; i++)
-                v[i] = FROM_WORDS(order, v[i]);
-            write_square(&tile, v, to + first + square * LANES, length);
-        }
-        store_unaligned(to + first + LANES * length, beyond);
-    }
+    for (size_t first = 0; first < count << chosen; first += LANES * length)
+        WITH_WIDTH(chosen, sort_some_rows(&tile, from + first, to + first, length, order, width));
 }
 
 /* Makes a word of each code, with its place in its row under `mask`, and sorts the rows of words.
@@ -72,23 +83,25 @@ FUNCTION bool order_rows(GLOBAL const Code *codes, u32 count, u32 length, Squeez
     for (size_t first = 0; first < count; first += LANES * length) {
         Vector v[LANES], above = PADDING;
         for (u32 at = 0; at < length; at += LANES) {
-            Vector places = (LANE_NUMBERS + at) | padding_beyond(length, at);
             UNROLL_FULLY
             for (size_t i = 0; i < LANES; i++) {
-                GLOBAL const Code *own = codes + first + at + half_row(i) * length + half_offset(i);
-                Codes halves = load_code_halves(own, own + 4UL * length);
-                v[i] = make_words(halves, squeeze, mask) | halves_of(places, i);
+                GLOBAL const Code *own = codes + first + at + half_offset(i, NARROW);
+                Codes halves = load_code_halves(own + half_row(i, 0, NARROW) * length,
+                                                own + half_row(i, 1, NARROW) * length);
+                Vector places = at + half_places(i, NARROW);
+                v[i] =
+                    make_words(halves, squeeze, mask) | (places | padding_beyond(length, places));
             }
-            transpose_halves(v);
-            put_square(&tile, at, v);
+            transpose_halves(v, NARROW);
+            put_square(&tile, at, v, NARROW);
         }
-        merge_squares(&tile);
+        merge_squares(&tile, NARROW);
         for (size_t square = tile.squares; square-- > 0;) {
-            finish_square(&tile, square, tile.squares > 2, v);
+            finish_square(&tile, square, tile.squares > 2, v, NARROW);
             UNROLL_FULLY
             for (int i = LANES - 1; i >= 0; above = v[i--])
                 nearest = MIN(nearest, (v[i] ^ above) - 1);
-            write_square(&tile, v, words + first + square * LANES, length);
+            write_square(&tile, v, words + first + square * LANES, length, NARROW);
         }
     }
     return lanes_below(nearest, mask);
@@ -108,20 +121,20 @@ FUNCTION void sort_ragged_rows(GLOBAL const u32 *from, GLOBAL u32 *to, const Lan
     for (u32 at = 0; at < longest; at += LANES) {
         UNROLL_FULLY
         for (size_t i = 0; i < LANES; i++) {
-            GLOBAL const u32 *words = from + at + half_offset(i);
-            const u32 *start = starts->lanes + half_row(i);
-            v[i] = load_halves(words + start[0], words + start[4]);
+            GLOBAL const u32 *words = from + at + half_offset(i, NARROW);
+            v[i] = load_halves(words + starts->lanes[half_row(i, 0, NARROW)],
+                               words + starts->lanes[half_row(i, 1, NARROW)]);
         }
-        transpose_halves(v);
+        transpose_halves(v, NARROW);
         UNROLL_FULLY
         for (u32 i = 0; i < LANES; i++)
             v[i] = at + i < lengths->vector ? v[i] : (Vector)PADDING;
-        put_square(&tile, at, v);
+        put_square(&tile, at, v, NARROW);
     }
-    merge_squares(&tile);
+    merge_squares(&tile, NARROW);
     for (size_t square = tile.squares; square-- > 0;) {
-        finish_square(&tile, square, tile.squares > 2, v);
-        transpose(v);
+        finish_square(&tile, square, tile.squares > 2, v, NARROW);
+        transpose(v, NARROW);
         UNROLL_FULLY
         for (int i = 0; i < LANES; i++)
             store_unaligned(to + square * LANES + starts->lanes[i], v[i]);

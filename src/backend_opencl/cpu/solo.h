@@ -2,8 +2,7 @@
 #ifndef UNISORT_BACKEND_OPENCL_CPU_SOLO_H
 #define UNISORT_BACKEND_OPENCL_CPU_SOLO_H
 
-#include "backend_opencl/cpu/cleave.h"
-#include "backend_opencl/cpu/deal.h"
+#include "backend_opencl/cpu/collect.h"
 #include "backend_opencl/cpu/spread.h"
 #include "backend_opencl/cpu/survey.h"
 
@@ -39,7 +38,7 @@ INLINE void split(Worker *worker, Range range) {
     GLOBAL Hand *hand = OWN(Hand, worker, hand);
     u32 piles = piles_for(worker, range.count, worker->job.max_piles);
     choose_piles(worker, &range, 0, piles, map, true);
-    start_hand(worker, hand, piles, false, range.begin);
+    start_hand(worker, hand, piles, range.begin);
     deal(worker, &range, (Stripe){0, range.count}, map, hand);
     finish_hand(worker, hand, piles);
 

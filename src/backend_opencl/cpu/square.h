@@ -1,148 +1,92 @@
 /* The steps of the sorting networks, on a square of LANES vectors that stays in the registers.
- * Every count is a constant, so that the loops vanish. Comparisons are only ever made between whole
- * vectors: zip() brings lanes that must meet into different vectors. */
+ * Counts are constants, so that the loops vanish. Comparisons are only ever made between whole
+ * vectors: part_lanes() brings lanes that must meet into different ones. */
 #ifndef UNISORT_BACKEND_OPENCL_CPU_SQUARE_H
 #define UNISORT_BACKEND_OPENCL_CPU_SQUARE_H
 
-#include "backend_opencl/cpu/vectors.h"
+#include "backend_opencl/cpu/shuffles.h"
 
-INLINE void exchange(Vector *low, Vector *high) {
-    Vector a = *low, b = *high;
-    *low = MIN(a, b);
-    *high = MAX(a, b);
-}
-
-/* Intel runs 64-byte minima and maxima on one port, and logic on two. Shuffles take the second, so
- * this is for steps that have none. */
-INLINE void exchange_unshuffled(Vector *low, Vector *high) {
-#if INTEL_CPU && VECTOR_BYTES == 64
+/* Finds the higher word by logic. AVX-512 has ports to spare for that beside wide minima, and on
+ * Intel beside narrow ones too. */
+INLINE void exchange_by_logic(Vector *low, Vector *high, Width width) {
     Vector both = *low ^ *high;
-    *low = MIN(*low, *high);
+    *low = lower_words(*low, *high, width);
     *high = both ^ *low;
-#else
-    exchange(low, high);
-#endif
 }
 
-/* ---- Shuffles of two vectors. Those within quads of 16 bytes cost half as much as the others.
- * ---- */
-
-/* Sources for PICK(), each for the first or the second of two results. */
-#define ZIPPED(lane, half) (lane % 2 * LANES + lane / 4 * 4 + 2 * half + lane % 4 / 2)
-#define UNZIPPED(lane, parity) (lane / 2 % 2 * LANES + lane / 4 * 4 + lane % 2 * 2 + parity)
-#define ALTERNATE_QUADS(lane, parity) (lane / 4 * 8 + 4 * parity + lane % 4)
-#define HALVES(lane, half) (lane / (LANES / 2) * LANES + half * (LANES / 2) + lane % (LANES / 2))
-/* These two undo what merge_lanes() has done to groups of 8 and of 16 lanes. */
-#define EIGHTS(lane, half) (lane % 2 * LANES + half * (LANES / 2) + lane / 8 * 4 + lane % 8 / 2)
-#define SIXTEENS(lane, half) (lane % 2 * LANES + half * 4 + lane / 8 * 8 + lane % 8 / 2)
-
-#define FLIPPED(lane, bits) (lane ^ (bits))
-
-#define SHUFFLE(low, high, source)                                                                 \
-    do {                                                                                           \
-        Vector a = low, b = high;                                                                  \
-        low = PICK(a, b, source, 0);                                                               \
-        high = PICK(a, b, source, 1);                                                              \
-    } while (0)
-
-/* The index of the `pair`-th vector in which `bit` is clear. */
-INLINE int lower_of_pair(int pair, int bit) {
-    return pair + (pair >> bit << bit);
-}
-
-/* A transposition turns each block of four by four, and then the blocks. x86 and Arm have an
- * instruction for each shuffle. */
-INLINE void transpose_in_steps(Vector *v, int steps) {
-    UNROLL_FULLY
-    for (int step = 0; step < steps; step++) {
-        int bit = step < 2 ? 1 - step : step;
-        UNROLL_FULLY
-        for (int pair = 0; pair < LANES / 2; pair++) {
-            int i = lower_of_pair(pair, bit);
-            if (bit < 2)
-                SHUFFLE(v[i], v[i + (1 << bit)], ZIPPED);
-            else
-                SHUFFLE(v[i], v[i + (1 << bit)], ALTERNATE_QUADS);
-        }
+INLINE void exchange(Vector *low, Vector *high, Width width) {
+    if (width == WIDE && HAS_WIDE_MINIMUM) {
+        exchange_by_logic(low, high, width);
+        return;
     }
+    Vector a = *low, b = *high;
+    *low = lower_words(a, b, width);
+    *high = higher_words(a, b, width);
 }
 
-INLINE void transpose(Vector *v) {
-    transpose_in_steps(v, LANE_BITS);
-}
-
-/* Loading half a vector from each of two rows is cheaper than a step of transposing them. Vector i
- * then takes the halves that lie at half_offset(i) in half_row(i), and four rows on. */
-INLINE size_t half_row(size_t i) {
-    return i % 4 + i % (LANES / 2) / 4 * 8;
-}
-
-INLINE size_t half_offset(size_t i) {
-    return i / (LANES / 2) * (LANES / 2);
-}
-
-/* What vector i would take from rows that were all `row`. */
-INLINE Vector halves_of(Vector row, size_t i) {
-    return half_offset(i) ? (Vector)(row.hi, row.hi) : (Vector)(row.lo, row.lo);
-}
-
-INLINE void transpose_halves(Vector *v) {
-    transpose_in_steps(v, LANE_BITS - 1);
+/* For steps without shuffles, which on Intel take the spare port. */
+INLINE void exchange_unshuffled(Vector *low, Vector *high, Width width) {
+#if INTEL_CPU && VECTOR_BYTES == 64
+    exchange_by_logic(low, high, width);
+#else
+    exchange(low, high, width);
+#endif
 }
 
 /* Batcher's odd-even merge, in every lane at once, of each two sorted runs of 2^level vectors. It
  * takes fewer steps than a bitonic merge, but cannot be cut into passes. */
-INLINE void merge_odd_even(Vector *v, int count, int level) {
+INLINE void merge_odd_even(Vector *v, int count, int level, Width width) {
     UNROLL_FULLY
     for (int bit = LANE_BITS; bit >= 0; bit--) {
         UNROLL_FULLY
         for (int pair = 0; pair < count / 2; pair++) {
             int i = lower_of_pair(pair, bit) + (bit < level ? 1 << bit : 0), j = i + (1 << bit);
             if (bit <= level && i >> (level + 1) == j >> (level + 1))
-                exchange_unshuffled(&v[i], &v[j]);
+                exchange_unshuffled(&v[i], &v[j], width);
         }
     }
 }
 
-INLINE void sort_columns(Vector *v) {
+INLINE void sort_columns(Vector *v, Width width) {
     UNROLL_FULLY
     for (int level = 0; level < LANE_BITS; level++)
-        merge_odd_even(v, LANES, level);
+        merge_odd_even(v, LANES, level, width);
 }
 
 /* The first step of merging runs into groups of 2^bits vectors: each run meets the mirror image of
  * its neighbour. The upper halves keep their lanes reversed, which no later step minds. */
-INLINE void fold(Vector *v, int count, int bits, bool across_lanes) {
+INLINE void fold(Vector *v, int count, int bits, bool across_lanes, Width width) {
     UNROLL_FULLY
     for (int pair = 0; pair < count / 2; pair++) {
         int i = lower_of_pair(pair, bits - 1), j = i ^ ((1 << bits) - 1);
         if (across_lanes)
-            v[j] = PICK(v[j], v[j], FLIPPED, LANES - 1);
-        exchange(&v[i], &v[j]);
+            v[j] = width == WIDE ? PICK(v[j], v[j], FLIPPED, LANES - 2)
+                                 : PICK(v[j], v[j], FLIPPED, LANES - 1);
+        exchange(&v[i], &v[j], width);
     }
 }
 
 /* Putting the vectors of each bitonic group of 2^bits in order, depth first: takes the steps that
  * vector `i` still waits for. Stores can then start early, and keep pace with the steps. */
-INLINE void merge_up_to(Vector *v, int i, int bits) {
+INLINE void merge_up_to(Vector *v, int i, int bits, Width width) {
     UNROLL_FULLY
     for (int bit = LANE_BITS - 1; bit >= 0; bit--) {
         UNROLL_FULLY
         for (int k = 0; k < LANES / 2; k++)
             if (bit < bits && k < 1 << bit && i % (2 << bit) == 0)
-                exchange_unshuffled(&v[i + k], &v[i + k + (1 << bit)]);
+                exchange_unshuffled(&v[i + k], &v[i + k + (1 << bit)], width);
     }
 }
 
 /* All of those steps, which leave each vector bitonic. */
-INLINE void merge_vectors(Vector *v, int count, int bits) {
+INLINE void merge_vectors(Vector *v, int count, int bits, Width width) {
     UNROLL_FULLY
     for (int bit = LANE_BITS - 1; bit >= 0; bit--) {
         UNROLL_FULLY
         for (int pair = 0; pair < count / 2; pair++) {
             int i = lower_of_pair(pair, bit);
             if (bit < bits)
-                exchange_unshuffled(&v[i], &v[i + (1 << bit)]);
+                exchange_unshuffled(&v[i], &v[i + (1 << bit)], width);
         }
     }
 }
@@ -159,21 +103,39 @@ INLINE void part_lanes(Vector *low, Vector *high, int bit, int bits) {
     else if (bit >= 0 || bits <= 2)
         SHUFFLE(*low, *high, ZIPPED);
     else if (bits == 3)
-        SHUFFLE(*low, *high, EIGHTS);
+        SHUFFLE(*low, *high, INTERLEAVED);
     else
         SHUFFLE(*low, *high, SIXTEENS);
 }
 
-/* Sorts each bitonic group of 2^bits lanes, in each vector of a square. */
-INLINE void merge_lanes(Vector *v, int bits) {
+/* The same for wide lanes. */
+INLINE void part_wide_lanes(Vector *low, Vector *high, int bit, int bits) {
+    if (bit == 2)
+        SHUFFLE(*low, *high, HALVES);
+    else if (bit == 1)
+        SHUFFLE(*low, *high, ALTERNATE_QUADS);
+    else if (bit == 0 || bits == 1)
+        SHUFFLE(*low, *high, WIDE_ZIPPED);
+    else if (bits == 2)
+        SHUFFLE(*low, *high, WIDE_INTERLEAVED);
+    else
+        SHUFFLE(*low, *high, WIDE_EIGHTS);
+}
+
+/* Sorts each bitonic group of 2^bits words, in each vector of a square. */
+INLINE void merge_lanes(Vector *v, int bits, Width width) {
     UNROLL_FULLY
     for (int bit = LANE_BITS - 1; bit >= -1; bit--) {
+        if (bit >= bits || bit >= LANE_BITS - (int)width)
+            continue;
         UNROLL_FULLY
         for (int i = 0; i < LANES; i += 2) {
-            if (bit < bits)
+            if (width == WIDE)
+                part_wide_lanes(&v[i], &v[i + 1], bit, bits);
+            else
                 part_lanes(&v[i], &v[i + 1], bit, bits);
-            if (bit < bits && bit >= 0)
-                exchange(&v[i], &v[i + 1]);
+            if (bit >= 0)
+                exchange(&v[i], &v[i + 1], width);
         }
     }
 }

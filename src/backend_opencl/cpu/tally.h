@@ -22,7 +22,11 @@ enum {
     /* A table with longer chains has met keys that were made to collide. */
     MAX_PROBES = 8,
     /* Enough to show whether keys repeat. */
-    GLANCED_KEYS = 256
+    GLANCED_KEYS = 256,
+    /* A scan outruns the processor's own prefetches, which stop at the end of each page. */
+    SCANNED_AHEAD = 4096,
+    /* But prefetches only slow down the part that may be in the cache. */
+    CACHED_BYTES = 4 << 20
 };
 
 /* ---- Comparing ---- */
@@ -101,9 +105,13 @@ FUNCTION bool is_constant(GLOBAL const StoredKey *keys, u64 count) {
     u64 end = count - (size_t)(keys + count) % LINE_BYTES / KEY_BYTES;
     if (!has_only(copies, keys + count - GLANCED_KEYS))
         return false;
-    for (; end >= GLANCED_KEYS; end -= GLANCED_KEYS)
+    for (; end >= GLANCED_KEYS; end -= GLANCED_KEYS) {
+        if (count - end > CACHED_BYTES / KEY_BYTES)
+            prefetch_bytes(keys + end - GLANCED_KEYS - SCANNED_AHEAD / KEY_BYTES,
+                           GLANCED_KEYS * KEY_BYTES);
         if (!has_only(copies, keys + end - GLANCED_KEYS))
             return false;
+    }
     return has_only(copies, keys);
 }
 

@@ -1,13 +1,13 @@
 /* Words that hold only the top bits of their codes can tie: they differ only under `mask`, where
  * their positions are. A few ties are settled one by one. Many are mostly equal keys, which are in
- * order already, or else are sorted again on the next bits of their codes. */
+ * order already, or else are sorted again: as wide words, or on the next bits of their codes. */
 #ifndef UNISORT_BACKEND_OPENCL_CPU_TIES_H
 #define UNISORT_BACKEND_OPENCL_CPU_TIES_H
 
-#include "backend_opencl/cpu/batch.h"
 #include "backend_opencl/cpu/compress.h"
 #include "backend_opencl/cpu/scale.h"
 #include "backend_opencl/cpu/store.h"
+#include "backend_opencl/cpu/wide.h"
 
 /* Settling a tie costs as much as fetching this many codes in order, or sorting as many again. */
 enum { WORDS_A_TIE = 24 };
@@ -157,7 +157,7 @@ FUNCTION void sort_run(Worker *worker, GLOBAL const Code *codes, GLOBAL u32 *wor
     for (size_t i = 0; i < count; i += LANES)
         store_unaligned(finer + i, make_words(load_code_vector(picked + i), squeeze, mask) |
                                        (load_unaligned(own + i) & mask));
-    sort_words(finer, count, &worker->errands);
+    sort_words(finer, count, NARROW, &worker->errands);
     Vector beyond = load_unaligned(own + count);
     copy_vectors(own, finer, count * sizeof(u32));
     store_unaligned(own + count, beyond);
@@ -175,12 +175,19 @@ FUNCTION void settle_ties(Worker *worker, const Batch *batch, GLOBAL const Code 
     for (u32 tie_count; (tie_count = mark_ties(words, count, mask, ties, &worker->errands)) >
                         count / WORDS_A_TIE;) {
         pick_codes(codes, words, mask, count, count, picked);
-        if (mark_descents(picked, count, ties, descents) <= count / WORDS_A_TIE) {
+        bool are_few = mark_descents(picked, count, ties, descents) <= count / WORDS_A_TIE;
+        if (!are_few || count / batch->count <= WIDE_IF_TIED)
+            expect_ties(worker);
+        if (are_few) {
             marks = descents;
             break;
         }
+        if (HAS_WIDE_PAIRS) {
+            sort_pairs(worker, batch, picked, words, mask, words);
+            return;
+        }
         bool is_exact = refine_words(words, picked, count, mask, squeeze, ties, tie_count);
-        sort_each_range(worker, batch, words);
+        sort_each_range(worker, batch, words, NARROW);
         if (is_exact)
             return;
     }

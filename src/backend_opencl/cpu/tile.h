@@ -34,10 +34,10 @@ INLINE void put_rows(Vector *rows, size_t stride, const Vector *v) {
         rows[i * stride] = v[i];
 }
 
-INLINE void put_merged_rows(Vector *rows, size_t stride, Vector *v) {
+INLINE void put_merged_rows(Vector *rows, size_t stride, Vector *v, Width width) {
     UNROLL_FULLY
     for (int i = 0; i < LANES; i++) {
-        merge_up_to(v, i, LANE_BITS);
+        merge_up_to(v, i, LANE_BITS, width);
         rows[i * stride] = v[i];
     }
 }
@@ -45,14 +45,14 @@ INLINE void put_merged_rows(Vector *rows, size_t stride, Vector *v) {
 /* ---- Within columns ---- */
 
 /* Makes a square of the tile from vectors whose lanes belong to its columns. */
-INLINE void put_square(Tile *tile, size_t first_row, Vector *v) {
-    sort_columns(v);
+INLINE void put_square(Tile *tile, size_t first_row, Vector *v, Width width) {
+    sort_columns(v, width);
     put_rows(tile->rows + first_row, 1, v);
     run_errand(tile->errands);
 }
 
 /* The steps between squares, of merging the two sorted halves of each span of 2^bits. */
-INLINE void fold_spans(Tile *tile, int bits) {
+INLINE void fold_spans(Tile *tile, int bits, Width width) {
     const int span = 1 << bits;
     Vector *end = tile->rows + tile->squares * LANES;
     for (Vector *rows = tile->rows; rows + span / 2 * LANES < end; rows += span * LANES) {
@@ -62,11 +62,11 @@ INLINE void fold_spans(Tile *tile, int bits) {
             UNROLL_FULLY
             for (int s = 0; s < span; s++)
                 v[s] = halves[s >> (bits - 1)][s * LANES];
-            fold(v, span, bits, false);
+            fold(v, span, bits, false, width);
             UNROLL_FULLY
             for (int s = 0; s < 2 * LANES; s++) {
                 if (s < span) {
-                    merge_up_to(v, s, bits - 1);
+                    merge_up_to(v, s, bits - 1, width);
                     halves[s >> (bits - 1)][s * LANES] = v[s];
                 }
             }
@@ -79,24 +79,28 @@ INLINE void fold_spans(Tile *tile, int bits) {
 }
 
 /* The steps within squares. Those that have been taken already do no harm. */
-FUNCTION void merge_rows(Tile *tile) {
+INLINE void merge_rows_of(Tile *tile, Width width) {
     for (Vector *rows = tile->rows, *end = rows + tile->squares * LANES; rows < end;
          rows += LANES) {
         Vector v[LANES];
         take_rows(v, rows, 1);
-        put_merged_rows(rows, 1, v);
+        put_merged_rows(rows, 1, v, width);
         run_errand(tile->errands);
     }
 }
 
+FUNCTION void merge_rows(Tile *tile, Width chosen) {
+    WITH_WIDTH(chosen, merge_rows_of(tile, width));
+}
+
 /* Merges each two squares in one pass, which just fits the registers. */
-INLINE void merge_pairs(Tile *tile) {
+INLINE void merge_pairs(Tile *tile, Width width) {
     Vector *end = tile->rows + tile->squares / 2 * 2 * LANES;
     for (Vector *rows = tile->rows; rows < end; rows += 2 * LANES) {
         Vector v[2 * LANES];
         take_rows(v, rows, 1);
         take_rows(v + LANES, rows + LANES, 1);
-        merge_odd_even(v, 2 * LANES, LANE_BITS);
+        merge_odd_even(v, 2 * LANES, LANE_BITS, width);
         put_rows(rows, 1, v);
         put_rows(rows + LANES, 1, v + LANES);
         run_errand(tile->errands);
@@ -104,49 +108,58 @@ INLINE void merge_pairs(Tile *tile) {
 }
 
 /* Merges the sorted squares of each column, but for the last merge_rows(). */
-FUNCTION void merge_squares(Tile *tile) {
+INLINE void merge_squares_of(Tile *tile, Width width) {
     NO_UNROLL
     for (u32 row = tile->squares * LANES; row & (row - 1); row++)
         tile->rows[row] = PADDING;
-    merge_pairs(tile);
+    merge_pairs(tile, width);
     UNROLL_FULLY
     for (int bits = 2; bits <= LANE_BITS + 1; bits++) {
         if (tile->squares <= 1 << (bits - 1))
             return;
         if (bits > 2)
-            merge_rows(tile);
-        fold_spans(tile, bits);
+            merge_rows(tile, width);
+        fold_spans(tile, bits, width);
     }
 }
 
-/* Takes a square through the last merge_rows(). */
-INLINE void finish_square(const Tile *tile, size_t square, bool merges, Vector *v) {
-    take_rows(v, tile->rows + square * LANES, 1);
-    if (merges)
-        merge_vectors(v, LANES, LANE_BITS);
+FUNCTION void merge_squares(Tile *tile, Width chosen) {
+    WITH_WIDTH(chosen, merge_squares_of(tile, width));
 }
 
-/* Writes column i of a square from `words + i * pitch` on. */
-INLINE void write_square(const Tile *tile, Vector *v, GLOBAL u32 *words, size_t pitch) {
-    transpose(v);
+/* Takes a square through the last merge_rows(). */
+INLINE void finish_square(const Tile *tile, size_t square, bool merges, Vector *v, Width width) {
+    take_rows(v, tile->rows + square * LANES, 1);
+    if (merges)
+        merge_vectors(v, LANES, LANE_BITS, width);
+}
+
+/* Writes column i of a square from `words + i * pitch` on. Wide columns take two vectors, and their
+ * ends go first. */
+INLINE void write_square(const Tile *tile, Vector *v, GLOBAL u32 *words, size_t pitch,
+                         Width width) {
+    transpose(v, width);
     UNROLL_FULLY
-    for (int i = 0; i < LANES; i++)
-        store_unaligned(words + i * pitch, v[i]);
+    for (int turn = 0; turn < LANES; turn++) {
+        int i = (turn + (LANES >> width)) % LANES;
+        store_unaligned(words + column_place(i, pitch, width), v[i]);
+    }
     run_errand(tile->errands);
 }
 
 /* ---- Across columns ---- */
 
-/* Every other group of 2^bits lanes is to descend, until the groups have 2^last_bits. Its words are
- * held with all bits flipped, so that every step ascends. */
-INLINE Vector descending_lanes(int bits, u32 last_bits) {
-    return bits < last_bits ? 0 - (LANE_NUMBERS >> bits & 1) : (Vector)0;
+/* Every other group of 2^bits columns is to descend, until the groups have 2^last_bits. Its words
+ * are held with all bits flipped, so that every step ascends. */
+INLINE Vector descending_lanes(int bits, u32 last_bits, Width width) {
+    return bits < last_bits ? 0 - (LANE_NUMBERS >> (bits + (int)width) & 1) : (Vector)0;
 }
 
 /* The steps of merging each group of 2^bits columns that cross the lanes, and the next LANE_BITS.
  */
-INLINE void merge_columns(Tile *tile, int bits, u32 last_bits) {
-    Vector flips = descending_lanes(bits - 1, last_bits) ^ descending_lanes(bits, last_bits);
+INLINE void merge_columns(Tile *tile, int bits, u32 last_bits, Width width) {
+    Vector flips =
+        descending_lanes(bits - 1, last_bits, width) ^ descending_lanes(bits, last_bits, width);
     size_t stride = tile->squares;
     NO_UNROLL
     for (size_t row = 0; row < stride; row++) {
@@ -155,45 +168,50 @@ INLINE void merge_columns(Tile *tile, int bits, u32 last_bits) {
         UNROLL_FULLY
         for (int i = 0; i < LANES; i++)
             v[i] ^= flips;
-        merge_lanes(v, bits);
-        put_merged_rows(tile->rows + row, stride, v);
+        merge_lanes(v, bits, width);
+        put_merged_rows(tile->rows + row, stride, v, width);
         run_errand(tile->errands);
     }
 }
 
-/* Sorts 2^square_bits squares of words. In a single square, each run of 2^lane_bits vectors may be
- * sorted by itself. */
-FUNCTION void sort_tile(GLOBAL u32 *words, u32 square_bits, u32 lane_bits, Errands *errands) {
-    Tile tile;
-    tile.squares = 1 << square_bits;
-    tile.errands = errands;
-    Vector flips = descending_lanes(0, lane_bits);
-    for (size_t row = 0; row < tile.squares * LANES; row += LANES) {
+INLINE void sort_tile_of(Tile *tile, GLOBAL u32 *words, u32 run_bits, Width width) {
+    const u32 all_bits = LANE_BITS - width, column_bits = run_bits - width;
+    Vector flips = descending_lanes(0, column_bits, width);
+    for (size_t row = 0; row < tile->squares * LANES; row += LANES) {
         Vector v[LANES];
         UNROLL_FULLY
         for (int i = 0; i < LANES; i++)
-            v[i] = load_unaligned(words + (row + i) * LANES);
-        if (lane_bits < LANE_BITS)
-            transpose(v); /* a word must stay in its own run */
+            v[i] = load_unaligned(words + row * LANES + column_place(i, LANES << width, width));
+        if (column_bits < all_bits)
+            transpose(v, width); /* a word must stay in its own run */
         UNROLL_FULLY
         for (int i = 0; i < LANES; i++)
             v[i] ^= flips;
-        put_square(&tile, row, v);
+        put_square(tile, row, v, width);
     }
-    merge_squares(&tile);
-    UNROLL_FULLY
-    for (int bits = 1; bits <= LANE_BITS; bits++) {
-        if (bits > lane_bits)
-            break;
-        if (square_bits > (bits == 1))
-            merge_rows(&tile);
-        merge_columns(&tile, bits, lane_bits);
+    merge_squares(tile, width);
+    NO_UNROLL
+    for (int bits = 1; bits <= column_bits; bits++) {
+        if (tile->squares > (bits == 1 ? 2 : 1))
+            merge_rows(tile, width);
+        merge_columns(tile, bits, column_bits, width);
     }
-    for (size_t square = 0; square < tile.squares; square++) {
+    const size_t lanes = LANES << width; /* of one column in one square */
+    for (size_t square = 0; square < tile->squares; square++) {
         Vector v[LANES];
-        finish_square(&tile, square, square_bits > 0, v);
-        write_square(&tile, v, words + square * LANES, tile.squares * LANES);
+        finish_square(tile, square, tile->squares > 1, v, width);
+        write_square(tile, v, words + square * lanes, tile->squares * lanes, width);
     }
+}
+
+/* Sorts 2^square_bits squares of words. In a single square, each run of 2^run_bits vectors may be
+ * sorted by itself, if it holds at least LANES words. */
+FUNCTION void sort_tile(GLOBAL u32 *words, u32 square_bits, u32 run_bits, Width chosen,
+                        Errands *errands) {
+    Tile tile;
+    tile.squares = 1 << square_bits;
+    tile.errands = errands;
+    WITH_WIDTH(chosen, sort_tile_of(&tile, words, run_bits, width));
 }
 
 #endif

@@ -1,93 +1,65 @@
-/* A sorting network on whole 64-bit codes, for keys whose top bits would tie again and again in the
- * 32-bit words of leaf.h. It is bitonic, and stays in the registers. Code i of the order is in
- * lane i / WIDE_ROWS of row i % WIDE_ROWS, so most steps compare whole rows. */
+/* Wide words never tie, so they are the quicker way where narrow ones would tie often. Neighbouring
+ * ranges tend to be alike: once a worker has met many ties, it keeps to wide words for a while. */
 #ifndef UNISORT_BACKEND_OPENCL_CPU_WIDE_H
 #define UNISORT_BACKEND_OPENCL_CPU_WIDE_H
 
-#include "backend_opencl/cpu/vectors.h"
-
-/* A vector's words in pairs. */
-#if VECTOR_BYTES == 64
-typedef ulong8 Wide;
-#define AS_WIDE as_ulong8
-#define AS_VECTOR as_uint16
-#else
-typedef ulong4 Wide;
-#define AS_WIDE as_ulong4
-#define AS_VECTOR as_uint8
-#endif
+#include "backend_opencl/cpu/batch.h"
 
 enum {
-    WIDE_LANE_BITS = LANE_BITS - 1,
-    WIDE_LANES = 1 << WIDE_LANE_BITS,
-    WIDE_ROWS = LANES,
-    WIDE_ITEMS = WIDE_ROWS * WIDE_LANES
+    /* Narrow words that tie again and again take up to five times as long as wide ones. */
+    WIDE_TURNS = 64,
+    /* Up to this length, a wide network on bare keys beats narrow words even if those never tie. */
+    ALWAYS_WIDE = 1024,
+    /* And up to this one, wide words beat narrow ones whose ties are of equal keys. */
+    WIDE_IF_TIED = !HAS_WIDE_MINIMUM ? 0
+                   : KEY_BYTES == 8  ? 4096
+                                     : 256
 };
 
-/* As PICK(), for wide lanes. */
-#define HALF_OF(lane, source) (2 * source(lane / 2) + lane % 2)
-#define PICK_WIDE(a, b, source) AS_WIDE(PICK(AS_VECTOR(a), AS_VECTOR(b), HALF_OF, source))
-#define WIDE_LANE_NUMBERS (AS_WIDE(LANE_NUMBERS) >> 33)
-
-#define FLIP_0(lane) ((lane) ^ 1)
-#define FLIP_1(lane) ((lane) ^ 2)
-#define FLIP_2(lane) ((lane) ^ 4)
-#define ZIP_LOW(lane) ((lane) / 2 + (lane) % 2 * WIDE_LANES)
-#define ZIP_HIGH(lane) (ZIP_LOW(lane) + WIDE_LANES / 2)
-
-/* Each lane takes the one whose number differs in the given bits. */
-INLINE Wide flip_lanes(Wide row, int bits) {
-    row = bits & 1 ? PICK_WIDE(row, row, FLIP_0) : row;
-    row = bits & 2 ? PICK_WIDE(row, row, FLIP_1) : row;
-    return bits & 4 ? PICK_WIDE(row, row, FLIP_2) : row;
+INLINE void expect_ties(Worker *worker) {
+    worker->wide_turns = WIDE_TURNS;
 }
 
-/* Orders each pair of codes whose numbers differ in the bits of `flip`, the highest being `top`. */
-INLINE void exchange_wide(Wide *rows, int flip, int top) {
-    Wide partners[WIDE_ROWS];
-    UNROLL_FULLY
-    for (int i = 0; i < WIDE_ROWS; i++)
-        partners[i] = flip_lanes(rows[i ^ flip % WIDE_ROWS], flip / WIDE_ROWS);
-    UNROLL_FULLY
-    for (int i = 0; i < WIDE_ROWS; i++) {
-        Wide lower = MIN(rows[i], partners[i]), higher = MAX(rows[i], partners[i]);
-        rows[i] = ((WIDE_LANE_NUMBERS * WIDE_ROWS + (u64)i) & (u64)top) != 0 ? higher : lower;
-    }
+INLINE bool takes_wide_turn(Worker *worker) {
+    if (worker->wide_turns == 0)
+        return false;
+    worker->wide_turns--;
+    return true;
 }
 
-/* Sorts up to WIDE_ITEMS codes. The array is aligned, and has room for that many. */
-FUNCTION void sort_wide(GLOBAL u64 *codes, u32 count) {
-    GLOBAL Wide *stored = (GLOBAL Wide *)codes;
-    Wide rows[WIDE_ROWS];
-    UNROLL_FULLY
-    for (int i = 0; i < WIDE_ROWS; i++)
-        rows[i] = WIDE_LANE_NUMBERS + (u64)i * WIDE_LANES < count ? stored[i] : ~(Wide)0;
+/* ---- Bare keys ---- */
 
-    UNROLL_FULLY
-    for (int level = 0; level < LANE_BITS + WIDE_LANE_BITS; level++) {
-        exchange_wide(rows, (2 << level) - 1, 1 << level);
-        UNROLL_FULLY
-        for (int bit = LANE_BITS + WIDE_LANE_BITS - 1; bit >= 0; bit--)
-            if (bit < level)
-                exchange_wide(rows, 1 << bit, 1 << bit);
-    }
+#define CODE_WIDTH (KEY_BYTES == 8 ? WIDE : NARROW)
 
-    /* Each round moves the top bit of the row's number to the bottom of the lane's. */
-    UNROLL_FULLY
-    for (int round = 0; round < LANE_BITS; round++) {
-        Wide zipped[WIDE_ROWS];
-        UNROLL_FULLY
-        for (int i = 0; i < WIDE_ROWS / 2; i++) {
-            zipped[2 * i] = PICK_WIDE(rows[i], rows[i + WIDE_ROWS / 2], ZIP_LOW);
-            zipped[2 * i + 1] = PICK_WIDE(rows[i], rows[i + WIDE_ROWS / 2], ZIP_HIGH);
-        }
-        UNROLL_FULLY
-        for (int i = 0; i < WIDE_ROWS; i++)
-            rows[i] = zipped[i];
+/* Decides whether the networks are to sort the codes themselves, as words of CODE_WIDTH. */
+INLINE bool sorts_by_code(Worker *worker, const Batch *batch) {
+    if (KEY_BYTES <= 4 || !is_bare(worker))
+        return is_bare(worker);
+    bool is_short = batch->count > 1 || batch->all.count <= ALWAYS_WIDE;
+    return (HAS_WIDE_MINIMUM && is_short) || takes_wide_turn(worker);
+}
+
+/* ---- 32-bit codes, each paired with a tag ---- */
+
+INLINE bool sorts_by_pairs(Worker *worker) {
+    return HAS_WIDE_PAIRS && takes_wide_turn(worker);
+}
+
+/* Leaves the bits of `tags` that are under `mask` in `sorted`, in the order of their codes. */
+FUNCTION void sort_pairs(Worker *worker, const Batch *batch, GLOBAL const Code *codes,
+                         GLOBAL const u32 *tags, u32 mask, GLOBAL u32 *sorted) {
+    GLOBAL Vector *pairs = OWN(Vector, worker, pairs);
+    size_t count = batch->all.count;
+    for (size_t i = 0; i * LANES < count; i++) {
+        Vector low = load_unaligned(tags + i * LANES) & mask,
+               high = load_unaligned(codes + i * LANES);
+        SHUFFLE(low, high, INTERLEAVED);
+        pairs[2 * i] = low;
+        pairs[2 * i + 1] = high;
     }
-    UNROLL_FULLY
-    for (int i = 0; i < WIDE_ROWS; i++)
-        stored[i] = rows[i];
+    sort_each_range(worker, batch, (GLOBAL u32 *)pairs, WIDE);
+    for (size_t i = 0; i * LANES < count; i++)
+        store_unaligned(sorted + i * LANES, PICK(pairs[2 * i], pairs[2 * i + 1], EVERY_OTHER, 0));
 }
 
 #endif

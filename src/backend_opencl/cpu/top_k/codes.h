@@ -22,7 +22,7 @@ INLINE Codes padded_from(Codes codes, u32 count, Code padding) {
 /* Rough codes keep NaNs and zeros apart. Their least is still that of the least code, which saves
  * the second step for most keys. */
 INLINE Codes rough_codes(KeyOrder order, Codes keys) {
-    return bare_codes(order, keys) & (Code)order.mask;
+    return BARE_CODES(order, keys) & (Code)order.mask;
 }
 
 INLINE Codes tie_codes(KeyOrder order, Codes rough) {
