@@ -1,4 +1,6 @@
 /* The planner alone, for devices that need not exist and counts that no memory could hold. */
+#include <inttypes.h>
+
 #include "core/seams.h"
 #include "support/profiles.h"
 #include "support/requests.h"
@@ -185,9 +187,18 @@ static void a_plan_depends_only_on_problem_and_capabilities(void **state) {
 
 /* ---- Memory ---- */
 
+static const unisort_problem sorts[] = {{.operation = UNISORT_SORT},
+                                        {.operation = UNISORT_ARGSORT_WITH_KEYS, .index_size = 4},
+                                        {.operation = UNISORT_ARGSORT_WITH_KEYS, .index_size = 8},
+                                        {.operation = UNISORT_SORT_PAIRS, .value_size = 4},
+                                        {.operation = UNISORT_SORT_PAIRS, .value_size = 8}};
+
+static uint64_t item_bytes_of(const unisort_problem *problem) {
+    return unisort_type_size(problem->key_type) + problem->value_size + problem->index_size;
+}
+
 static void assert_lean(unisort_problem problem, const Capabilities *caps) {
-    const uint64_t item_bytes =
-        unisort_type_size(problem.key_type) + problem.value_size + problem.index_size;
+    const uint64_t item_bytes = item_bytes_of(&problem);
     Schedule schedule = make_schedule(&problem, caps);
     const double copies = (double)schedule.workspace_bytes / (double)(problem.count * item_bytes);
     us_schedule_free(&schedule);
@@ -212,16 +223,11 @@ static void assert_lean_at_every_size(unisort_problem problem, const Capabilitie
 
 static void assert_lean_on_every_gpu(bool in_segments) {
     static const char *const chips[] = {"native", "sm_75", "sm_86", "small-gpu"};
-    static const unisort_problem kinds[] = {
-        {.operation = UNISORT_SORT},
-        {.operation = UNISORT_ARGSORT_WITH_KEYS, .index_size = 4},
-        {.operation = UNISORT_ARGSORT_WITH_KEYS, .index_size = 8},
-        {.operation = UNISORT_SORT_PAIRS, .value_size = 4},
-        {.operation = UNISORT_SORT_PAIRS, .value_size = 8}};
+
     for (size_t chip = 0; chip < LENGTH_OF(chips); chip++) {
         const Capabilities caps = profile_capabilities(find_profile(chips[chip]), sm_90);
-        for (size_t kind = 0; kind < LENGTH_OF(kinds); kind++) {
-            unisort_problem problem = kinds[kind];
+        for (size_t kind = 0; kind < LENGTH_OF(sorts); kind++) {
+            unisort_problem problem = sorts[kind];
             problem.size = sizeof problem;
             for (problem.key_type = UNISORT_F64; problem.key_type; problem.key_type--)
                 assert_lean_at_every_size(problem, &caps, in_segments);
@@ -237,6 +243,43 @@ static void large_gpu_rows_need_about_one_spare_copy(void **state) {
 static void large_gpu_segments_need_about_one_spare_copy(void **state) {
     (void)state;
     assert_lean_on_every_gpu(true);
+}
+
+/* Lists of blocks and of long piles take a share of the items besides. */
+static void assert_lean_on_cpu(unisort_problem problem, const Capabilities *caps) {
+    const uint64_t a_thread = 11 << 20;
+    const uint64_t copy = problem.count * item_bytes_of(&problem);
+    Schedule schedule = make_schedule(&problem, caps);
+    const uint64_t bytes = schedule.workspace_bytes;
+    us_schedule_free(&schedule);
+    if (bytes > copy + copy / 64 + caps->compute_units * a_thread) {
+        print_request(&problem, caps);
+        fail_msg("the workspace has %" PRIu64 " bytes for %" PRIu64 " of items", bytes, copy);
+    }
+}
+
+static void cpus_need_one_spare_copy_and_a_few_mib_a_thread(void **state) {
+    (void)state;
+    Dice dice = {0};
+    for (int i = 0; i < RANDOM_PLANS; i++) {
+        const Capabilities caps = {.is_cpu = true,
+                                   .compute_units = (uint32_t)roll_length(&dice, 64),
+                                   .max_group_size = 1,
+                                   .vector_bytes = 16 << roll_below(&dice, 3)};
+        unisort_problem problem = sorts[roll_below(&dice, LENGTH_OF(sorts))];
+        problem.size = sizeof problem;
+        problem.key_type = (unisort_type)(UNISORT_U8 + roll_below(&dice, UNISORT_F64));
+        if (problem.index_size && roll_one_in(&dice, 2))
+            problem.operation = UNISORT_ARGSORT;
+        const uint64_t length = roll_length(&dice, 1 << 30);
+        const uint64_t ranges = roll_one_in(&dice, 3) ? 1 : roll_length(&dice, (1 << 30) / length);
+        problem.count = ranges * length;
+        if (roll_one_in(&dice, 3))
+            problem.segment_count = ranges;
+        else
+            problem.row_length = length;
+        assert_lean_on_cpu(problem, &caps);
+    }
 }
 
 static void very_many_long_rows_share_their_spare_copy(void **state) {
@@ -280,6 +323,7 @@ int main(void) {
         cmocka_unit_test(a_plan_depends_only_on_problem_and_capabilities),
         cmocka_unit_test(large_gpu_rows_need_about_one_spare_copy),
         cmocka_unit_test(large_gpu_segments_need_about_one_spare_copy),
+        cmocka_unit_test(cpus_need_one_spare_copy_and_a_few_mib_a_thread),
         cmocka_unit_test(very_many_long_rows_share_their_spare_copy),
         cmocka_unit_test(top_k_of_a_long_array_needs_little_workspace),
         cmocka_unit_test(no_items_need_no_steps),
