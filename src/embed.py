@@ -14,13 +14,18 @@ import tempfile
 from pathlib import Path
 
 INCLUDE = re.compile(r'\s*#\s*include\s+(?:"([^"]+)"|<(unisort/[^>]+)>)')
+GUARD = re.compile(r"^#ifndef (UNISORT_\w+_H)\n#define \1$", re.MULTILINE)
+CONDITION = re.compile(r"\s*#\s*(if|endif)")
 REGISTERS = re.compile(r"^KERNEL_WITH_REGISTERS\((\w+)\)", re.MULTILINE)
 BYTES_A_LINE = 64
 ESCAPES = [f"\\{byte:03o}" for byte in range(256)]
 
 
 class Includer:
-    """Pastes a header wherever it is included: only the compiler knows which #if is taken."""
+    """Pastes a header wherever it is included: only the compiler knows which #if is taken.
+
+    Once one of unisort's has been pasted outside any #if, its guard would empty all later copies.
+    """
 
     def __init__(self, folders: list[Path]) -> None:
         self.folders = folders
@@ -32,16 +37,28 @@ class Includer:
                 return folder / name
         sys.exit(f"{parent}: cannot find {name}; give its folder with -I")
 
-    def paste(self, path: Path, name: str, parents: tuple[Path, ...] = ()) -> str:
+    def paste(self, path: Path) -> str:
+        return self.paste_header(path, path.name, (), set(), is_certain=True)
+
+    def paste_header(
+        self, path: Path, name: str, parents: tuple[Path, ...], spent: set[Path], is_certain: bool
+    ) -> str:
         path = path.resolve()
-        if path in parents:
+        if path in parents or path in spent:
             return ""
         self.read.add(path)
-        lines = [f'#line 1 "{name}"']
-        for number, line in enumerate(path.read_text(encoding="utf-8-sig").splitlines(), start=1):
+        text = path.read_text(encoding="utf-8-sig")
+        is_guarded = GUARD.search(text) is not None
+        if is_guarded and is_certain:
+            spent.add(path)
+        lines, depth = [f'#line 1 "{name}"'], -1 if is_guarded else 0
+        for number, line in enumerate(text.splitlines(), start=1):
+            if condition := CONDITION.match(line):
+                depth += 1 if condition[1] == "if" else -1
             if include := INCLUDE.match(line):
-                header = include[1] or include[2]
-                lines.append(self.paste(self.find(header, path), header, (*parents, path)))
+                header, is_taken = include[1] or include[2], is_certain and depth == 0
+                found = self.find(header, path)
+                lines.append(self.paste_header(found, header, (*parents, path), spent, is_taken))
                 lines.append(f'#line {number + 1} "{name}"')
             else:
                 lines.append(line)
@@ -88,7 +105,7 @@ def embed_sources(paths: list[Path], includer: Includer) -> list[str]:
         sys.exit("two programs have the same name")
     programs = []
     for path in paths:
-        text = includer.paste(path, path.name)
+        text = includer.paste(path)
         programs.append((path.stem, f".max_registers = {max_registers(text)}", text.encode()))
     return c_table("us_opencl_programs", programs)
 
@@ -120,7 +137,7 @@ def compile_fatbin(path: Path, folders: list[Path], nvcc: str, archs: list[str])
 def embed_program(path: Path, includer: Includer, nvcc: str | None, archs: list[str]) -> list[str]:
     if not path.stem.isidentifier():
         sys.exit(f"{path}: the file's name must be a C identifier")
-    text = includer.paste(path, path.name)
+    text = includer.paste(path)
     lines = ["#include <unisort/kernels.h>", c_array("text", text.encode())]
     if nvcc:
         lines.append(c_array("fatbin", compile_fatbin(path, includer.folders, nvcc, archs)))
