@@ -136,9 +136,6 @@ static void reserve_desks(Schedule *schedule, CpuParams *params, const Job *job)
         at->trays[i] = reserve(schedule, network + NETWORK_OVERRUN, sizeof(u32));
     if (params->stack_items) {
         at->stacked_codes = reserve(schedule, 2ULL * params->stack_items, code_bytes);
-        uint64_t binned = job->bare && job->key_bytes == 8 ? us_min(leaf, MAX_BINNED) : 0;
-        at->bin_counts = reserve(schedule, 2 * binned, sizeof(u16));
-        at->binned = reserve(schedule, binned + BINNED_OVERRUN, sizeof(u64));
         at->stacked_tags = reserve(schedule, job->bare ? 0 : 2 * params->stack_items, sizeof(u32));
     }
     at->parked = reserve(schedule, parked + 1, sizeof(Range));

@@ -1,13 +1,11 @@
 /* Sorts a range that fits the cache but is too long for a network. Vector partitions halve it until
  * the parts are short or hold one value: each halving costs half as much as a network's merge.
- * Parts of bare 64-bit keys may go into bins instead.
  *
  * Parts lie on two stacks. The one in hand is on top of its stack, and its lower half moves to the
  * top of the other, so neither outgrows the range and every part has free room after it. */
 #ifndef UNISORT_BACKEND_OPENCL_CPU_CLEAVE_H
 #define UNISORT_BACKEND_OPENCL_CPU_CLEAVE_H
 
-#include "backend_opencl/cpu/bins.h"
 #include "backend_opencl/cpu/leaf.h"
 #include "backend_opencl/cpu/partition.h"
 #include "backend_opencl/cpu/pivots.h"
@@ -17,10 +15,7 @@ enum {
      * sooner than a network. */
     MANY_EQUAL_PAIRS = 6,
     /* Shorter parts are not worth a sample. */
-    MIN_CLEAVED = 2 * MAX_SQUARE_WORDS,
-
-    /* Crowded bins waste a fifth of a part's time, and its neighbours tend to be like it. */
-    BINS_REST = 8
+    MIN_CLEAVED = 2 * MAX_SQUARE_WORDS
 };
 
 typedef struct Cleft {
@@ -114,15 +109,6 @@ INLINE Tagged order_part(Worker *worker, const Range *place, Tagged part) {
     return sorted;
 }
 
-/* As order_part(), for bare 64-bit keys. It fails if they are too uneven. */
-INLINE bool bin_part(Worker *worker, const Range *place, Span span, Tagged *part) {
-    Range output = as_stored(worker, *place);
-    expect_output(worker, &output, place->source == FROM_STAGE);
-    GLOBAL Code *sorted = sort_in_bins(worker, part->codes, (u32)place->count, span);
-    part->codes = sorted ? sorted : part->codes;
-    return sorted != 0;
-}
-
 INLINE void store_part(Worker *worker, Range place, Tagged part) {
     if (is_bare(worker)) {
         store_codes(worker, place.begin, part.codes, place.count);
@@ -132,31 +118,12 @@ INLINE void store_part(Worker *worker, Range place, Tagged part) {
     store_in_order(worker, &place, part.tags, ~0U);
 }
 
-/* Whether 64-bit codes are all there is to sort, which bins.h is for. */
-INLINE bool has_wide_codes(const Worker *worker) {
-    return KEY_BYTES == 8 && is_bare(worker);
-}
-
-/* If so, it leaves the codes' span. */
-INLINE bool suits_bins(Worker *worker, GLOBAL const Code *codes, u32 count, const Poll *poll,
-                       Span *span) {
-    bool is_quick_in_network = count <= worker->job.part_items * 3 / 8;
-    if (is_quick_in_network || count > MAX_BINNED || poll->equal_pairs >= MANY_EQUAL_PAIRS)
-        return false;
-    if (worker->bins_rest > 0) {
-        worker->bins_rest--;
-        return false;
-    }
-    *span = span_from(codes, count, 0);
-    return looks_even(poll, *span);
-}
-
-typedef enum Verdict { CLEAVE, BIN, ORDER, ALL_EQUAL } Verdict;
+typedef enum Verdict { CLEAVE, ORDER, ALL_EQUAL } Verdict;
 
 /* Decides what to do with a part. A pivot leaves neither half empty. Once samples have had their
  * chance, it halves the span of the codes, which bounds the levels for any input. */
-INLINE Verdict judge(Worker *worker, GLOBAL const Code *codes, const Cleft *cleft, Code *pivot,
-                     Span *span) {
+INLINE Verdict judge(const Worker *worker, GLOBAL const Code *codes, const Cleft *cleft,
+                     Code *pivot) {
     bool is_short = cleft->count <= worker->job.part_items;
     bool is_sampled = cleft->level < worker->job.sampled_levels;
     if (cleft->count <= MIN_CLEAVED || (is_short && !is_sampled))
@@ -164,20 +131,18 @@ INLINE Verdict judge(Worker *worker, GLOBAL const Code *codes, const Cleft *clef
 
     Poll found;
     take_poll(worker, codes, cleft->count, &found);
-    if (has_wide_codes(worker) && suits_bins(worker, codes, cleft->count, &found, span))
-        return BIN;
     if (is_short && found.equal_pairs < MANY_EQUAL_PAIRS)
         return ORDER;
 
     *pivot = found.median;
     if (found.has_lower && is_sampled)
         return CLEAVE;
-    *span = span_from(codes, cleft->count, 0);
+    Span span = span_from(codes, cleft->count, 0);
     if (!is_sampled)
-        *pivot = span->last - (span->last - span->first) / 2;
-    else if (*pivot == span->first)
+        *pivot = span.last - (span.last - span.first) / 2;
+    else if (*pivot == span.first)
         ++*pivot;
-    return span->first == span->last ? ALL_EQUAL : CLEAVE;
+    return span.first == span.last ? ALL_EQUAL : CLEAVE;
 }
 
 /* Sorts the entries at the bottom of the first stack into their `place` in the output. */
@@ -191,15 +156,7 @@ FUNCTION void sort_stacked(Worker *worker, Range place) {
     for (Cleft cleft = {.count = (u32)place.count};;) {
         Tagged part = stack_at(worker, cleft.stack, cleft.tops[cleft.stack]);
         Code pivot;
-        Span span;
-        Verdict verdict = judge(worker, part.codes, &cleft, &pivot, &span);
-        place.count = cleft.count;
-        if (verdict != CLEAVE)
-            release_errands(&worker->errands, cleft.count, end - place.begin);
-        if (has_wide_codes(worker) && verdict == BIN && !bin_part(worker, &place, span, &part)) {
-            worker->bins_rest = BINS_REST;
-            continue;
-        }
+        Verdict verdict = judge(worker, part.codes, &cleft, &pivot);
         if (verdict == CLEAVE) {
             Tagged lower = stack_at(worker, !cleft.stack, cleft.tops[!cleft.stack]);
             u32 moved = (u32)partition(worker, &part, cleft.count, pivot, &lower, &part, 0);
@@ -211,6 +168,8 @@ FUNCTION void sort_stacked(Worker *worker, Range place) {
             cleft.count = moved;
             continue;
         }
+        place.count = cleft.count;
+        release_errands(&worker->errands, place.count, end - place.begin);
         store_part(worker, place, verdict == ORDER ? order_part(worker, &place, part) : part);
         place.begin += cleft.count;
         if (waiting_count == 0)

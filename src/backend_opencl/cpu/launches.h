@@ -28,7 +28,7 @@ INLINE void start_worker(Worker *worker, u32 id, const CpuParams *job,
                          GLOBAL const u64 *offsets, GLOBAL char *workspace) {
     worker->job = *job;
     worker->id = id;
-    worker->parked_count = worker->wide_turns = worker->bins_rest = 0;
+    worker->parked_count = worker->wide_turns = 0;
     worker->keys_in = keys_in;
     worker->keys_out = keys_out;
     worker->values_in = values_in;

@@ -54,9 +54,6 @@ enum {
     MAX_LEVELS = SAMPLED_LEVELS + 64,
     /* Entries that a partition may touch past the end of a list. */
     PARTITION_OVERRUN = 128,
-    /* For bins.h: more entries are quicker halved first. Some padding goes round them. */
-    MAX_BINNED = 32768,
-    BINNED_OVERRUN = 48,
     /* The tree of slabs.h. Its buckets vary by a third, which partitions even out later. */
     MAX_BUCKETS = 2048,
     MAX_TREE_DEPTH = 32,
@@ -201,8 +198,6 @@ typedef struct Regions {
     u64 trays[2];      /* u32: a network's words; the outbox may be sending those of one */
     u64 stacked_codes; /* see cleave.h */
     u64 stacked_tags;
-    u64 bin_counts; /* see bins.h */
-    u64 binned;
     u64 parked; /* Range: a stack of what is still to sort */
     u64 survey;
     u64 counters; /* see tally.h */

@@ -88,8 +88,9 @@ FUNCTION void merge_halves(GLOBAL Vector *squares, u32 count, u32 first, u32 spa
 
 /* ---- Whole ranges, whose lengths are in lanes ---- */
 
-/* At least, in a network of several squares. */
-enum { TURNS_A_SQUARE = 3 * LANE_BITS };
+/* About, in a network of several squares. Too low a guess bunches the errands, and some are
+ * dropped. */
+enum { TURNS_A_SQUARE = 4 * LANE_BITS };
 
 /* The logarithm of the number of vectors that hold the words, rounded up to a column. */
 INLINE u32 vector_bits(u32 lanes, Width width) {

@@ -1,4 +1,4 @@
-/* Polls a list of codes for a pivot, and for signs of how best to sort it. */
+/* Polls a list of codes for a pivot, and for signs that it has few values. */
 #ifndef UNISORT_BACKEND_OPENCL_CPU_PIVOTS_H
 #define UNISORT_BACKEND_OPENCL_CPU_PIVOTS_H
 
@@ -9,7 +9,6 @@ enum { POLLED = 16 };
 
 /* What a few codes drawn from a list say of it. */
 typedef struct Poll {
-    Code drawn[POLLED];
     Code median;
     bool has_lower; /* than the median */
     u32 equal_pairs;
@@ -44,7 +43,7 @@ INLINE u32 nearest_rank(const Code *ranks, u32 count, u32 wanted) {
 }
 
 FUNCTION void take_poll(const Worker *worker, GLOBAL const Code *codes, u32 count, Poll *poll) {
-    Code *drawn = poll->drawn, ranks[POLLED];
+    Code drawn[POLLED], ranks[POLLED];
     u32 stretch = count / POLLED, random = worker->job.seed + count;
     for (u32 i = 0; i < POLLED; i++)
         drawn[i] = codes[i * stretch + (u32)((u64)(random = next_random(random)) * stretch >> 32)];
@@ -55,16 +54,6 @@ FUNCTION void take_poll(const Worker *worker, GLOBAL const Code *codes, u32 coun
     poll->median = drawn[middle];
     poll->has_lower = ranks[middle] > 0;
     poll->equal_pairs = equal_pairs;
-}
-
-/* Whether the drawn codes lie in enough different sixteenths of their list's span. Even ones fill
- * ten on average, and fewer than seven once in 500 times. */
-INLINE bool looks_even(const Poll *poll, Span span) {
-    Code sixteenth = (span.last - span.first) / 16 + 1;
-    u32 filled = 0;
-    for (u32 i = 0; i < POLLED; i++)
-        filled |= 1U << (poll->drawn[i] - span.first) / sixteenth;
-    return popcount(filled) >= 7;
 }
 
 #endif

@@ -16,7 +16,6 @@
 #define SIXTEENS(lane, half) (lane % 2 * LANES + half * 4 + lane / 8 * 8 + lane % 8 / 2)
 
 /* Their counterparts for wide lanes, whose groups have half as many. */
-#define WIDE_EVERY_OTHER(lane, parity) (lane / 2 * 4 + 2 * parity + lane % 2)
 #define WIDE_ZIPPED(lane, half) (lane / 2 % 2 * LANES + lane / 4 * 4 + 2 * half + lane % 2)
 #define WIDE_INTERLEAVED(lane, half)                                                               \
     (lane / 2 % 2 * LANES + half * (LANES / 2) + lane / 4 * 2 + lane % 2)

@@ -10,7 +10,6 @@ typedef struct Worker {
     u32 id;
     u32 parked_count;
     u32 wide_turns; /* see wide.h */
-    u32 bins_rest;  /* chances that bins.h sits out, after its bins were crowded */
     GLOBAL const StoredKey *keys_in;
     GLOBAL StoredKey *keys_out;
     GLOBAL const char *values_in;
