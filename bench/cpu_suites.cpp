@@ -8,6 +8,7 @@
 const char *const suite_help = R"(suites:
   table, topk, unique   the headline cases
   hostile               sorts of every key type on every distribution, at odd lengths
+  hostile-rows          the same in rows and segments, for five types
   topk-cliffs, unique-cliffs   other sizes, types and distributions
   algorithms            every algorithm on the same cases
   sizes                 f32 by count and by row length, for cpu_plot.py
@@ -62,6 +63,12 @@ std::map<std::string, Cases> make_suites() {
                              {"2^24:rows=32", "2^24:rows=256", "2^24:rows=4096", "2^24:rows=65536",
                               "2^24:ragged", "10^5", "1000"}})},
         {"hostile", every({types, both, {"10^5+3", "10^6+3", "10^7+19"}, distributions})},
+        {"hostile-rows",
+         every({{"i16", "u32", "f32", "i64", "f64"},
+                both,
+                {"2^22"},
+                {"rows=30", "rows=128", "rows=600", "rows=3000", "rows=10^5", "ragged"},
+                distributions})},
         {"sizes", every({f32, both, powers("", 10, 26) + powers("2^24:rows=", 3, 20)})},
         {"scaling", every({{"u32", "f32", "u64"}, both, {"2^26"}})},
         {"topk",
