@@ -50,8 +50,7 @@ INLINE Block next_block(const Worker *worker, Pile pile, Walk *walk) {
     return block;
 }
 
-/* Makes errands of a pile's blocks. Each lies in a page of its own, and a prefetch holds up the
- * networks until its page is found. Asked for together, pages are found side by side. */
+/* Makes errands of a pile's blocks, each of which lies in a page of its own. */
 FUNCTION void expect_pile(Worker *worker, Pile pile) {
     Errands *errands = &worker->errands;
     clear_errands(errands);
@@ -60,7 +59,7 @@ FUNCTION void expect_pile(Worker *worker, Pile pile) {
         if (!add_errands(errands, block.items, block.count * sizeof(Item)))
             break;
     for (u32 i = 0; i < errands->count; i += MAX(BLOCK_ITEMS * sizeof(Item) / ERRAND_BYTES, 1U))
-        PREFETCH(errands->at[i]);
+        find_pages(errands->at[i], 1);
 }
 
 /* Errands may have been too few, and the processor drops some. */
@@ -118,6 +117,8 @@ INLINE void stack_block(const Worker *worker, Block block, Tagged to) {
 FUNCTION bool collect(const Worker *worker, Pile pile, u32 room, Range *range) {
     bool staged = range->count <= room, mixed = staged;
     range->source = staged ? FROM_STAGE : worker->job.parks_keys ? FROM_OUTPUT : FROM_INDICES;
+    if (staged && posts_indices(worker, range))
+        find_pages((GLOBAL u64 *)worker->values_out + range->begin, range->count * sizeof(u64));
     u64 done = 0;
     StoredKey first_key = 0;
     Walk walk = start_walk(pile), scout = walk;

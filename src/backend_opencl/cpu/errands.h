@@ -9,12 +9,21 @@
 /* Processors drop prefetches that come in longer bursts. All errands together cover a leaf. */
 enum { ERRAND_BYTES = 512, MAX_ERRANDS = 2048 };
 
-/* In turns. More may be asked for before the next network sets its own spacing. */
-enum { MAX_SPACING = 8 };
+/* In turns. Each errand also sends indices, which must not go out in long bursts. */
+enum { MAX_SPACING = 4 };
 
 INLINE void prefetch_bytes(GLOBAL const void *from, size_t bytes) {
     UNROLL_FULLY
     for (size_t at = 0; at < bytes; at += LINE_BYTES)
+        PREFETCH((GLOBAL const char *)from + at);
+}
+
+/* An access holds up the networks until its page is found in the page tables, which in a virtual
+ * machine takes as long as a trip to memory. Asked for together, pages are found side by side. */
+INLINE void find_pages(GLOBAL const void *from, size_t bytes) {
+    enum { PAGE_BYTES = 4096 };
+    NO_UNROLL
+    for (size_t at = 0; at < bytes; at += PAGE_BYTES)
         PREFETCH((GLOBAL const char *)from + at);
 }
 
@@ -138,12 +147,13 @@ INLINE void run_all_errands(Errands *errands) {
 }
 
 INLINE void run_errand(Errands *errands) {
+    bool may_have_work = MAY_BE_INDEX || errands->count > errands->held;
+    if (!may_have_work || --errands->wait > 0)
+        return;
+    errands->wait = errands->spacing;
     if (MAY_BE_INDEX)
         send_lines(&errands->outbox, errands->outbox.lines_a_turn);
-    if (errands->count > errands->held && --errands->wait == 0) {
-        errands->wait = errands->spacing;
+    if (errands->count > errands->held)
         fetch_some(errands);
-    }
 }
-
 #endif
