@@ -56,14 +56,14 @@ INLINE void fetch_batch(Worker *worker, const Batch *batch, u64 *fetched) {
     run_all_errands(&worker->errands);
 }
 
-/* Makes errands of range `number`, if there is one before `end`, or as much of it as fits a leaf.
+/* Makes errands of what follows a batch: one as long, or as much of range `number` as fits a leaf.
  */
-INLINE void expect_next(Worker *worker, u64 number, u64 end, u64 *fetched) {
+INLINE void expect_next(Worker *worker, const Batch *batch, u64 number, u64 end, u64 *fetched) {
     u64 begin = start_of(worker, number),
         length = number < end ? start_of(worker, number + 1) - begin : 0;
+    u64 least = MAX(batch->all.count, (u64)ITEMS_AHEAD);
     *fetched = MAX(*fetched, begin);
-    expect_input(worker, fetched,
-                 begin + MAX(MIN(length, (u64)worker->job.leaf_items), (u64)ITEMS_AHEAD));
+    expect_input(worker, fetched, begin + MAX(MIN(length, (u64)worker->job.leaf_items), least));
 }
 
 FUNCTION void sort_ranges(Worker *worker, u64 first, u64 end) {
@@ -87,7 +87,7 @@ FUNCTION void sort_ranges(Worker *worker, u64 first, u64 end) {
         if (batch.count > 0)
             fetch_batch(worker, &batch, &fetched);
         if (range.count <= worker->job.leaf_items)
-            expect_next(worker, first, end, &fetched);
+            expect_next(worker, &batch, first, end, &fetched);
         if (batch.all.count > 0)
             sort_batch(worker, &batch);
         else if (range.count <= worker->job.shared_above)

@@ -53,7 +53,6 @@ FUNCTION u32 order_positions(Worker *worker, const Batch *batch, GLOBAL const Co
             store_unaligned(words + first + i,
                             make_words(load_code_vector(codes + first + i), squeeze, mask) |
                                 positions);
-        run_errand(&worker->errands);
     }
     sort_each_range(worker, batch, words, NARROW);
     if (scale.shift > 0)
@@ -105,13 +104,6 @@ INLINE GLOBAL u32 *words_for(const Worker *worker, const Range *leaf) {
     return posts_indices(worker, leaf) ? free_tray(worker) : OWN(u32, worker, words);
 }
 
-FUNCTION void encode_leaf(Worker *worker, const Range *leaf, GLOBAL Code *codes) {
-    for (size_t at = 0; at < leaf->count; at += MAX_SQUARE_WORDS) {
-        encode(worker, leaf, at, MIN(leaf->count - at, (u64)MAX_SQUARE_WORDS), codes + at);
-        run_errand(&worker->errands);
-    }
-}
-
 /* Indices need only each item's place in its row. */
 INLINE void sort_by_pairs(Worker *worker, const Batch *batch, GLOBAL const Code *codes,
                           GLOBAL u32 *words) {
@@ -130,7 +122,7 @@ INLINE void sort_by_pairs(Worker *worker, const Batch *batch, GLOBAL const Code 
 INLINE void sort_by_position(Worker *worker, const Batch *batch) {
     GLOBAL Code *codes = OWN(Code, worker, codes);
     GLOBAL u32 *words = words_for(worker, &batch->all);
-    encode_leaf(worker, &batch->all, codes);
+    encode(worker, &batch->all, 0, batch->all.count, codes);
     if (sorts_by_pairs(worker))
         sort_by_pairs(worker, batch, codes, words);
     else if (goes_side_by_side(worker, batch))

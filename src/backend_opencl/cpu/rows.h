@@ -8,10 +8,12 @@
 #include "backend_opencl/cpu/scale.h"
 #include "backend_opencl/cpu/tile.h"
 
-INLINE void start_columns(Tile *tile, u32 length, Errands *errands) {
+/* For rows that take `lanes` in all, or 0 if that is not known. */
+INLINE void start_columns(Tile *tile, u32 length, u32 lanes, Errands *errands) {
     tile->squares = (length + LANES - 1) / LANES;
     tile->errands = errands;
-    space_errands(errands, 0);
+    u32 turns_a_square = 2 + highest_bit(tile->squares);
+    space_errands(errands, lanes / SQUARE_WORDS * turns_a_square);
 }
 
 /* For the words at these places of a row. */
@@ -68,7 +70,7 @@ FUNCTION void sort_rows(GLOBAL const u32 *from, GLOBAL u32 *to, u32 count, u32 l
                         const KeyOrder *key_order, Width chosen, Errands *errands) {
     KeyOrder order = *key_order;
     Tile tile;
-    start_columns(&tile, length, errands);
+    start_columns(&tile, length, count << chosen, errands);
     for (size_t first = 0; first < count << chosen; first += LANES * length)
         WITH_WIDTH(chosen, sort_some_rows(&tile, from + first, to + first, length, order, width));
 }
@@ -78,7 +80,7 @@ FUNCTION void sort_rows(GLOBAL const u32 *from, GLOBAL u32 *to, u32 count, u32 l
 FUNCTION bool order_rows(GLOBAL const Code *codes, u32 count, u32 length, Squeeze squeeze, u32 mask,
                          GLOBAL u32 *words, Errands *errands) {
     Tile tile;
-    start_columns(&tile, length, errands);
+    start_columns(&tile, length, count, errands);
     Vector nearest = PADDING; /* less one, so that padding, which is all the same, is far apart */
     for (size_t first = 0; first < count; first += LANES * length) {
         Vector v[LANES], above = PADDING;
@@ -116,7 +118,7 @@ FUNCTION void sort_ragged_rows(GLOBAL const u32 *from, GLOBAL u32 *to, const Lan
     for (int i = 0; i < LANES; i++)
         longest = MAX(longest, lengths->lanes[i]);
     Tile tile;
-    start_columns(&tile, longest, errands);
+    start_columns(&tile, longest, 0, errands);
     Vector v[LANES];
     for (u32 at = 0; at < longest; at += LANES) {
         UNROLL_FULLY

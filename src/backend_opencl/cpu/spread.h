@@ -187,7 +187,7 @@ FUNCTION bool spread_out(Worker *worker, const Range *range) {
                                         highest_bit(MAX(worker->job.stack_items / STACKED_A_COLUMN,
                                                         (u32)MAX_BATCH_WORDS))),
                      .mask = (1U << position_bits) - 1};
-    encode_leaf(worker, range, spread.codes);
+    encode(worker, range, 0, count, spread.codes);
     Scale scale = fit_scale(spread.codes, count, 0, 0, true);
     if (scale.shift == 0)
         return false;

@@ -15,8 +15,7 @@ enum { WORDS_A_TIE = 24 };
 /* ---- Marks: for each vector of words, a bit for each lane ---- */
 
 /* Marks the words that tie with the next, and returns their number. */
-INLINE u32 mark_ties(GLOBAL const u32 *words, u32 count, u32 mask, GLOBAL u32 *marks,
-                     Errands *errands) {
+INLINE u32 mark_ties(GLOBAL const u32 *words, u32 count, u32 mask, GLOBAL u32 *marks) {
     size_t last = (count - 1) / LANES;
     for (size_t first = 0; first <= last; first += LANES) {
         UNROLL_FULLY
@@ -24,7 +23,6 @@ INLINE u32 mark_ties(GLOBAL const u32 *words, u32 count, u32 mask, GLOBAL u32 *m
             GLOBAL const u32 *at = words + (first + i) * LANES;
             marks[first + i] = bits_of((load_unaligned(at) ^ load_unaligned(at + 1)) <= mask);
         }
-        run_errand(errands);
     }
     marks[last] %= 1U << (count - 1) % LANES;
     store_unaligned(marks + last + 1, 0);
@@ -172,8 +170,7 @@ FUNCTION void settle_ties(Worker *worker, const Batch *batch, GLOBAL const Code 
     GLOBAL Code *picked = OWN(Code, worker, picked);
     GLOBAL u32 *ties = OWN(u32, worker, slots), *descents = ties + MAX_SLOT_WORDS / 2,
                *marks = ties;
-    for (u32 tie_count; (tie_count = mark_ties(words, count, mask, ties, &worker->errands)) >
-                        count / WORDS_A_TIE;) {
+    for (u32 tie_count; (tie_count = mark_ties(words, count, mask, ties)) > count / WORDS_A_TIE;) {
         pick_codes(codes, words, mask, count, count, picked);
         bool are_few = mark_descents(picked, count, ties, descents) <= count / WORDS_A_TIE;
         if (!are_few || count / batch->count <= WIDE_IF_TIED)
