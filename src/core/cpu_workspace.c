@@ -109,7 +109,6 @@ static uint32_t stack_items(const Job *job, const CpuParams *params) {
 
 static void reserve_desks(Schedule *schedule, CpuParams *params, const Job *job) {
     uint64_t longest = us_cpu_longest_range(job);
-    uint64_t leaf = us_min(longest, params->leaf_items);
     uint64_t network = us_max(us_min(longest, params->network_items), MAX_BATCH_WORDS);
     uint64_t samples = most_piles(params, longest) * params->samples_a_pile;
     uint64_t codes = us_max(us_cpu_keys_are_words(job) ? MAX_TALLIED : network, samples);
