@@ -1,5 +1,5 @@
 /* A shortcut for bare keys that take one value or two. It is light enough for ranges that are too
- * short for a survey, since most other keys end it within a vector. */
+ * short for a survey. */
 #ifndef UNISORT_BACKEND_OPENCL_CPU_TWO_VALUES_H
 #define UNISORT_BACKEND_OPENCL_CPU_TWO_VALUES_H
 
@@ -49,16 +49,23 @@ FUNCTION bool sort_up_to(const Worker *worker, const Range *range, u32 most_valu
     return true;
 }
 
+/* Most other keys are ruled out without a call. */
+INLINE bool may_have_two_values(const Worker *worker, const Range *range) {
+    GLOBAL const StoredKey *keys = worker->keys_in + range->begin;
+    return is_bare(worker) && range->count >= MIN_TWO_VALUED &&
+           (keys[0] == keys[1] || keys[1] == keys[2] || keys[2] == keys[0]);
+}
+
 /* Sorts a range of the input and says so, if it can. Long ones are left to their survey. */
 INLINE bool sort_if_two_valued(const Worker *worker, const Range *range) {
     u64 longest = MIN(worker->job.shared_above, (u64)worker->job.network_items);
-    return is_bare(worker) && range->count >= MIN_TWO_VALUED && range->count <= longest &&
+    return range->count <= longest && may_have_two_values(worker, range) &&
            sort_up_to(worker, range, 2);
 }
 
 /* The same for several ranges end to end. */
 INLINE bool sort_if_constant(const Worker *worker, const Range *all) {
-    return is_bare(worker) && all->count >= MIN_TWO_VALUED && sort_up_to(worker, all, 1);
+    return may_have_two_values(worker, all) && sort_up_to(worker, all, 1);
 }
 
 #endif
