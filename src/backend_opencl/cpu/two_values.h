@@ -14,11 +14,20 @@ typedef struct TwoValues {
     u64 others;
 } TwoValues;
 
+/* Passes over most of the copies that narrow keys start with, without widening them. */
+INLINE u64 skip_copies(GLOBAL const StoredKey *keys, u64 count) {
+    const Vector copies = copies_in_vector(keys[0]);
+    u64 at = 0;
+    for (; at + GLANCED_KEYS <= count && has_only(copies, keys + at); at += GLANCED_KEYS)
+        prefetch_bytes(keys + at + SCANNED_AHEAD / KEY_BYTES, GLANCED_KEYS * KEY_BYTES);
+    return at;
+}
+
 /* Counts at least LANES keys, unless they take more values. */
 INLINE bool count_two_values(GLOBAL const StoredKey *keys, u64 count, TwoValues *found) {
     *found = (TwoValues){keys[0], keys[0], 0};
     NO_UNROLL
-    for (u64 at = 0; at < count; at += LANES) {
+    for (u64 at = KEY_BYTES < 4 ? skip_copies(keys, count) : 0; at < count; at += LANES) {
         u64 from = MIN(at, count - LANES);
         prefetch_bytes(keys + at + SCANNED_AHEAD / KEY_BYTES, LANES * KEY_BYTES);
         Codes some = load_keys(keys + from);
