@@ -1,5 +1,5 @@
 project('unisort', 'c',
-  version: '0.3.0',
+  version: '0.3.1',
   meson_version: '>=1.0',
   # Meson may otherwise choose lib64, where Debian's pkg-config and CMake do not look.
   default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2', 'libdir=lib'],
