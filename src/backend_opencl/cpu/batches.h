@@ -84,8 +84,11 @@ FUNCTION void sort_ranges(Worker *worker, u64 first, u64 end) {
 
         if (batch.count > 1 && sort_if_constant(worker, &batch.all))
             continue;
-        if (batch.count > 0)
+        if (batch.count > 0) {
             fetch_batch(worker, &batch, &fetched);
+            expect_output(worker, &batch.all, false);
+        }
+        /* Asked for last, it is fetched first: loads cannot be put off as stores can. */
         if (range.count <= worker->job.leaf_items)
             expect_next(worker, &batch, first, end, &fetched);
         if (batch.all.count > 0)

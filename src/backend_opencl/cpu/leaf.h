@@ -132,7 +132,6 @@ INLINE void sort_by_position(Worker *worker, const Batch *batch) {
 }
 
 FUNCTION void sort_batch(Worker *worker, const Batch *batch) {
-    expect_output(worker, &batch->all, batch->all.source == FROM_STAGE);
     if (sorts_by_code(worker, batch))
         sort_by_code(worker, batch);
     else
@@ -142,6 +141,7 @@ FUNCTION void sort_batch(Worker *worker, const Batch *batch) {
 INLINE void sort_leaf(Worker *worker, Range range) {
     Batch batch;
     make_batch_of_one(&batch, range);
+    expect_output(worker, &range, range.source == FROM_STAGE);
     sort_batch(worker, &batch);
 }
 
