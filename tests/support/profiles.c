@@ -100,6 +100,8 @@ bool apply_profile(const Profile *profile, unisort_context *context) {
         caps.max_group_size > own.max_group_size)
         return false;
     us_context_set_capabilities(context, &caps);
-    us_context_set_piece_bytes(context, PIECE_BYTES);
+    /* Several threads queue the pieces, which OpenCL allows but crashes Oclgrind now and then. */
+    if (!strstr(info.name, "Oclgrind"))
+        us_context_set_piece_bytes(context, PIECE_BYTES);
     return true;
 }
