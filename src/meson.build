@@ -46,6 +46,7 @@ sources += files(
 # The CPU solvers and their parts.
 sources += files(
   'core/cpu_params.c',
+  'core/cpu_pool.c',
   'core/cpu_workspace.c',
   'core/solver_cpu.c',
 )

@@ -282,6 +282,39 @@ static void cpus_need_one_spare_copy_and_a_few_mib_a_thread(void **state) {
     }
 }
 
+/* Up to where the lists of blocks, or the items' excess over the output, fill what is kept. */
+static void huge_cpu_sorts_borrow_enough_to_keep_their_workspace(void **state) {
+    (void)state;
+    static const struct {
+        unisort_problem problem;
+        uint64_t most_items;
+    } kinds[] = {
+        {{.key_type = UNISORT_F32}, 2000000000},
+        {{.key_type = UNISORT_U64}, 1000000000},
+        {{.operation = UNISORT_ARGSORT, .key_type = UNISORT_F32}, 1000000000},
+        {{.operation = UNISORT_ARGSORT_WITH_KEYS, .key_type = UNISORT_I32}, 1000000000},
+        {{.operation = UNISORT_ARGSORT, .key_type = UNISORT_F64}, 70000000},
+        {{.operation = UNISORT_SORT_PAIRS, .key_type = UNISORT_U32, .value_size = 4}, 70000000},
+    };
+    Dice dice = {4};
+    for (int i = 0; i < RANDOM_PLANS; i++) {
+        const Capabilities caps = {.is_cpu = true,
+                                   .compute_units = 1 + (uint32_t)roll_below(&dice, 4),
+                                   .max_group_size = 1,
+                                   .vector_bytes = 16 << roll_below(&dice, 3)};
+        const size_t kind = roll_below(&dice, LENGTH_OF(kinds));
+        unisort_problem problem = kinds[kind].problem;
+        problem.size = sizeof problem;
+        problem.count = 1 + (roll_below(&dice, kinds[kind].most_items) >> roll_below(&dice, 5));
+        problem.segment_count = roll_one_in(&dice, 3) ? 1000 : 0;
+        Schedule schedule = make_schedule(&problem, &caps);
+        if (schedule.workspace_bytes > MAX_KEPT_BYTES)
+            print_request(&problem, &caps);
+        assert_in_range(schedule.workspace_bytes, 0, MAX_KEPT_BYTES);
+        us_schedule_free(&schedule);
+    }
+}
+
 static void very_many_long_rows_share_their_spare_copy(void **state) {
     (void)state;
     const unisort_problem problem = {
@@ -324,6 +357,7 @@ int main(void) {
         cmocka_unit_test(large_gpu_rows_need_about_one_spare_copy),
         cmocka_unit_test(large_gpu_segments_need_about_one_spare_copy),
         cmocka_unit_test(cpus_need_one_spare_copy_and_a_few_mib_a_thread),
+        cmocka_unit_test(huge_cpu_sorts_borrow_enough_to_keep_their_workspace),
         cmocka_unit_test(very_many_long_rows_share_their_spare_copy),
         cmocka_unit_test(top_k_of_a_long_array_needs_little_workspace),
         cmocka_unit_test(no_items_need_no_steps),

@@ -33,6 +33,20 @@ static inline bool us_cpu_deals(const Job *job, const CpuParams *params) {
     return !us_cpu_counts_keys(job) && !params->in_slices && job->algorithm != UNISORT_QUICKSORT;
 }
 
+static inline bool us_cpu_deals_alone(const Job *job, const CpuParams *params) {
+    return us_cpu_deals(job, params) && us_cpu_longest_range(job) > params->leaf_items;
+}
+
+static inline uint64_t us_cpu_most_piles(const CpuParams *params, uint64_t count) {
+    return us_clamp(count / params->pile_items, MIN_PILES, params->all_piles);
+}
+
+/* Reserves `count` entries and returns their offset. The excess lets the kernels move the workspace
+ * up to a cache line, and copy whole vectors. */
+static inline uint64_t us_cpu_region(Schedule *schedule, uint64_t count, uint64_t size) {
+    return us_reserve(schedule, count * size + 2 * LINE_BYTES).offset;
+}
+
 /* All the parameters but those that us_cpu_reserve() fills in. */
 CpuParams us_cpu_params(const Job *job, const Capabilities *caps);
 
@@ -44,9 +58,11 @@ Step us_cpu_step(const Job *job, const Capabilities *caps, const CpuParams *para
 void us_cpu_plan(Schedule *schedule, const Job *job, const Capabilities *caps, const char *program);
 
 /* Fills in the sizes of the pool and all regions, given the other parameters. */
-void us_cpu_reserve(Schedule *schedule, const Job *job, CpuParams *params);
+void us_cpu_reserve(Schedule *schedule, const Job *job, const Capabilities *caps,
+                    CpuParams *params);
 
-/* Whether the kernels' Count needs 64 bits. */
-bool us_cpu_has_huge_counts(const Job *job, const CpuParams *params);
+/* The part of that which concerns blocks. */
+void us_cpu_reserve_pool(Schedule *schedule, const Job *job, const Capabilities *caps,
+                         CpuParams *params);
 
 #endif

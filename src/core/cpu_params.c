@@ -93,8 +93,9 @@ static void size_piles(CpuParams *params, const Job *job, const Capabilities *ca
     params->streams = job->count >= limited(streamed_from, 4 * caps->leaf_limit, 1);
     uint64_t longest = us_cpu_longest_range(job);
     uint64_t piles = us_min(longest, job->count / params->workers) / HAND_PILE_ITEMS;
-    params->all_piles = (uint32_t)us_clamp(us_max(piles, longest / (params->leaf_items / 2)),
-                                           USUAL_PILES / 2, MAX_PILES);
+    piles = us_clamp(us_max(piles, longest / (params->leaf_items / 2)), USUAL_PILES / 2, MAX_PILES);
+    params->all_piles =
+        limited((uint32_t)piles, MAX_SHARED * caps->bucket_limit, MAX_SHARED * MIN_PILES);
     params->max_piles = limited(params->all_piles, caps->bucket_limit, MIN_PILES);
     params->samples_a_pile = limited(SAMPLES_A_PILE, caps->sample_limit, 1);
 }
@@ -156,7 +157,8 @@ static void share_out(CpuParams *params, const Job *job, const Capabilities *cap
 
     if (params->in_slices)
         return;
-    if (is_partitioned && job->bare && job->count <= (uint64_t)MAX_SLAB_LEAVES * params->leaf_items)
+    uint64_t most_in_slabs = limited(MAX_SLAB_LEAVES * params->leaf_items, caps->spill_limit, 1);
+    if (is_partitioned && job->bare && job->count <= most_in_slabs)
         size_slabs(params, job, caps);
     if (us_cpu_longest_range(job) > params->shared_above)
         params->rounds = rounds_for(job, params);

@@ -8,10 +8,8 @@
 
 enum {
     MAX_IDLE_KITS = 16,
-    /* Idle kits keep this share of the device's memory at most, and no more than MAX_KEPT_BYTES.
-     * That covers 2^24 items of any kind, up to which fresh memory costs much beside the sort. */
+    /* Idle kits keep this share of the device's memory at most, and no more than MAX_KEPT_BYTES. */
     KEPT_SHARE = 16,
-    MAX_KEPT_BYTES = 512 << 20,
 };
 
 /* Every kit of the process, the latest to become idle first. Two contexts may share a device. */

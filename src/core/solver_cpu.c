@@ -1,5 +1,5 @@
 /* Every job on a CPU. backend_opencl/cpu/cpu_sort.cl describes the launches, cpu_params.c sizes
- * them, and cpu_workspace.c lays out their memory. */
+ * them, and cpu_workspace.c and cpu_pool.c lay out their memory. */
 #include <string.h>
 
 #include "core/cpu.h"
@@ -42,10 +42,16 @@ static void launch(Schedule *schedule, Step step, const CpuParams *params, const
 /* `step` names the radix sort's program. */
 static void launch_phase(Schedule *schedule, Step step, CpuParams params, Phase phase) {
     static const char *const purposes[] = {
-        [TRY_SHORTCUTS] = "try shortcuts", [TAKE_SLICE] = "take slices",
-        [SORT_SLICE] = "sort the slices",  [SURVEY_SHARED] = "survey",
-        [SPLIT_SHARED] = "split",          [SORT_SHARED] = "sort the parts",
+        [TRY_SHORTCUTS] = "try shortcuts",
+        [TAKE_SLICE] = "take slices",
+        [SORT_SLICE] = "sort the slices",
+        [SURVEY_SHARED] = "survey",
+        [SPLIT_SHARED] = "split",
+        [SORT_SHARED] = "sort the parts",
         [SORT_REST] = "sort the rest",
+        [BOOK_BERTHS] = "find room for the blocks",
+        [FOLLOW_CHAINS] = "move the blocks",
+        [FOLLOW_CYCLES] = "move the last blocks",
     };
     step.phase = purposes[phase];
     params.phase = phase;
@@ -63,7 +69,7 @@ static bool tries_alone_first(const Job *job, const CpuParams *params) {
 static void add_launches(Schedule *schedule, const Job *job, const Capabilities *caps,
                          CpuParams params, const char *program) {
     const char *radix = "cpu_sort";
-    if (us_cpu_has_huge_counts(job, &params))
+    if (params.is_huge)
         radix = program = "cpu_sort_huge";
     Step step = us_cpu_step(job, caps, &params, radix, NULL);
 
@@ -85,6 +91,8 @@ static void add_launches(Schedule *schedule, const Job *job, const Capabilities 
     for (params.round = 0; params.round < params.rounds; params.round++) {
         launch_phase(schedule, step, params, SURVEY_SHARED);
         launch_phase(schedule, step, params, SPLIT_SHARED);
+        for (Phase phase = BOOK_BERTHS; params.berths && phase <= FOLLOW_CYCLES; phase++)
+            launch_phase(schedule, step, params, phase);
         if (us_cpu_deals(job, &params))
             launch_phase(schedule, step, params, SORT_SHARED);
     }
@@ -107,6 +115,8 @@ static void explain(Schedule *schedule, const Job *job, const CpuParams *params)
         us_explain(schedule, "%s shared by all threads", split);
     else if (us_cpu_longest_range(job) > params->leaf_items)
         us_explain(schedule, "%s within each thread", split);
+    if (params->berths)
+        us_explain(schedule, "blocks kept in the output");
     if (params->stack_items)
         us_explain(schedule, "vector partitions");
     us_explain(schedule, "vector sorting networks on %u thread%s", params->workers,
@@ -118,22 +128,11 @@ static bool applies(const Job *job, const Capabilities *caps) {
     return caps->is_cpu;
 }
 
-/* An argsort without keys has nowhere to leave those of unfinished piles, and fetching them again
- * is slow. Indices that travel in half their size leave room in the one spare copy. */
-static bool can_spare_keys(const Job *job, const CpuParams *params) {
-    return !params->writes_keys && us_cpu_item_bytes(job) <= job->value_bytes &&
-           us_cpu_longest_range(job) > params->leaf_items;
-}
-
 void us_cpu_plan(Schedule *schedule, const Job *job, const Capabilities *caps,
                  const char *program) {
     CpuParams params = us_cpu_params(job, caps);
-    us_cpu_reserve(schedule, job, &params);
-    Job placed = *job;
-    if (can_spare_keys(job, &params))
-        placed.keys_out = us_reserve(schedule, job->count * job->key_bytes);
-    params.parks_keys = placed.keys_out.slot != SLOT_NONE;
-    add_launches(schedule, &placed, caps, params, program);
+    us_cpu_reserve(schedule, job, caps, &params);
+    add_launches(schedule, job, caps, params, program);
     explain(schedule, job, &params);
 }
 

@@ -216,6 +216,27 @@ static void cpu_segments_in_batches(void **state) {
     end_test(suite);
 }
 
+/* Lengths from twice the spill area up vary the share of blocks that the output takes. The longest
+ * outgrow the blocks of a thread that deals alone. Skewed keys make piles that are dealt again. */
+static void cpu_blocks_in_the_output(void **state) {
+    static const Distribution dealt[] = {DIST_RANDOM,     DIST_NEARLY_SORTED, DIST_ZIPF,
+                                         DIST_CLUSTERS,   DIST_HALF_NAN,      DIST_PAPER_STAGGERED,
+                                         DIST_LOW_ENTROPY};
+    Suite *suite = begin_test(state);
+    const uint64_t longest = suite->effort->usual_items * (suite->effort->sweeps ? 24 : 4);
+    for (size_t w = 0; w < suite->width_count && suite->caps.spill_limit; w++) {
+        for (uint64_t items = 2ULL * suite->caps.spill_limit; items <= longest;
+             items += items / 2) {
+            for (Shape shape = 0; shape < (suite->effort->sweeps ? SHAPE_COUNT : 1); shape++) {
+                Case what = draw_case_of(suite, suite->widths[w]);
+                what.distribution = dealt[roll_below(&suite->dice, LENGTH_OF(dealt))];
+                check_shape(suite, what, shape, shape == SHAPE_ARRAY ? items : items / 2);
+            }
+        }
+    }
+    end_test(suite);
+}
+
 /* ---- The largest cases ---- */
 
 /* With small groups, a bucket then has more runs than its readers can hold at a time. */
@@ -276,6 +297,7 @@ static const Test tests[] = {
     {cmocka_unit_test(cpu_rows_side_by_side), FOR_RADIX},
     {cmocka_unit_test(cpu_argsorts_by_columns), FOR_RADIX},
     {cmocka_unit_test(cpu_segments_in_batches), FOR_RADIX},
+    {cmocka_unit_test(cpu_blocks_in_the_output), FOR_RADIX},
     {cmocka_unit_test(one_array_of_many_tiles), FOR_ALL},
     {cmocka_unit_test(large_cases), FOR_RADIX | FOR_QUICKSORT},
 };

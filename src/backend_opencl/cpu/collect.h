@@ -18,10 +18,8 @@ typedef struct Block {
 
 INLINE u64 pile_size(Pile pile) {
     u64 size = 0;
-    for (GLOBAL const Hand *hand = pile.hands; hand < pile.hands + pile.hand_count; hand++) {
-        u64 full_blocks = hand->list[pile.number + 1] - hand->list[pile.number] - 1;
-        size += full_blocks * BLOCK_ITEMS + hand->cursor[pile.number] % BLOCK_ITEMS;
-    }
+    for (GLOBAL const Hand *hand = pile.hands; hand < pile.hands + pile.hand_count; hand++)
+        size += items_on(hand, pile.number);
     return size;
 }
 
@@ -40,8 +38,8 @@ INLINE Block next_block(const Worker *worker, Pile pile, Walk *walk) {
     GLOBAL const Hand *hand = walk->hand, *end = pile.hands + pile.hand_count;
     if (hand == end)
         return (Block){0};
-    u64 number = SHARED(u32, worker, lists)[nth_block(hand, walk->n++)];
-    Block block = {SHARED(Item, worker, pool) + number * BLOCK_ITEMS, BLOCK_ITEMS};
+    u64 number = SHARED(u32, worker, lists)[nth_turn(hand, walk->n++)];
+    Block block = {block_at(worker, number), BLOCK_ITEMS};
     if (walk->n == hand->list[pile.number + 1]) {
         block.count = hand->cursor[pile.number] % BLOCK_ITEMS;
         if (++walk->hand < end)
@@ -55,25 +53,42 @@ FUNCTION void expect_pile(Worker *worker, Pile pile) {
     Errands *errands = &worker->errands;
     clear_errands(errands);
     Walk walk = start_walk(pile);
-    for (Block block; (block = next_block(worker, pile, &walk)).items;)
+    for (Block block; (block = next_block(worker, pile, &walk)).items;) {
+        find_pages(block.items, block.count * sizeof(Item));
         if (!add_errands(errands, block.items, block.count * sizeof(Item)))
             break;
-    for (u32 i = 0; i < errands->count; i += MAX(BLOCK_ITEMS * sizeof(Item) / ERRAND_BYTES, 1U))
-        find_pages(errands->at[i], 1);
+    }
 }
 
 /* Errands may have been too few, and the processor drops some. */
 INLINE void fetch_block(Block block) {
     if (block.count > 0)
-        prefetch_bytes(block.items, BLOCK_ITEMS * sizeof(Item));
+        prefetch_bytes(block.items, BLOCK_BYTES);
 }
 
-INLINE bool has_other_keys(Block block, StoredKey key) {
-    StoredKey difference = 0;
-    ITEM_LOOP
-    for (size_t i = 0; i < block.count; i++)
-        difference |= KEY_OF(block.items[i]) ^ key;
-    return difference != 0;
+/* Starts a walk that fetches the blocks for another. */
+INLINE Walk scout_ahead(const Worker *worker, Pile pile) {
+    Walk scout = start_walk(pile);
+    for (int i = 0; i < BLOCKS_AHEAD; i++)
+        fetch_block(next_block(worker, pile, &scout));
+    return scout;
+}
+
+/* A long pile is often one heavy key. */
+INLINE bool has_one_key(const Worker *worker, Pile pile) {
+    Walk walk = start_walk(pile), scout = scout_ahead(worker, pile);
+    GLOBAL const Item *first = 0;
+    for (Block block; (block = next_block(worker, pile, &walk)).items;) {
+        fetch_block(next_block(worker, pile, &scout));
+        first = first || !block.count ? first : block.items;
+        StoredKey difference = 0;
+        ITEM_LOOP
+        for (size_t i = 0; i < block.count; i++)
+            difference |= KEY_OF(block.items[i]) ^ KEY_OF(*first);
+        if (difference)
+            return false;
+    }
+    return true;
 }
 
 /* Whether a pile skips the stage, because codes and tags are all that its output needs. */
@@ -111,32 +126,37 @@ INLINE void stack_block(const Worker *worker, Block block, Tagged to) {
 #endif
 }
 
+/* Puts a block of a long pile in the output, where its berth may overlap its place. */
+INLINE void store_block(const Worker *worker, Block block, u64 position, bool is_finished) {
+    if (IS_HUGE) {
+        copy_vectors(OWN(Item, worker, chunks), block.items, BLOCK_BYTES);
+        block.items = OWN(Item, worker, chunks);
+    }
+    if (is_finished || !packs_keys(worker))
+        store_items(worker, position, block.items, block.count);
+    else
+        store_packed(worker, position, block.items, block.count);
+}
+
 /* Copies a pile to the stage or the stack if it has at most `room` items, or else to the output,
- * and notes which in `range`. Says whether it still needs sorting: a long pile is often one heavy
- * key. */
+ * and notes which in `range`. Says whether it still needs sorting. */
 FUNCTION bool collect(const Worker *worker, Pile pile, u32 room, Range *range) {
-    bool staged = range->count <= room, mixed = staged;
-    range->source = staged ? FROM_STAGE : worker->job.parks_keys ? FROM_OUTPUT : FROM_INDICES;
+    bool staged = range->count <= room, is_finished = !staged && has_one_key(worker, pile);
+    range->source = staged ? FROM_STAGE : output_source(worker);
     if (staged && posts_indices(worker, range))
         find_pages((GLOBAL u64 *)worker->values_out + range->begin, range->count * sizeof(u64));
     u64 done = 0;
-    StoredKey first_key = 0;
-    Walk walk = start_walk(pile), scout = walk;
-    for (int i = 0; i < BLOCKS_AHEAD; i++)
-        fetch_block(next_block(worker, pile, &scout));
+    Walk walk = start_walk(pile), scout = scout_ahead(worker, pile);
     for (Block block; (block = next_block(worker, pile, &walk)).items; done += block.count) {
         fetch_block(next_block(worker, pile, &scout));
-        if (is_stacked(worker, range->count)) {
+        if (is_stacked(worker, range->count))
             stack_block(worker, block, stack_at(worker, 0, (u32)done));
-        } else if (staged) {
+        else if (staged)
             copy_vectors(OWN(Item, worker, stage) + done, block.items, block.count * sizeof(Item));
-        } else {
-            first_key = done ? first_key : KEY_OF(block.items[0]);
-            mixed = mixed || has_other_keys(block, first_key);
-            store_unfinished(worker, range->begin + done, block.items, block.count);
-        }
+        else
+            store_block(worker, block, range->begin + done, is_finished);
     }
-    return mixed;
+    return !is_finished;
 }
 
 #endif

@@ -9,12 +9,11 @@
  *     sort_shared      those that are still too long are listed for the next round
  *     sort_rest        single workers sort everything else
  *
- * Each is a launch, and short rows need only the last. No worker ever waits for another. */
+ * Each is a launch, and short rows need only the last. No worker ever waits for another. A huge
+ * sort has three more before each sort_shared, which move the blocks dealt into its output. */
 #include "backend_opencl/cpu/batches.h"
-#include "backend_opencl/cpu/launches.h"
-#include "backend_opencl/cpu/slabs.h"
+#include "backend_opencl/cpu/rounds.h"
 #include "backend_opencl/cpu/slices.h"
-#include "backend_opencl/cpu/solo.h"
 
 /* ---- One array of middling length ---- */
 
@@ -37,129 +36,44 @@ INLINE void sort_slice(Worker *worker) {
     sort_stacked(worker, OWN(Range, worker, parked)[0]);
 }
 
-/* ---- Rounds ---- */
+/* ---- What a huge round does between dealing and collecting ---- */
 
-/* One of this round's ranges, with this worker's stripe of it and what all workers know of it. */
-typedef struct SharedRange {
-    Range range;
-    Stripe stripe;
-    GLOBAL Survey *surveys;
-    GLOBAL Count *histograms;
-    GLOBAL PileMap *map;
-} SharedRange;
-
-/* Rows are all shared or none is, so the first round needs no list of them. */
-INLINE bool shares_all_rows(const Worker *worker) {
-    return worker->job.row_length && worker->job.round == 0;
-}
-
-INLINE u32 shared_count(const Worker *worker) {
-    return shares_all_rows(worker) ? (u32)worker->job.range_count
-                                   : SHARED(Board, worker, board)->shared_count[worker->job.round];
-}
-
-INLINE SharedRange shared_range(const Worker *worker, u32 number) {
-    Range range = shares_all_rows(worker)
-                      ? input_range(worker, number)
-                      : SHARED(Board, worker, board)->shared[worker->job.round][number];
-    size_t first = (size_t)number * worker->job.workers;
-    return (SharedRange){range, stripe_of(range.count, worker->id, worker->job.workers),
-                         SHARED(Survey, worker, surveys) + first,
-                         SHARED(Count, worker, histograms) + first * HISTOGRAM_SLOTS,
-                         SHARED(PileMap, worker, maps) + number};
-}
-
-/* Crowded keys slow a deal down, and make no difference to slabs. A tree is also the quicker to
- * make, if a shortcut seems about to make it needless. */
-INLINE void choose_split(Worker *worker, const SharedRange *shared, u32 first_pile, u32 piles) {
-    const CpuParams *job = &worker->job;
-    bool may_cut = MAY_BE_BARE && job->slabs;
-    bool may_deal =
-        !may_cut || (job->prefers_deal && !allows_shortcut(&shared->surveys[worker->id]));
-    bool is_dealt =
-        may_deal && choose_piles(worker, &shared->range, first_pile, piles, shared->map, !may_cut);
-    if (!may_cut || is_dealt)
-        return;
-    SHARED(Board, worker, board)->is_in_slabs = true;
-    grow_tree(worker, &shared->range);
-}
-
-/* The workers take turns to choose the piles. A range gets piles in proportion to its length. */
-FUNCTION void survey_shared(Worker *worker) {
-    GLOBAL Board *board = SHARED(Board, worker, board);
-    if (worker->id == 0)
-        board->is_in_slabs = board->next_slab = board->next_pile = 0;
-    if (worker->id == 0 && shares_all_rows(worker))
-        clear_lists(board);
-    for (u32 number = 0, first_pile = 0; number < shared_count(worker); number++) {
+INLINE void book_shared(Worker *worker) {
+    GLOBAL Hand *hands = SHARED(Hand, worker, hands);
+    Pile first = {hands, worker->job.workers, 0};
+    for (u32 number = 0; number < shared_count(worker); number++) {
         SharedRange shared = shared_range(worker, number);
-        if (shared.range.source == FROM_INPUT)
-            touch_outputs(worker, &shared.range, shared.stripe);
-        survey(worker, &shared.range, shared.stripe, &shared.surveys[worker->id],
-               shared.histograms + (size_t)worker->id * HISTOGRAM_SLOTS);
-        if (has_histograms(worker))
-            continue;
-        u64 count = shared.range.count;
-        u32 piles =
-            piles_for(worker, count, (u32)(count * worker->job.all_piles / worker->job.count));
-        if (number % worker->job.workers == worker->id)
-            choose_split(worker, &shared, first_pile, piles);
-        first_pile += piles;
+        book_berths(worker, first, shared.map->pile_count, hands + worker->id, shared.range);
+        first.number += shared.map->pile_count;
     }
 }
 
-/* Each worker deals its stripe of every range into one hand. */
-FUNCTION void deal_shared(Worker *worker) {
-    const CpuParams *job = &worker->job;
-    GLOBAL Hand *hand = SHARED(Hand, worker, hands) + worker->id;
-    u32 piles = 0;
-    for (u32 number = 0; number < shared_count(worker) && !has_histograms(worker); number++)
-        piles += SHARED(PileMap, worker, maps)[number].pile_count;
-    start_hand(worker, hand, piles, stripe_of(job->count, worker->id, job->workers).from);
-    for (u32 number = 0; number < shared_count(worker); number++) {
-        SharedRange shared = shared_range(worker, number);
-        if (!take_shortcut(worker, &shared.range, shared.stripe, shared.surveys, shared.histograms,
-                           job->workers))
-            deal(worker, &shared.range, shared.stripe, shared.map, hand);
-    }
-    finish_hand(worker, hand, piles);
+/* None, if the range took a shortcut. */
+INLINE Stripe shared_berths(const Worker *worker, u32 number) {
+    Range range = shared_range(worker, number).range;
+    bool is_dealt = SHARED(Board, worker, board)->is_dealt[number];
+    return berths_of(worker, &range, (Stripe){0, is_dealt ? range.count : 0});
 }
 
-/* A pile that is too long for the stage cannot be dealt again while other piles fill the pool. */
-INLINE void put_off(const Worker *worker, Range range) {
-    GLOBAL Board *board = SHARED(Board, worker, board);
-    u32 round = worker->job.round + 1;
-    if (range.count > worker->job.shared_above && round < worker->job.rounds)
-        board->shared[round][atomic_inc(&board->shared_count[round])] = range;
-    else
-        SHARED(Range, worker, leftovers)[atomic_inc(&board->leftover_count)] = range;
-}
-
-/* Workers claim piles one at a time, and add up the sizes of all piles to know where theirs go. */
-FUNCTION void collect_shared(Worker *worker) {
-    GLOBAL u32 *next_pile = &SHARED(Board, worker, board)->next_pile;
-    Pile pile = {SHARED(Hand, worker, hands), worker->job.workers, 0}, claimed = pile;
-    claimed.number = atomic_inc(next_pile);
+/* Most chains start at the ends of the stripes, so workers claim only a few berths at a time. */
+INLINE void follow_shared_chains(Worker *worker) {
+    enum { CLAIMED_BERTHS = 256 };
+    GLOBAL u32 *unclaimed = &SHARED(Board, worker, board)->next_berths;
+    u32 task = 0, claimed = atomic_inc(unclaimed);
     for (u32 number = 0; number < shared_count(worker); number++) {
-        SharedRange shared = shared_range(worker, number);
-        Range range = shared.range;
-        u32 end = pile.number + shared.map->pile_count;
-        for (; pile.number < end; pile.number++, range.begin += range.count) {
-            range.count = pile_size(pile);
-            if (pile.number != claimed.number)
+        Stripe all = shared_berths(worker, number);
+        for (u64 at = all.from; at < all.to; at += CLAIMED_BERTHS) {
+            if (task++ != claimed)
                 continue;
-            bool unsorted = collect(worker, pile, worker->job.stage_items, &range);
-            claimed.number = atomic_inc(next_pile);
-            if (claimed.number < end)
-                expect_pile(worker, claimed);
-            if (is_stacked(worker, range.count))
-                sort_stacked(worker, range);
-            else if (range.source == FROM_STAGE)
-                sort_alone(worker, range);
-            else if (unsorted)
-                put_off(worker, range);
+            follow_chains(worker, (Stripe){at, MIN(at + CLAIMED_BERTHS, all.to)});
+            claimed = atomic_inc(unclaimed);
         }
     }
+}
+
+INLINE void follow_shared_cycles(Worker *worker) {
+    for (u32 number = worker->id; number < shared_count(worker); number += worker->job.workers)
+        follow_cycles(worker, shared_berths(worker, number));
 }
 
 /* ---- A round for one array that is cut into slabs ---- */
@@ -225,6 +139,8 @@ FUNCTION void sort_buckets(Worker *worker) {
  * of the first sort. */
 WORKER_KERNEL(run_phase) {
     GLOBAL const Board *board = SHARED(Board, worker, board);
+    if (IS_HUGE && worker->job.phase > SPLIT_SHARED)
+        worker->berth_skew = board->berth_skew;
     switch (worker->job.phase) {
     case TRY_SHORTCUTS:
         try_shortcuts(worker);
@@ -239,13 +155,24 @@ WORKER_KERNEL(run_phase) {
         survey_shared(worker);
         break;
     case SPLIT_SHARED:
-        if (MAY_BE_BARE && board->is_in_slabs)
+        if (MAY_CUT_SLABS && board->is_in_slabs)
             cut_slabs(worker);
         else
             deal_shared(worker);
         break;
+#if IS_HUGE
+    case BOOK_BERTHS:
+        book_shared(worker);
+        break;
+    case FOLLOW_CHAINS:
+        follow_shared_chains(worker);
+        break;
+    case FOLLOW_CYCLES:
+        follow_shared_cycles(worker);
+        break;
+#endif
     case SORT_SHARED:
-        if (MAY_BE_BARE && board->is_in_slabs)
+        if (MAY_CUT_SLABS && board->is_in_slabs)
             sort_buckets(worker);
         else
             collect_shared(worker);

@@ -1,12 +1,11 @@
-/* A stable top-digit partition in one pass. Each worker deals items onto piles of its own, which
- * grow a block at a time, so nothing needs counting first. */
+/* A stable top-digit partition in one pass. Each worker deals items onto piles of its own. */
 #ifndef UNISORT_BACKEND_OPENCL_CPU_DEAL_H
 #define UNISORT_BACKEND_OPENCL_CPU_DEAL_H
 
+#include "backend_opencl/cpu/hand.h"
 #include "backend_opencl/cpu/piles.h"
 
 enum {
-    BLOCK_ITEMS = BLOCK_ITEMS_FOR(KEY_BYTES + VALUE_BYTES),
     /* Bins are worked out for this many items at once. More would be pushed out of L1. */
     DEAL_ITEMS = 128,
     /* Or else they are worked out this far ahead, which hides that behind the stores. */
@@ -16,63 +15,14 @@ enum {
     /* A store that misses the cache holds up all later ones, and there are too many piles for the
      * processor to foresee. Each distance covers one trip to memory. */
     SLOTS_AHEAD = 4,
-    BLOCKS_AHEAD = 4,
     INPUT_AHEAD = 512
 };
-
-/* ---- Blocks ---- */
-
-INLINE u64 nth_block(GLOBAL const Hand *hand, u64 n) {
-    return n < hand->own_blocks ? hand->first_block + n : hand->spill_block + n - hand->own_blocks;
-}
-
-/* Gives a pile a new block, and returns its first slot. */
-INLINE Count grow_pile(const Worker *worker, GLOBAL Hand *hand, size_t pile) {
-    u64 block = nth_block(hand, hand->used_blocks++);
-    SHARED(u16, worker, owners)[block] = (u16)pile;
-    PREFETCH_TO_WRITE(SHARED(Item, worker, pool) + (block + BLOCKS_AHEAD) * BLOCK_ITEMS);
-    return (Count)(block * BLOCK_ITEMS);
-}
-
-/* A worker that deals alone has all its blocks, unless a round's piles are in some. Beyond those it
- * takes the part of the spill area that lies level with the items from `position` on. */
-INLINE void start_hand(const Worker *worker, GLOBAL Hand *hand, u32 piles, u64 position) {
-    const CpuParams *job = &worker->job;
-    hand->first_block = job->spill_blocks + worker->id * job->own_blocks;
-    hand->own_blocks = job->phase == SPLIT_SHARED ? job->shared_blocks : job->own_blocks;
-    if (job->phase == SORT_SHARED) {
-        hand->first_block += job->shared_blocks;
-        hand->own_blocks -= job->shared_blocks;
-    }
-    hand->spill_block = (position + BLOCK_ITEMS - 1) / BLOCK_ITEMS;
-    hand->used_blocks = 0;
-    for (u32 pile = 0; pile < piles; pile++)
-        hand->cursor[pile] = grow_pile(worker, hand, pile);
-}
-
-/* Lists the blocks of each pile, by a counting sort. */
-FUNCTION void finish_hand(const Worker *worker, GLOBAL Hand *hand, u32 piles) {
-    GLOBAL const u16 *owners = SHARED(u16, worker, owners);
-    GLOBAL u32 *lists = SHARED(u32, worker, lists);
-    for (u32 pile = 0; pile <= piles; pile++)
-        hand->list[pile] = 0;
-    for (u64 n = 0; n < hand->used_blocks; n++)
-        hand->list[owners[nth_block(hand, n)]]++;
-    for (u32 pile = 0; pile < piles; pile++)
-        hand->list[pile + 1] += hand->list[pile];
-    for (u64 n = hand->used_blocks; n-- > 0;) {
-        u64 block = nth_block(hand, n);
-        lists[nth_block(hand, --hand->list[owners[block]])] = (u32)block;
-    }
-}
-
-/* ---- Dealing ---- */
 
 INLINE void put_on_pile(const Worker *worker, GLOBAL Hand *hand, GLOBAL Item *pool, size_t pile,
                         Item item) {
     size_t cursor = hand->cursor[pile];
-    pool[cursor] = item;
-    PREFETCH_TO_WRITE(&pool[cursor + SLOTS_AHEAD]);
+    *slot_at(pool, cursor) = item;
+    PREFETCH_TO_WRITE(slot_at(pool, cursor + SLOTS_AHEAD));
     if (RARELY(++cursor % BLOCK_ITEMS == 0))
         cursor = grow_pile(worker, hand, pile);
     hand->cursor[pile] = (Count)cursor;

@@ -128,7 +128,7 @@ FUNCTION void refill_outbox(Errands *errands, GLOBAL u64 *indices, GLOBAL const 
 }
 
 /* Spreads the errands over the `turns` that are to come, which may be 0 if they are few. Bursts
- * would wait for the memory.  */
+ * would wait for the memory. */
 INLINE void space_errands(Errands *errands, u32 turns) {
     errands->spacing = MAX(MIN(turns / (errands->count - errands->held + 1), (u32)MAX_SPACING), 1U);
     errands->wait = 1;

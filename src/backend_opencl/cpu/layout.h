@@ -77,7 +77,7 @@ typedef enum Source {
     FROM_INPUT,
     FROM_STAGE,
     FROM_OUTPUT,
-    FROM_INDICES /* the output has no keys, so each is fetched from the input by its index */
+    FROM_INDICES /* the output has no keys, so each is fetched by its index, or packed beside it */
 } Source;
 
 /* Items that belong at [begin, begin + count) of the output, with ties still in input order. */
@@ -139,15 +139,34 @@ typedef struct Tree {
     u8 has_one_code[MAX_BUCKETS];
 } Tree;
 
+/* Shares of blocks are in parts of this. */
+enum { WHOLE_SHARE = 1 << 15 };
+#define UNLENT(blocks, lent_share) ((blocks) * (WHOLE_SHARE - (lent_share)) / WHOLE_SHARE)
+
 /* What one worker has dealt. It takes its own blocks in turn, and then blocks of the spill area. */
 typedef struct Hand {
     u64 first_block;
     u64 own_blocks;
-    u64 spill_block;
-    u64 used_blocks;
-    Count cursor[MAX_PILES]; /* the pool's slot for the pile's next item */
+    u64 spill_turn;
+    u64 turns;
+    Count cursor[MAX_PILES]; /* the slot for the pile's next item */
     u32 list[MAX_PILES + 2]; /* where each pile starts in the hand's list of blocks */
+
+    /* Only a huge sort needs the rest. */
+    u64 spill_block;
+    u64 pooled_blocks;
+    u32 lent_share;
+    u32 first_berth; /* of the stripe being dealt */
+    u32 lent_blocks;
+    u16 credit[MAX_PILES]; /* the share of a berth that each pile has earned */
 } Hand;
+
+/* What becomes of a berth; see moves.h. */
+typedef struct Move {
+    u32 source;     /* the berth whose block it is to get, or else its own number */
+    u8 is_occupied; /* by a block that has booked a berth */
+    u8 is_done;
+} Move;
 
 /* What one worker found on looking over its stripe of a range. */
 typedef struct Survey {
@@ -166,10 +185,13 @@ typedef struct Board {
     u32 is_in_slabs; /* in this round */
     u32 next_task;
     u32 next_slab;
+    u32 next_berths;
+    u32 berth_skew; /* that of the deal, since a driver may move a buffer between launches */
     u32 next_pile;
     u32 leftover_count;
     u32 shared_count[MAX_ROUNDS];
     Range shared[MAX_ROUNDS][MAX_SHARED];
+    u8 is_dealt[MAX_SHARED]; /* in this round, if the sort is huge */
 } Board;
 
 /* Byte offsets into the workspace. */
@@ -180,9 +202,11 @@ typedef struct Regions {
     u64 surveys;    /* Survey: for each shared range, one for each worker */
     u64 histograms; /* Count[slots]: the same, or one for each worker that works alone */
     u64 hands;      /* Hand: one for each worker */
-    u64 pool;       /* blocks of items: the spill area, then each worker's own */
-    u64 owners;     /* u16: each block's pile */
+    u64 pool;       /* blocks of items: each worker's own, then the spill area */
+    u64 owners;     /* u16: the pile of each turn; see hand.h */
     u64 lists;      /* u32: each hand's blocks, sorted by pile */
+    u64 taken;      /* u32: in a huge sort, the block of each turn */
+    u64 moves;      /* Move: one for each berth */
     u64 tree;       /* see slabs.h, whose codes lie in the pool */
     u64 run_starts;
 
@@ -212,6 +236,9 @@ typedef enum Phase {
     SORT_SLICE,
     SURVEY_SHARED,
     SPLIT_SHARED,
+    BOOK_BERTHS,
+    FOLLOW_CHAINS,
+    FOLLOW_CYCLES,
     SORT_SHARED,
     SORT_REST
 } Phase;
@@ -227,7 +254,6 @@ typedef struct CpuParams {
     u64 needless_at; /* see Job */
     u32 bare;
     u32 writes_keys;
-    u32 parks_keys;  /* keys_out takes the keys of unfinished piles, if no others */
     u32 index_bytes; /* in the output; 0 unless the values are indices */
 
     u32 streams; /* the output is too long to stay in the cache, so it is written past it */
@@ -260,9 +286,14 @@ typedef struct CpuParams {
     u32 tree_samples;
     u32 max_buckets;
 
+    u32 is_huge;
+    u32 lent_bytes; /* of each entry of the output that holds the berths; see berths.h */
+    u32 lent_share; /* of the blocks, which go to berths */
+    u32 berths;
+
     u64 own_blocks;    /* of the pool, for each worker */
     u64 shared_blocks; /* those of them that a round deals into */
-    u64 spill_blocks;
+    u64 spill_turns;
     Regions at;
 } CpuParams;
 

@@ -2,7 +2,8 @@
  *
  * A bare key of up to 32 bits is its own word. Any other item becomes its scaled code above its
  * position, which makes the sort stable, and is fetched by that position afterwards. The few items
- * that the scale failed to tell apart are then put right. If they are many, see wide.h. */
+ * that the scale failed to tell apart are then put right. If they are many, and for
+ * short rows of bare 64-bit keys, see wide.h. */
 #ifndef UNISORT_BACKEND_OPENCL_CPU_LEAF_H
 #define UNISORT_BACKEND_OPENCL_CPU_LEAF_H
 

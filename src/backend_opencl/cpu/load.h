@@ -4,9 +4,16 @@
 
 #include "backend_opencl/cpu/worker.h"
 
-/* Where a finished range is. */
+/* Where a range is once it has been stored. */
 INLINE Source output_source(const Worker *worker) {
     return writes_keys(worker) ? FROM_OUTPUT : FROM_INDICES;
+}
+
+/* Whether a range that is FROM_INDICES has each key above its index, until it is finished. Fetching
+ * the keys from the input again is slow. */
+INLINE bool packs_keys(const Worker *worker) {
+    return KEY_BYTES <= 4 && VALUE_BYTES == 4 && !writes_keys(worker) &&
+           worker->job.index_bytes == 8;
 }
 
 /* Whether keys_of() can be used. Staged keys lie between their values. */
@@ -47,6 +54,8 @@ INLINE StoredKey key_at(const Worker *worker, Range range, u64 i) {
         return keys_of(worker, range)[i];
     if (range.source == FROM_STAGE)
         return KEY_OF(OWN(Item, worker, stage)[i]);
+    if (packs_keys(worker))
+        return (StoredKey)(output_index(worker, range.begin + i) >> 32);
     return *key_by_index(worker, range, i);
 }
 
@@ -77,6 +86,11 @@ FUNCTION void encode(const Worker *worker, const Range *range, u64 at, size_t co
         for (size_t i = 0; i < count; i++)
             codes[i] = KEY_OF(staged[i]);
         encode_in_place(worker, codes, count);
+    } else if (packs_keys(worker)) {
+        GLOBAL const u64 *entries = (GLOBAL const u64 *)worker->values_out + range->begin + at;
+        VECTOR_LOOP
+        for (size_t i = 0; i < count; i++)
+            codes[i] = order_code(order, (Code)(entries[i] >> 32));
     } else {
         /* Asking for all the keys first lets their cache misses overlap. */
         for (size_t i = 0; i < count; i++)
@@ -100,6 +114,13 @@ FUNCTION void load_items(const Worker *worker, const Range *whole, u64 at, size_
         ITEM_LOOP
         for (size_t i = 0; i < count; i++)
             items[i] = ITEM(keys[i], (Value)input_index(range, (u32)i, row_length));
+        return;
+    }
+    if (packs_keys(worker)) {
+        GLOBAL const u64 *entries = (GLOBAL const u64 *)values;
+        ITEM_LOOP
+        for (size_t i = 0; i < count; i++)
+            items[i] = ITEM((StoredKey)(entries[i] >> 32), (Value)entries[i]);
         return;
     }
     if (makes_indices(worker)) {

@@ -2,7 +2,7 @@
 #ifndef UNISORT_BACKEND_OPENCL_CPU_SOLO_H
 #define UNISORT_BACKEND_OPENCL_CPU_SOLO_H
 
-#include "backend_opencl/cpu/collect.h"
+#include "backend_opencl/cpu/moves.h"
 #include "backend_opencl/cpu/spread.h"
 #include "backend_opencl/cpu/survey.h"
 
@@ -32,15 +32,32 @@ FUNCTION bool sort_directly(Worker *worker, const Range *range) {
     return true;
 }
 
+/* Berths are used only if the worker's own blocks might not do. */
+INLINE void deal_alone(Worker *worker, const Range *range, GLOBAL const PileMap *map,
+                       GLOBAL Hand *hand) {
+    Stripe all = {0, range->count};
+    u32 piles = map->pile_count;
+    start_hand(worker, hand, piles, range->begin);
+    bool borrows = berth_count(worker) && piles + range->count / BLOCK_ITEMS > hand->own_blocks;
+    if (borrows)
+        open_berths(worker, hand, range, all);
+    deal(worker, range, all, map, hand);
+    finish_hand(worker, hand, piles);
+    if (!borrows)
+        return;
+    book_berths(worker, (Pile){hand, 1, 0}, piles, hand, *range);
+    follow_chains(worker, berths_of(worker, range, all));
+    follow_cycles(worker, berths_of(worker, range, all));
+}
+
 /* Deals a range, sorts the piles that fit a leaf and parks the others. */
 INLINE void split(Worker *worker, Range range) {
     GLOBAL PileMap *map = OWN(PileMap, worker, map);
     GLOBAL Hand *hand = OWN(Hand, worker, hand);
     u32 piles = piles_for(worker, range.count, worker->job.max_piles);
     choose_piles(worker, &range, 0, piles, map, true);
-    start_hand(worker, hand, piles, range.begin);
-    deal(worker, &range, (Stripe){0, range.count}, map, hand);
-    finish_hand(worker, hand, piles);
+
+    deal_alone(worker, &range, map, hand);
 
     for (Pile pile = {hand, 1, 0}; pile.number < piles; range.begin += range.count) {
         range.count = pile_size(pile);

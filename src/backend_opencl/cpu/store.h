@@ -8,8 +8,8 @@
 /* Unpacks items to the output from `position` on: in turn, or if `picks`, those at the positions
  * that `words` hold under `mask`. */
 INLINE void unpack(const Worker *worker, u64 position, GLOBAL const Item *items, size_t count,
-                   bool with_keys, bool picks, GLOBAL const u32 *words, u32 mask) {
-    if (with_keys) {
+                   bool picks, GLOBAL const u32 *words, u32 mask) {
+    if (writes_keys(worker)) {
         GLOBAL StoredKey *keys = worker->keys_out + position;
         ITEM_LOOP
         for (size_t i = 0; i < count; i++)
@@ -34,12 +34,18 @@ INLINE void unpack(const Worker *worker, u64 position, GLOBAL const Item *items,
 
 FUNCTION void store_items(const Worker *worker, u64 position, GLOBAL const Item *items,
                           size_t count) {
-    unpack(worker, position, items, count, writes_keys(worker), false, 0, 0);
+    unpack(worker, position, items, count, false, 0, 0);
 }
 
-FUNCTION void store_unfinished(const Worker *worker, u64 position, GLOBAL const Item *items,
-                               size_t count) {
-    unpack(worker, position, items, count, worker->job.parks_keys, false, 0, 0);
+/* Writes unfinished items as packs_keys() says. */
+INLINE void store_packed(const Worker *worker, u64 position, GLOBAL const Item *items,
+                         size_t count) {
+#if VALUE_BYTES == 4
+    GLOBAL u64 *entries = (GLOBAL u64 *)worker->values_out + position;
+    ITEM_LOOP
+    for (size_t i = 0; i < count; i++)
+        entries[i] = (u64)KEY_OF(items[i]) << 32 | VALUE_OF(items[i]);
+#endif
 }
 
 /* Writes to each huge page under a stripe of an input range's outputs, unless they are its inputs.
@@ -211,7 +217,7 @@ FUNCTION void store_in_order(Worker *worker, const Range *range, GLOBAL const u3
     } else {
         if (range->source != FROM_STAGE)
             load_items(worker, range, 0, range->count, stage);
-        unpack(worker, range->begin, stage, range->count, writes_keys(worker), true, words, mask);
+        unpack(worker, range->begin, stage, range->count, true, words, mask);
     }
 }
 

@@ -25,7 +25,8 @@ enum {
     GLANCED_KEYS = 256,
     /* A scan outruns the processor's own prefetches, which stop at the end of each page. */
     SCANNED_AHEAD = 4096,
-    /* But prefetches only slow down the part that may be in the cache. */
+    /* In is_constant(), they would only slow down the end of the array, which may be in the cache.
+     */
     CACHED_BYTES = 4 << 20
 };
 

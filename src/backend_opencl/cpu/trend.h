@@ -42,7 +42,8 @@ FUNCTION void count_off(const Worker *worker, const Range *range, Stripe stripe,
 }
 
 FUNCTION void keep_order(const Worker *worker, const Range *range, Stripe stripe) {
-    if (range->source == FROM_INPUT ? sorts_in_place(worker) : range->source != FROM_STAGE)
+    bool is_stored = range->source != FROM_STAGE && !packs_keys(worker);
+    if (range->source == FROM_INPUT ? sorts_in_place(worker) : is_stored)
         return;
     if (needs_only_positions(worker, range)) {
         count_off(worker, range, stripe, false);

@@ -10,6 +10,7 @@ typedef struct Worker {
     u32 id;
     u32 parked_count;
     u32 wide_turns; /* see wide.h */
+    u32 berth_skew; /* see berths.h */
     GLOBAL const StoredKey *keys_in;
     GLOBAL StoredKey *keys_out;
     GLOBAL const char *values_in;

@@ -10,7 +10,7 @@ static void sort_rows(Schedule *schedule, const Job *job, const Capabilities *ca
     CpuParams params = us_cpu_params(job, caps);
     params.rounds = 0;
     params.shared_above = job->count;
-    us_cpu_reserve(schedule, job, &params);
+    us_cpu_reserve(schedule, job, caps, &params);
     Step sort = us_cpu_step(job, caps, &params, "cpu_odd_even_rows", "sort_rest"), list = sort;
     list.kernel.entry = "list_ranges";
     list.groups = 1;

@@ -17,8 +17,9 @@ static bool applies(const Job *job, const Capabilities *caps) {
     return caps->is_cpu;
 }
 
-static void reserve(Schedule *schedule, const Job *job, CpuParams *params) {
-    us_cpu_reserve(schedule, job, params);
+static void reserve(Schedule *schedule, const Job *job, const Capabilities *caps,
+                    CpuParams *params) {
+    us_cpu_reserve(schedule, job, caps, params);
     /* The kernels move the workspace up to a cache line. */
     uint64_t spare = SPARE_VALUES_AT(job->count, job->key_bytes) + job->count * job->value_bytes;
     if (us_cpu_longest_range(job) > params->leaf_items || params->rounds)
@@ -46,13 +47,13 @@ static void plan(Schedule *schedule, const Job *whole, const Capabilities *caps)
     bool partitions = us_cpu_longest_range(&job) > params.leaf_items || params.rounds;
     if (partitions && !params.writes_keys)
         job.keys_out = us_reserve(schedule, job.count * job.key_bytes);
-    params.parks_keys = params.writes_keys = job.keys_out.slot != SLOT_NONE;
+    params.writes_keys = job.keys_out.slot != SLOT_NONE;
     params.streams &= !partitions;
     if (params.rounds)
         params.rounds =
             (uint32_t)us_min(MIN_ROUNDS + job.count / params.leaf_items / LEAVES_A_ROUND,
                              us_quicksort_key_levels(&job) + 1);
-    reserve(schedule, &job, &params);
+    reserve(schedule, &job, caps, &params);
 
     Step step = us_cpu_step(&job, caps, &params, "cpu_quicksort", NULL);
     if (params.rounds || !job.row_length || params.pieces > params.workers)
