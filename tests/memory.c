@@ -148,6 +148,23 @@ static void concurrent_calls_and_idle_kits_share_the_limit(void **state) {
 
 /* ---- No limit, but a small device ---- */
 
+/* Idle kits keep a sixteenth of the device's memory, which here is enough for one call. */
+static void contexts_of_a_device_share_what_is_kept(void **state) {
+    unisort_context *contexts[] = {open_watched(*state), open_watched(*state)};
+    assert_ok(run(contexts[0], pairs_case(ITEMS, 4)));
+    const uint64_t kept = faulty_ledger().bytes;
+    assert_true(kept > 0);
+    contexts[0]->device->info.memory_bytes = contexts[1]->device->info.memory_bytes = 24 * kept;
+    assert_ok(run(contexts[1], pairs_case(ITEMS, 4)));
+    assert_int_equal(faulty_ledger().bytes, kept);
+
+    contexts[0]->device->info.memory_bytes = 8 * kept;
+    assert_ok(run(contexts[0], pairs_case(ITEMS, 4)));
+    assert_int_equal(faulty_ledger().bytes, 0);
+    unisort_context_destroy(contexts[0]);
+    close_watched(contexts[1]);
+}
+
 static void calls_find_what_is_free(void **state) {
     unisort_context *context = open_watched(*state);
     Case what = pairs_case(ITEMS, 5);
@@ -215,6 +232,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_limit_too_small_names_one_that_works),
         cmocka_unit_test(unique_and_its_kin_must_fit),
         cmocka_unit_test(concurrent_calls_and_idle_kits_share_the_limit),
+        cmocka_unit_test(contexts_of_a_device_share_what_is_kept),
         cmocka_unit_test(calls_find_what_is_free),
         cmocka_unit_test(arrays_may_exceed_the_largest_buffer),
         cmocka_unit_test(progress_rises_and_can_stop_a_call),

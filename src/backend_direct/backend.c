@@ -73,7 +73,7 @@ static unisort_status open_stream(Device *device, unisort_stream *stream) {
 
 static void close_stream(Device *device, unisort_stream stream) {
     (void)device;
-    us_crew_dismiss(stream);
+    us_crew_dismiss();
     free(stream);
 }
 
@@ -143,7 +143,7 @@ static unisort_status launch_kernel(const Device *device, const Command *command
     for (uint32_t i = 0; i < step->place_count; i++)
         launch.places[i] = command->places[i].memory ? address_of(command->places[i]) : NULL;
     uint32_t threads = launch.program == stream->idle_program ? 1 : device->caps.compute_units;
-    us_crew_run(stream, threads, run_group, &launch, step->groups);
+    us_crew_run(threads, run_group, &launch, step->groups);
     if (launch.is_unknown)
         return US_FAIL(UNISORT_ERROR_UNSUPPORTED, "%s.%s is not compiled into the library",
                        step->kernel.program, step->kernel.entry);
@@ -164,7 +164,7 @@ static unisort_status submit(Device *device, const Command *command, unisort_str
 
 static unisort_status wait_for(Device *device, unisort_stream stream) {
     (void)device;
-    us_crew_dismiss(stream);
+    us_crew_dismiss();
     ((DirectStream *)stream)->idle_program = NULL;
     return UNISORT_OK;
 }

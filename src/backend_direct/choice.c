@@ -1,12 +1,16 @@
-/* Which host calls are direct. */
+/* Which host calls are direct, and which of those wait for the crew. */
+#include <string.h>
+
 #include "backend_direct/crew.h"
 #include "backend_direct/direct.h"
 #include "backend_direct/programs.h"
-#include <string.h>
+#include "core/whole.h"
 
-/* Beyond this, launches take a few percent of the time, and the driver's code, which is compiled
- * for the very processor, may make up for them. */
-enum { MAX_DIRECT_KEY_BYTES = 16 << 20 };
+/* Such a call has work for every thread, and is slow on one. */
+static bool is_long(const Job *job) {
+    enum { LONG_KEY_BYTES = 16 << 20 };
+    return job->count > LONG_KEY_BYTES / job->key_bytes;
+}
 
 Capabilities us_direct_capabilities(const unisort_device_info *cpu) {
     return (Capabilities){
@@ -31,7 +35,7 @@ static bool has_all_programs(const Job *job, const Capabilities *caps) {
 
 const Backend *us_backend_for_host_call(const FoundDevice *device, const Job *job) {
     if (device->info->kind != UNISORT_DEVICE_CPU ||
-        job->count > MAX_DIRECT_KEY_BYTES / job->key_bytes)
+        (is_long(job) && device->info->compute_units > MAX_CREW_THREADS))
         return device->backend;
 
     /* Planning takes as long as sorting a thousand keys, and calls tend to repeat. Padding could
@@ -49,4 +53,12 @@ const Backend *us_backend_for_host_call(const FoundDevice *device, const Job *jo
         last.is_direct = caps.vector_bytes && has_all_programs(job, &caps);
     }
     return last.is_direct ? &us_backend_direct : device->backend;
+}
+
+unisort_status us_run_directly(unisort_context *context, Call *call, uint64_t room, bool *fits) {
+    if (is_long(&call->job))
+        us_crew_await();
+    unisort_status status = us_run_whole(context, call, room, fits);
+    us_crew_dismiss();
+    return status;
 }

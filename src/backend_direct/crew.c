@@ -10,7 +10,7 @@
 /* A launch is cut into shares of groups. Each belongs to one thread, so that it finds its data in
  * the cache again. The caller is thread 0. */
 static struct {
-    _Atomic(const void *) call; /* that has the crew; it alone writes the plain members */
+    pthread_mutex_t hired; /* its holder alone writes the plain members */
     uint32_t helpers;
     sem_t bells[MAX_CREW_THREADS];
     _Atomic uint32_t wanted; /* threads below this stay awake */
@@ -21,7 +21,9 @@ static struct {
     uint32_t shares;
     _Atomic uint64_t unclaimed; /* a bit for each share */
     _Atomic uint32_t unfinished;
-} crew;
+} crew = {.hired = PTHREAD_MUTEX_INITIALIZER};
+
+static _Thread_local bool has_crew;
 
 static bool run_if_unclaimed(uint32_t share) {
     uint64_t bit = UINT64_C(1) << share;
@@ -67,9 +69,8 @@ static bool start_helper(sem_t *bell) {
     return started;
 }
 
-static bool hire(const void *call) {
-    const void *holder = NULL;
-    return atomic_compare_exchange_strong(&crew.call, &holder, call) || holder == call;
+static bool hire(void) {
+    return has_crew = has_crew || pthread_mutex_trylock(&crew.hired) == 0;
 }
 
 static void wake(uint32_t threads) {
@@ -83,9 +84,9 @@ static void wake(uint32_t threads) {
     }
 }
 
-void us_crew_run(const void *call, uint32_t threads, GroupWork *work, void *task, uint32_t groups) {
+void us_crew_run(uint32_t threads, GroupWork *work, void *task, uint32_t groups) {
     uint32_t shares = groups < threads ? groups : threads;
-    if (shares <= 1 || !hire(call)) {
+    if (shares <= 1 || !hire()) {
         for (uint32_t group = 0; group < groups; group++)
             work(task, group);
         return;
@@ -103,9 +104,14 @@ void us_crew_run(const void *call, uint32_t threads, GroupWork *work, void *task
         sched_yield();
 }
 
-void us_crew_dismiss(const void *call) {
-    if (crew.call != call)
+void us_crew_await(void) {
+    has_crew = has_crew || pthread_mutex_lock(&crew.hired) == 0;
+}
+
+void us_crew_dismiss(void) {
+    if (!has_crew)
         return;
     crew.wanted = 0;
-    crew.call = NULL;
+    has_crew = false;
+    pthread_mutex_unlock(&crew.hired);
 }

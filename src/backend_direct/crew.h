@@ -11,10 +11,14 @@ enum { MAX_CREW_THREADS = 64 };
 
 typedef void GroupWork(void *task, uint32_t group);
 
-/* Returns once all groups are done. `call` is any address that tells this call from others. */
-void us_crew_run(const void *call, uint32_t threads, GroupWork *work, void *task, uint32_t groups);
+/* Returns once all groups are done. The calling thread has the crew from then on, if it was free.
+ */
+void us_crew_run(uint32_t threads, GroupWork *work, void *task, uint32_t groups);
 
-/* Ends the call. */
-void us_crew_dismiss(const void *call);
+/* Takes the crew, once it is free. */
+void us_crew_await(void);
+
+/* Ends the calling thread's call. */
+void us_crew_dismiss(void);
 
 #endif

@@ -33,10 +33,14 @@ static bool leaves_it_to_cpu(const Call *call, uint64_t room) {
     return call->may_move_to_cpu && room < SCARCE_BYTES && us_device_try("cpu", &cpu);
 }
 
+static uint64_t room_for(const unisort_context *context, const Call *call) {
+    return us_min(call->memory_limit, context->device->info.memory_bytes);
+}
+
 /* Only trying tells how much memory is free: OpenCL has no way to ask, and others take and free
  * some at any time. So each time that the driver refuses, the call asks for half as much. */
 static unisort_status run_call(unisort_context *context, Call *call) {
-    uint64_t room = us_min(call->memory_limit, context->device->info.memory_bytes);
+    uint64_t room = room_for(context, call);
     bool fits;
     call->tried_bytes = call->whole_bytes = 0;
     unisort_status status = us_run_whole(context, call, room, &fits);
@@ -75,9 +79,9 @@ static unisort_status run_on(const FoundDevice *device, Call *call) {
     if (runner.backend != device->backend) {
         bool fits;
         US_TRY(us_shared_context(&runner, &context));
-        US_TRY(us_run_whole(context, call, call->memory_limit, &fits));
-        if (fits)
-            return UNISORT_OK;
+        unisort_status status = us_run_directly(context, call, room_for(context, call), &fits);
+        if (fits && status != UNISORT_ERROR_OUT_OF_MEMORY)
+            return status;
     }
     US_TRY(us_shared_context(device, &context));
     return run_call(context, call);

@@ -54,24 +54,38 @@ static Kit *pop_idle(const unisort_context *context) {
     return kit;
 }
 
-/* Declines a kit that would take the idle ones past their limits. */
-static bool push_idle(Kit *kit) {
-    uint64_t limit = us_min(kit->context->device->info.memory_bytes / KEPT_SHARE, MAX_KEPT_BYTES);
-    size_t count = 1;
+static bool is_neighbour(const Kit *kit, const Kit *other) {
+    return other != kit &&
+           strcmp(kit->context->device->info.id, other->context->device->info.id) == 0;
+}
 
-    pthread_mutex_lock(&lock);
-    uint64_t bytes = kit->claimed = owned_bytes(kit);
-    for (const Kit *other = LIST_FIRST(&kits); other; other = LIST_NEXT(other, link)) {
-        if (other->is_idle && other->context == kit->context) {
-            bytes += other->claimed;
-            count++;
+/* With the lock held. The latest of the kit's idle neighbours keep their memory, up to `room`. */
+static void confine_idle(const Kit *kit, uint64_t room) {
+    for (Kit *other = LIST_FIRST(&kits); other; other = LIST_NEXT(other, link)) {
+        if (!other->is_idle || !is_neighbour(kit, other))
+            continue;
+        if (other->claimed > room) {
+            release_all(other, other->owned);
+            other->claimed = 0;
         }
+        room -= other->claimed;
     }
-    bool fits = kit->is_idle = bytes <= limit && count <= MAX_IDLE_KITS;
+}
+
+/* Declines a kit if its context has enough idle ones. */
+static bool push_idle(Kit *kit, uint64_t limit) {
+    size_t count = 1;
+    pthread_mutex_lock(&lock);
+    for (const Kit *other = LIST_FIRST(&kits); other; other = LIST_NEXT(other, link))
+        count += other->is_idle && other->context == kit->context;
+    bool is_kept = kit->is_idle = count <= MAX_IDLE_KITS;
+    kit->claimed = owned_bytes(kit);
+    if (is_kept)
+        confine_idle(kit, limit - kit->claimed);
     LIST_REMOVE(kit, link);
     LIST_INSERT_HEAD(&kits, kit, link);
     unlock_after_change();
-    return fits;
+    return is_kept;
 }
 
 unisort_status us_kit_take(unisort_context *context, Kit **kit) {
@@ -97,10 +111,10 @@ unisort_status us_kit_take(unisort_context *context, Kit **kit) {
 void us_kit_return(Kit *kit) {
     kit->lane_cores = 0;
     release_all(kit, kit->borrowed);
-    if (push_idle(kit))
-        return;
-    release_all(kit, kit->owned);
-    if (!push_idle(kit))
+    uint64_t limit = us_min(kit->context->device->info.memory_bytes / KEPT_SHARE, MAX_KEPT_BYTES);
+    if (owned_bytes(kit) > limit)
+        release_all(kit, kit->owned);
+    if (!push_idle(kit, limit))
         us_kit_destroy(kit);
 }
 
@@ -124,11 +138,6 @@ void us_kits_drop(unisort_context *context) {
 
 /* ---- Staying within a limit ---- */
 
-static bool is_neighbour(const Kit *kit, const Kit *other) {
-    return other != kit &&
-           strcmp(kit->context->device->info.id, other->context->device->info.id) == 0;
-}
-
 /* With the lock held. Fails if running calls leave too little, or others have waited longer. */
 static bool grant(Kit *kit, uint64_t bytes, uint64_t limit) {
     uint64_t total = bytes;
@@ -141,16 +150,7 @@ static bool grant(Kit *kit, uint64_t bytes, uint64_t limit) {
     }
     if (total > limit)
         return false;
-
-    for (Kit *other = LIST_FIRST(&kits); other; other = LIST_NEXT(other, link)) {
-        if (!is_neighbour(kit, other) || !other->is_idle)
-            continue;
-        if (other->claimed > limit - total) {
-            release_all(other, other->owned);
-            other->claimed = 0;
-        }
-        total += other->claimed;
-    }
+    confine_idle(kit, limit - total);
     kit->claimed = bytes;
     return true;
 }

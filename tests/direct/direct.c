@@ -2,6 +2,7 @@
  * source through OpenCL; this tries every variant of the sort, and the threads that run them. */
 #include <pthread.h>
 
+#include "backend_direct/crew.h"
 #include "backend_direct/direct.h"
 #include "core/seams.h"
 #include "support/fixture.h"
@@ -21,7 +22,7 @@ static bool is_direct(const FoundDevice *cpu, const Case *what) {
     return us_backend_for_host_call(cpu, &job) == &us_backend_direct;
 }
 
-static void only_short_calls_on_common_widths_are_direct(void **state) {
+static void calls_on_common_widths_are_direct(void **state) {
     (void)state;
     const FoundDevice cpu = cpu_or_skip();
     Case what = pairs_case(1000, 1);
@@ -29,8 +30,13 @@ static void only_short_calls_on_common_widths_are_direct(void **state) {
     what.problem.value_size = 3;
     assert_false(is_direct(&cpu, &what));
     assert_true(host_call_passes(&what, "cpu"));
+
     what = pairs_case(1 << 28, 1);
-    assert_false(is_direct(&cpu, &what));
+    static const unisort_device_info few = {.kind = UNISORT_DEVICE_CPU, .compute_units = 2},
+                                     too_many = {.kind = UNISORT_DEVICE_CPU,
+                                                 .compute_units = MAX_CREW_THREADS + 1};
+    assert_true(is_direct(&(FoundDevice){.info = &few}, &what));
+    assert_false(is_direct(&(FoundDevice){.info = &too_many}, &what));
 }
 
 static Case roll_case(Dice *dice, uint64_t most) {
@@ -83,13 +89,18 @@ static bool passes(unisort_context *context, const Case *what) {
     return passed;
 }
 
+static bool has_huge_variant(const unisort_problem *problem) {
+    return unisort_type_size(problem->key_type) >= 4 && problem->value_size != 8;
+}
+
 static void run_profile(Capabilities profile, uint64_t most_items, int cases) {
     unisort_context *context = open_as(profile);
     Dice dice = {profile.vector_bytes + most_items};
     bool passed = true;
     for (int i = 0; i < cases && passed; i++) {
         const Case what = roll_case(&dice, most_items);
-        passed = passes(context, &what);
+        if (!profile.spill_limit || has_huge_variant(&what.problem))
+            passed = passes(context, &what);
     }
     unisort_context_destroy(context);
     assert_true(passed);
@@ -108,6 +119,13 @@ static void sorts_with(uint32_t vector_bytes) {
                 20000, CASES_A_PROFILE);
     run_profile((Capabilities){.vector_bytes = vector_bytes, .compute_units = 3}, 600000,
                 CASES_A_PROFILE / 5);
+    for (uint32_t threads = 1; threads <= 3; threads += 2)
+        run_profile((Capabilities){.vector_bytes = vector_bytes,
+                                   .compute_units = threads,
+                                   .leaf_limit = 4096,
+                                   .bucket_limit = 4 * threads,
+                                   .spill_limit = 8192},
+                    200000, CASES_A_PROFILE / 3);
 }
 
 static void sorts_with_32_byte_vectors(void **state) {
@@ -196,15 +214,33 @@ static void crowded_bins_are_settled(void **state) {
     }
 }
 
+/* Falling keys, which need no reference sort. */
+static bool long_call_passes(void) {
+    enum { COUNT = 5 << 20 };
+    uint32_t *keys = allocate(COUNT, sizeof *keys);
+    for (uint32_t i = 0; i < COUNT; i++)
+        keys[i] = COUNT - 1 - i;
+    const unisort_problem problem = {
+        .size = sizeof problem, .key_type = UNISORT_U32, .count = COUNT};
+    const unisort_arrays arrays = {.size = sizeof arrays, .keys_in = keys, .keys_out = keys};
+    bool passed = succeeded(unisort_run_host(&problem, &arrays, "cpu"));
+    for (uint32_t i = 0; i < COUNT; i++)
+        passed = passed && keys[i] == i;
+    free(keys);
+    return passed;
+}
+
 static void *call_repeatedly(void *failures) {
     for (uint64_t seed = 0; seed < CALLS_EACH; seed++) {
         const Case what = pairs_case(LONG_COUNT / 3 + seed, seed);
         *(int *)failures += !host_call_passes(&what, "cpu");
+        if (seed == CALLS_EACH / 2)
+            *(int *)failures += !long_call_passes();
     }
     return NULL;
 }
 
-/* One caller at a time has the helpers, and the others work alone. */
+/* One caller at a time has the helpers, and the others work alone or, if long, wait. */
 static void callers_share_the_crew(void **state) {
     (void)state;
     cpu_or_skip();
@@ -220,7 +256,7 @@ static void callers_share_the_crew(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(only_short_calls_on_common_widths_are_direct),
+        cmocka_unit_test(calls_on_common_widths_are_direct),
         cmocka_unit_test(sorts_with_32_byte_vectors),
         cmocka_unit_test(sorts_with_64_byte_vectors),
         cmocka_unit_test(a_constant_stripe_is_not_reversed),
