@@ -69,6 +69,7 @@ foreach run : [
   ['32-byte vectors', 'sort', 'cpu-32', '1:0,2:0,4:0,4:8,8:0', 'quick', 1],
   ['top-k and runs', operations, 'native', all_widths, 'quick', 0],
   ['top-k and runs on small CPUs', operations, 'tiny-cpu', '2:0,4:0,4:4,8:4', 'light', 0],
+  ['top-k and runs that borrow their output', operations, 'huge-cpu', '4:4', 'light', 0],
   ['top-k and runs on 32-byte vectors', operations, 'cpu-32', '4:0,8:4', 'light', 0],
   ['GPU top-k on a CPU', 'top_k', 'tiny-gpu', '4:4', 'quick', 0],
   ['GPU runs on a CPU', 'runs', 'tiny-gpu', '4:0,4:4', 'light', 0],

@@ -44,7 +44,8 @@ static uint32_t stack_items(const Job *job, const CpuParams *params) {
     return (uint32_t)us_round_up(room + STACK_SLACK, MAX_SQUARE_WORDS);
 }
 
-static void reserve_desks(Schedule *schedule, CpuParams *params, const Job *job) {
+static void reserve_desks(Schedule *schedule, CpuParams *params, const Job *job,
+                          const Capabilities *caps) {
     uint64_t longest = us_cpu_longest_range(job);
     uint64_t network = us_max(us_min(longest, params->network_items), MAX_BATCH_WORDS);
     uint64_t samples = us_cpu_most_piles(params, longest) * params->samples_a_pile;
@@ -65,7 +66,7 @@ static void reserve_desks(Schedule *schedule, CpuParams *params, const Job *job)
         schedule, us_cpu_keys_are_words(job) ? 0 : network + MAX_SQUARE_WORDS, code_bytes);
     at->words = us_cpu_region(
         schedule, us_max(us_max(network + NETWORK_OVERRUN, samples), params->workers), code_bytes);
-    if (job->key_bytes == 4 && !job->bare)
+    if (job->key_bytes == 4 && !job->bare && caps->vector_bytes == 64)
         at->pairs = us_cpu_region(schedule, network + NETWORK_OVERRUN, sizeof(u64));
     at->slots =
         us_cpu_region(schedule, us_max(MAX_SLOT_WORDS, network + NETWORK_OVERRUN), sizeof(u32));
@@ -94,5 +95,5 @@ void us_cpu_reserve(Schedule *schedule, const Job *job, const Capabilities *caps
                     CpuParams *params) {
     us_cpu_reserve_pool(schedule, job, caps, params);
     reserve_shared(schedule, params, job);
-    reserve_desks(schedule, params, job);
+    reserve_desks(schedule, params, job, caps);
 }
