@@ -20,8 +20,8 @@ enum {
     /* Slabs beat dealing on arrays of up to this many leaves, or one if the keys have 64 bits: they
      * take twice as long to partition, and no longer to deal. */
     SLAB_LEAVES = 16,
-    /* And up to this many if the keys are crowded. More would need too many buckets. */
-    MAX_SLAB_LEAVES = 256,
+    /* And up to this many if the keys are crowded. More would not fit a workspace that is kept. */
+    MAX_SLAB_LEAVES = 416,
     /* Slabs and buckets: with this many, workers finish together. */
     TASKS_A_WORKER = 6,
     MIN_TASK_ITEMS = 6144,

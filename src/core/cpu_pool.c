@@ -3,7 +3,7 @@
 #include "core/cpu.h"
 
 enum {
-    /* Up to here a sort may be cut in slabs, which cannot use berths. */
+    /* With many threads nothing this large is kept, but its fresh pages cost little. */
     MIN_BORROWING_BYTES = 256 << 20,
     /* Of a hand's pile, one block may miss its berth to the rounding of the share, one to each end
      * of the pile's place, and one to the rule that no berth lies before its items. */
@@ -126,7 +126,7 @@ void us_cpu_reserve_pool(Schedule *schedule, const Job *job, const Capabilities 
                          CpuParams *params) {
     if (us_cpu_deals(job, params))
         size_pool(params, job);
-    /* The odd-even sort has no program with berths. */
+    /* Slabs cannot use berths, and the odd-even sort has no program with them. */
     if (job->algorithm != UNISORT_ODD_EVEN && !params->slabs)
         borrow_output(params, schedule, job, caps);
     uint64_t most_items = us_max(pool_blocks(params) * block_items(job), us_cpu_longest_range(job));

@@ -4,6 +4,7 @@
 
 #include "backend_opencl/cpu/cleave.h"
 #include "backend_opencl/cpu/deal.h"
+#include "backend_opencl/cpu/tally.h"
 
 typedef struct Pile {
     GLOBAL const Hand *hands;
@@ -74,17 +75,26 @@ INLINE Walk scout_ahead(const Worker *worker, Pile pile) {
     return scout;
 }
 
+/* Of a pile that has items. */
+INLINE StoredKey first_key(const Worker *worker, Pile pile) {
+    Walk walk = start_walk(pile);
+    Block block;
+    do
+        block = next_block(worker, pile, &walk);
+    while (block.count == 0);
+    return KEY_OF(block.items[0]);
+}
+
 /* A long pile is often one heavy key. */
 INLINE bool has_one_key(const Worker *worker, Pile pile) {
     Walk walk = start_walk(pile), scout = scout_ahead(worker, pile);
-    GLOBAL const Item *first = 0;
+    StoredKey key = first_key(worker, pile);
     for (Block block; (block = next_block(worker, pile, &walk)).items;) {
         fetch_block(next_block(worker, pile, &scout));
-        first = first || !block.count ? first : block.items;
         StoredKey difference = 0;
         ITEM_LOOP
         for (size_t i = 0; i < block.count; i++)
-            difference |= KEY_OF(block.items[i]) ^ KEY_OF(*first);
+            difference |= KEY_OF(block.items[i]) ^ key;
         if (difference)
             return false;
     }
@@ -145,6 +155,11 @@ FUNCTION bool collect(const Worker *worker, Pile pile, u32 room, Range *range) {
     range->source = staged ? FROM_STAGE : output_source(worker);
     if (staged && posts_indices(worker, range))
         find_pages((GLOBAL u64 *)worker->values_out + range->begin, range->count * sizeof(u64));
+    if (is_finished && is_bare(worker)) {
+        write_run(worker->keys_out + range->begin, (Stripe){0, range->count}, 0, range->count,
+                  first_key(worker, pile));
+        return false;
+    }
     u64 done = 0;
     Walk walk = start_walk(pile), scout = scout_ahead(worker, pile);
     for (Block block; (block = next_block(worker, pile, &walk)).items; done += block.count) {

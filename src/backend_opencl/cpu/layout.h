@@ -55,7 +55,7 @@ enum {
     /* Entries that a partition may touch past the end of a list. */
     PARTITION_OVERRUN = 128,
     /* The tree of slabs.h. Its buckets vary by a third, which partitions even out later. */
-    MAX_BUCKETS = 2048,
+    MAX_BUCKETS = 4096,
     MAX_TREE_DEPTH = 32,
     SAMPLES_A_BUCKET = 16,
     LINE_BYTES = 64
