@@ -11,8 +11,7 @@ enum { MAX_CREW_THREADS = 64 };
 
 typedef void GroupWork(void *task, uint32_t group);
 
-/* Returns once all groups are done. The calling thread has the crew from then on, if it was free.
- */
+/* Returns once all groups are done. The calling thread keeps the crew, if that was free. */
 void us_crew_run(uint32_t threads, GroupWork *work, void *task, uint32_t groups);
 
 /* Takes the crew, once it is free. */

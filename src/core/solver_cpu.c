@@ -47,11 +47,12 @@ static void launch_phase(Schedule *schedule, Step step, CpuParams params, Phase 
         [SORT_SLICE] = "sort the slices",
         [SURVEY_SHARED] = "survey",
         [SPLIT_SHARED] = "split",
-        [SORT_SHARED] = "sort the parts",
-        [SORT_REST] = "sort the rest",
+
         [BOOK_BERTHS] = "find room for the blocks",
         [FOLLOW_CHAINS] = "move the blocks",
         [FOLLOW_CYCLES] = "move the last blocks",
+        [SORT_SHARED] = "sort the parts",
+        [SORT_REST] = "sort the rest",
     };
     step.phase = purposes[phase];
     params.phase = phase;

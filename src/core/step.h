@@ -19,7 +19,7 @@ typedef struct Capabilities {
     uint32_t least_batch;      /* tests: items from which a GPU takes long rows in batches; or 0 */
     bool goes_wide;            /* tests: a GPU treats short ranges as it does those past 2^32 */
     uint32_t leaf_limit;  /* tests: a CPU sorts at most this many items in its cache; likewise */
-    uint32_t spill_limit; /* tests: a CPU keeps items beyond this many in its output; likewise */
+    uint32_t spill_limit; /* tests: a CPU borrows its output to deal more items; likewise */
 } Capabilities;
 
 /* The most scratch that host calls keep for the next. It covers 2^24 items of any kind. */

@@ -286,14 +286,14 @@ typedef struct CpuParams {
     u32 tree_samples;
     u32 max_buckets;
 
-    u32 is_huge;
+    u32 is_huge;    /* the job needs cpu_sort_huge.cl */
     u32 lent_bytes; /* of each entry of the output that holds the berths; see berths.h */
     u32 lent_share; /* of the blocks, which go to berths */
     u32 berths;
 
     u64 own_blocks;    /* of the pool, for each worker */
     u64 shared_blocks; /* those of them that a round deals into */
-    u64 spill_turns;
+    u64 spill_turns;   /* a turn for every block of items, beyond the own blocks; see hand.h */
     Regions at;
 } CpuParams;
 

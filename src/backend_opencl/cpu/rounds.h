@@ -91,10 +91,11 @@ FUNCTION void deal_shared(Worker *worker) {
                                        shared.histograms, job->workers);
         if (IS_HUGE && worker->id == 0)
             SHARED(Board, worker, board)->is_dealt[number] = is_dealt;
-        if (berth_count(worker) && is_dealt)
+        if (!is_dealt)
+            continue;
+        if (berth_count(worker))
             open_berths(worker, hand, &shared.range, shared.stripe);
-        if (is_dealt)
-            deal(worker, &shared.range, shared.stripe, shared.map, hand);
+        deal(worker, &shared.range, shared.stripe, shared.map, hand);
     }
     finish_hand(worker, hand, piles);
     if (IS_HUGE && worker->id == 0)
