@@ -6,6 +6,9 @@
 #include "backend_direct/programs.h"
 #include "core/whole.h"
 
+/* The caller is at work some 20 us before a helper. */
+enum { HEAD_START_ITEMS = 10000 };
+
 /* Such a call has work for every thread, and is slow on one. */
 static bool is_long(const Job *job) {
     enum { LONG_KEY_BYTES = 16 << 20 };
@@ -18,6 +21,7 @@ Capabilities us_direct_capabilities(const unisort_device_info *cpu) {
         .compute_units = (uint32_t)us_max(1, us_min(cpu->compute_units, MAX_CREW_THREADS)),
         .max_group_size = 1,
         .vector_bytes = us_direct_vector_bytes(),
+        .head_start = HEAD_START_ITEMS,
     };
 }
 

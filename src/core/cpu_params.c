@@ -143,6 +143,9 @@ static void share_out(CpuParams *params, const Job *job, const Capabilities *cap
     if (params->in_slices) {
         workers = us_min(workers, MAX_SLICES);
         params->leaf_items = (uint32_t)job->count; /* one slice may get them all */
+        /* If keys are written, all workers meet before they sort. */
+        params->head_start =
+            params->writes_keys ? 0 : (uint32_t)us_min(caps->head_start, job->count / 8);
     }
     params->workers = (uint32_t)workers;
     params->pieces = params->workers * (uint32_t)us_clamp(job->count / workers / MIN_PIECE_ITEMS, 1,

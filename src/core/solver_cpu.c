@@ -54,7 +54,8 @@ static void launch_phase(Schedule *schedule, Step step, CpuParams params, Phase 
         [SORT_SHARED] = "sort the parts",
         [SORT_REST] = "sort the rest",
     };
-    step.phase = purposes[phase];
+    step.phase =
+        phase == TAKE_SLICE && !params.writes_keys ? "take and sort slices" : purposes[phase];
     params.phase = phase;
     params.only_glances = phase == TRY_SHORTCUTS && !params.in_slices;
     launch(schedule, step, &params, step.kernel.program, "run_phase",
@@ -80,7 +81,8 @@ static void add_launches(Schedule *schedule, const Job *job, const Capabilities 
     }
     if (params.in_slices) {
         launch_phase(schedule, step, params, TAKE_SLICE);
-        launch_phase(schedule, step, params, SORT_SLICE);
+        if (params.writes_keys)
+            launch_phase(schedule, step, params, SORT_SLICE);
         return;
     }
 

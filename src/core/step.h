@@ -14,6 +14,7 @@ typedef struct Capabilities {
     uint32_t local_bytes;      /* local memory that one group may use */
     uint32_t fixed_local_from; /* larger sizes must be compiled into a kernel; 0 for none */
     uint32_t vector_bytes;     /* CPUs: the width of a vector register */
+    uint32_t head_start;       /* CPUs: items that group 0 sorts before the other threads wake */
     uint32_t sample_limit;     /* tests: at most this many samples a bucket; 0 for no limit */
     uint32_t bucket_limit;     /* tests: at most this many buckets a level; 0 for no limit */
     uint32_t least_batch;      /* tests: items from which a GPU takes long rows in batches; or 0 */

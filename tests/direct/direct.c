@@ -109,9 +109,11 @@ static void run_profile(Capabilities profile, uint64_t most_items, int cases) {
 /* Small leaves and poor samples take few items down every path. The usual ones reach the real
  * thresholds. */
 static void sorts_with(uint32_t vector_bytes) {
-    run_profile(
-        (Capabilities){.vector_bytes = vector_bytes, .compute_units = 5, .leaf_limit = 4096}, 40000,
-        CASES_A_PROFILE);
+    run_profile((Capabilities){.vector_bytes = vector_bytes,
+                               .compute_units = 5,
+                               .head_start = 1000,
+                               .leaf_limit = 4096},
+                40000, CASES_A_PROFILE);
     run_profile((Capabilities){.vector_bytes = vector_bytes,
                                .compute_units = 2,
                                .leaf_limit = 4096,

@@ -31,7 +31,7 @@ INLINE void take_slice(Worker *worker) {
     OWN(Range, worker, parked)[0] = gather_slice(worker, &all);
 }
 
-/* A launch of its own, since the output may be the input. */
+/* A launch of its own if keys are written, since the output may then be the input. */
 INLINE void sort_slice(Worker *worker) {
     sort_stacked(worker, OWN(Range, worker, parked)[0]);
 }
@@ -147,6 +147,8 @@ WORKER_KERNEL(run_phase) {
         break;
     case TAKE_SLICE:
         take_slice(worker);
+        if (!writes_keys(worker))
+            sort_slice(worker);
         break;
     case SORT_SLICE:
         sort_slice(worker);

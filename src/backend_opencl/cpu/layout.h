@@ -260,10 +260,11 @@ typedef struct CpuParams {
 
     u32 workers;
     u32 in_slices;       /* see slices.h */
+    u32 head_start;      /* items by which the first slice is longer */
     u32 may_be_finished; /* by an earlier launch, which says so on the board */
 
     u32 only_glances; /* this launch leaves all but the quickest counting to all workers */
-    u64 hashed_from;  /* shorter stripes are not worth a hash table */
+    u32 hashed_from;  /* shorter stripes are not worth a hash table */
 
     u32 rounds;
     u32 pieces;       /* shares of the input that workers take in turn; a multiple of them */

@@ -20,9 +20,10 @@ FUNCTION Range gather_slice(Worker *worker, const Range *range) {
     for (u32 i = 0; i < SLICE_SAMPLES; i++)
         sample[i] = chunk.codes[i];
     rank_codes(sample, SLICE_SAMPLES, ranks);
-    Stripe own = stripe_of(SLICE_SAMPLES, worker->id, worker->job.workers);
-    Code low = sample[nearest_rank(ranks, SLICE_SAMPLES, (u32)own.from)];
-    Code high = sample[nearest_rank(ranks, SLICE_SAMPLES, (u32)own.to)];
+    u32 lead = (u32)(worker->job.head_start * SLICE_SAMPLES / range->count);
+    Stripe own = stripe_of(SLICE_SAMPLES - lead, worker->id, worker->job.workers);
+    Code low = sample[nearest_rank(ranks, SLICE_SAMPLES, lead + (u32)own.from)];
+    Code high = sample[nearest_rank(ranks, SLICE_SAMPLES, lead + (u32)own.to)];
     bool is_first = worker->id == 0, is_last = worker->id + 1 == worker->job.workers;
 
     size_t before = 0, kept = 0;
